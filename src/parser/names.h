@@ -1,0 +1,44 @@
+// The type of each name: let-bound, declared, prefixed or by default, in that order.
+#pragma once
+
+#include "src/parser/lexer.h"
+#include "src/parser/parser.h"
+
+#include <optional>
+#include <vector>
+
+namespace boundsmith::parser {
+
+class Names {
+public:
+    Names(const VariableTypes &declared, Halide::Type default_type)
+        : declared_(declared), default_type_(default_type) {}
+
+    void bind(std::string_view name, Halide::Type type) { lets_.emplace_back(name, type); }
+    void unbind_innermost() { lets_.pop_back(); }
+
+    // Throws if this use contradicts a binding, a declaration or an earlier use.
+    Halide::Expr variable(const Token &name, std::optional<Halide::Type> prefix);
+
+    // The type of a load or opaque call, if its prefix or a declaration gives one.
+    std::optional<Halide::Type> buffer_type(const Token &name, std::optional<Halide::Type> prefix,
+                                            int lanes) const;
+
+    // Where the name first appears outside any let that binds it.
+    std::optional<size_t> first_free_use(std::string_view name) const;
+
+private:
+    struct Use {
+        Halide::Type type;
+        size_t position;
+    };
+
+    Halide::Type type_of(const Token &name, std::optional<Halide::Type> prefix);
+
+    const VariableTypes &declared_;
+    Halide::Type default_type_;
+    std::vector<std::pair<std::string_view, Halide::Type>> lets_;
+    std::map<std::string_view, Use> free_uses_;
+};
+
+} // namespace boundsmith::parser

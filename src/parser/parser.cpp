@@ -1,0 +1,18 @@
+#include "src/parser/parser.h"
+
+#include "src/parser/grammar.h"
+
+namespace boundsmith {
+
+Halide::Expr parse_expr(std::string_view text, const VariableTypes &declared) {
+    const parser::TokenStream start(text);
+    return parser::with_either_half_type([&](Halide::Type half) {
+        parser::TokenStream tokens = start;
+        parser::Grammar grammar(tokens, declared, {.plain = Halide::Int(32), .half = half});
+        const parser::Operand whole = grammar.expression();
+        tokens.expect_end("an operator or the end of the expression");
+        return whole.expr();
+    });
+}
+
+} // namespace boundsmith
