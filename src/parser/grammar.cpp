@@ -1,6 +1,6 @@
 #include "src/parser/grammar.h"
 
-#include "src/parser/calls.h"
+#include "src/parser/load.h"
 #include "src/parser/type_syntax.h"
 
 #include <fmt/format.h>
@@ -11,19 +11,44 @@ using Halide::Expr;
 using Halide::Type;
 using Halide::Internal::ModulusRemainder;
 
+namespace {
+
+[[noreturn]] void fail(size_t position, const char *message) {
+    throw ParseError(position, message);
+}
+
+[[noreturn]] void reject_c_style_cast(Type type, size_t position) {
+    throw ParseError(position,
+                     fmt::format("a prefix only states the type of a name or number; to cast, write {}(...)",
+                                 type_name(type)));
+}
+
+Operand string_or_boolean(const Token &token) {
+    if (token.kind == TokenKind::String) {
+        return {Halide::Internal::StringImm::make(string_value(token)), token.position};
+    }
+    return {Halide::Internal::make_bool(token.is("true")), token.position};
+}
+
+} // namespace
+
 Operand Grammar::expression(Precedence enclosing) {
     Operand left = unary();
     Precedence previous = Precedence::None;
     for (Precedence level; (level = precedence_of(tokens_.peek())) > enclosing; previous = level) {
         const Token &symbol = tokens_.take();
         if (level == Precedence::Order && previous == Precedence::Order) {
-            throw ParseError(symbol.position, "comparisons do not chain; join them with &&");
+            fail(symbol.position, "comparisons do not chain; join them with &&");
         }
-        const Expr tree = make_binary(symbol, left, subexpression(level));
-        heights_.check(tree, symbol.position);
-        left = Operand(tree, left.position());
+        extend(left, symbol, subexpression(level));
     }
     return left;
+}
+
+void Grammar::extend(Operand &left, const Token &symbol, const Operand &right) {
+    const Expr tree = make_binary(symbol, left, right);
+    heights_.check(tree, symbol.position);
+    left = Operand(tree, left.position());
 }
 
 Operand Grammar::subexpression(Precedence enclosing) {
@@ -37,33 +62,35 @@ Operand Grammar::unary() {
         return number();
     }
     if (first.is("-") || first.is("+") || first.is("!") || first.is("~")) {
-        tokens_.take();
-        if (first.is("+") && at_number()) {
-            return number();
-        }
-        const NestingLevel level(open_nodes_, first.position);
-        return checked(make_unary(first, unary()), first.position);
+        return unary_operation();
     }
     if (const Prefix prefix = accept_type_prefix(tokens_)) {
         return prefixed(*prefix, first.position);
     }
-    if (tokens_.accept("(")) {
-        // Counted apart from nodes, because the printer spends one pair on each level of a tree.
-        const NestingLevel level(open_parentheses_, first.position);
-        Operand inner = expression();
-        tokens_.expect(")");
-        return inner;
+    return first.is("(") ? parenthesized() : unprefixed();
+}
+
+Operand Grammar::unary_operation() {
+    const Token &symbol = tokens_.take();
+    if (symbol.is("+") && at_number()) {
+        return number();
     }
-    return unprefixed();
+    const NestingLevel level(open_nodes_, symbol.position);
+    return checked(make_unary(symbol, unary()), symbol.position);
+}
+
+Operand Grammar::parenthesized() {
+    // Counted apart from nodes, because the printer spends one pair on each level of a tree.
+    const NestingLevel level(open_parentheses_, tokens_.take().position);
+    Operand inner = expression();
+    tokens_.expect(")");
+    return inner;
 }
 
 Operand Grammar::unprefixed() {
     const Token &first = tokens_.peek();
-    if (first.kind == TokenKind::String) {
-        return {Halide::Internal::StringImm::make(string_value(tokens_.take())), first.position};
-    }
-    if (tokens_.accept("true") || tokens_.accept("false")) {
-        return {Halide::Internal::make_bool(first.is("true")), first.position};
+    if (first.kind == TokenKind::String || first.is("true") || first.is("false")) {
+        return string_or_boolean(tokens_.take());
     }
     if (first.is("let") && tokens_.peek(1).kind == TokenKind::Name &&
         (tokens_.peek(2).is("=") || !(tokens_.peek(1).is("in") || tokens_.peek(1).is("aligned")))) {
@@ -81,19 +108,20 @@ Operand Grammar::unprefixed() {
 
 Operand Grammar::prefixed(Type prefix, size_t position) {
     if (at_number()) {
-        const Expr scalar = number().number()->as(prefix.element_of());
-        return {prefix.is_vector() ? Halide::Internal::Broadcast::make(scalar, prefix.lanes()) : scalar,
-                position};
+        return typed_number(prefix, position);
     }
-    if (tokens_.peek().is("(")) {
-        if (prefix.is_handle()) {
-            return cast(prefix, position);
-        }
-        throw ParseError(position, fmt::format("a prefix only states the type of a name or number; to cast, "
-                                               "write {}(...)",
-                                               type_name(prefix)));
+    if (!tokens_.peek().is("(")) {
+        return named(prefix, position);
     }
-    return named(prefix, position);
+    if (!prefix.is_handle()) {
+        reject_c_style_cast(prefix, position);
+    }
+    return cast(prefix, position);
+}
+
+Operand Grammar::typed_number(Type type, size_t position) {
+    const Expr scalar = number().number()->as(type.element_of());
+    return {type.is_vector() ? Halide::Internal::Broadcast::make(scalar, type.lanes()) : scalar, position};
 }
 
 bool Grammar::at_number() const {
@@ -166,43 +194,32 @@ Operand Grammar::call(const Token &name, Prefix prefix, size_t position) {
         }
         site.args.push_back(subexpression());
     }
+    return finish_call(name, site);
+}
+
+Operand Grammar::finish_call(const Token &name, CallSite &site) {
     if (const Expr known = make_known_call(site); known.defined()) {
-        return checked(known, position);
+        return checked(known, site.position);
     }
     if (type_named_by(name)) {
         site.fail("is a cast, which takes no prefix");
     }
-    const Type type = names_.buffer_type(name, prefix, 1).value_or(Halide::Int(32));
-    return checked(make_opaque_call(site, type), position);
+    const Type type = names_.buffer_type(name, site.prefix, 1).value_or(Halide::Int(32));
+    return checked(make_opaque_call(site, type), site.position);
 }
 
 Operand Grammar::load(const Token &name, Prefix prefix, size_t position) {
-    Operand index = subexpression();
-    index.adopt(Halide::Int(32));
-    require(Domain::Integers, index, name.text);
-    const int lanes = index.type().lanes();
-    const ModulusRemainder aligned = tokens_.accept("aligned") ? alignment() : ModulusRemainder();
+    LoadSite site{name, position, prefix, subexpression(), {}, {}};
+    if (tokens_.accept("aligned")) {
+        site.alignment = alignment();
+    }
     tokens_.expect("]");
-
-    const Prefix type = names_.buffer_type(name, prefix, lanes);
-    if (type && type->lanes() != lanes) {
-        throw ParseError(index.position(),
-                         fmt::format("a load of {} needs an index with as many lanes, not {}",
-                                     type_name(*type), type_name(index.type())));
+    if (tokens_.accept("if")) {
+        site.predicate = subexpression();
     }
-    Operand predicate =
-        tokens_.accept("if") ? subexpression() : Operand(Halide::Internal::const_true(lanes), position);
-    predicate.adopt(Halide::Bool(lanes));
-    if (predicate.type() != Halide::Bool(lanes)) {
-        throw ParseError(predicate.position(),
-                         fmt::format("this load needs a predicate of type {}, not {}",
-                                     type_name(Halide::Bool(lanes)), type_name(predicate.type())));
-    }
-    const Expr tree =
-        Halide::Internal::Load::make(type.value_or(Halide::Int(32, lanes)), std::string(name.text),
-                                     index.expr(), {}, {}, predicate.expr(), aligned);
-    heights_.check(tree, position);
-    return type ? Operand(tree, position) : Operand::untyped_load(tree, position);
+    Operand result = make_load(site, names_);
+    heights_.check(result.expr(), position);
+    return result;
 }
 
 ModulusRemainder Grammar::alignment() {
@@ -212,7 +229,7 @@ ModulusRemainder Grammar::alignment() {
     const Operand second = number();
     const int64_t remainder = literal_integer(second, "aligned");
     if (remainder < 0 || remainder >= modulus) {
-        throw ParseError(second.position(), "the remainder must be at least 0 and less than the modulus");
+        fail(second.position(), "the remainder must be at least 0 and less than the modulus");
     }
     tokens_.expect(")");
     return {modulus, remainder};

@@ -11,6 +11,7 @@
 //   prefix     = "(" type ")"
 #pragma once
 
+#include "src/parser/calls.h"
 #include "src/parser/names.h"
 #include "src/parser/nesting.h"
 #include "src/parser/operators.h"
@@ -30,20 +31,26 @@ public:
 private:
     using Prefix = std::optional<Halide::Type>;
 
+    // These recurse, so they keep small frames: max_nesting of them must fit even under a sanitizer.
     Operand subexpression(Precedence enclosing = Precedence::None);
     Operand unary();
+    Operand unary_operation();
+    Operand parenthesized();
     Operand unprefixed();
     Operand prefixed(Halide::Type prefix, size_t position);
-    Operand number();
     Operand let();
     Operand reinterpret();
     Operand cast(Halide::Type type, size_t position);
     Operand named(Prefix prefix, size_t position);
     Operand call(const Token &name, Prefix prefix, size_t position);
     Operand load(const Token &name, Prefix prefix, size_t position);
-    Halide::Internal::ModulusRemainder alignment();
 
     bool at_number() const;
+    Operand number();
+    Operand typed_number(Halide::Type type, size_t position);
+    Halide::Internal::ModulusRemainder alignment();
+    void extend(Operand &left, const Token &symbol, const Operand &right);
+    Operand finish_call(const Token &name, CallSite &site);
     Operand checked(const Halide::Expr &tree, size_t position);
 
     TokenStream &tokens_;

@@ -140,13 +140,13 @@ const Token &TokenStream::take() {
     return token;
 }
 
-bool TokenStream::accept(std::string_view spelling) {
+bool TokenStream::accept(const char *spelling) {
     const bool found = peek().is(spelling);
     skip(found ? 1 : 0);
     return found;
 }
 
-void TokenStream::expect(std::string_view spelling) {
+void TokenStream::expect(const char *spelling) {
     if (!accept(spelling)) {
         fail_expecting(in_quotes(spelling));
     }

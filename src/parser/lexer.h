@@ -16,7 +16,7 @@ struct Token {
     std::string_view text;
     size_t position;
 
-    bool is(std::string_view spelling) const { return text == spelling; }
+    bool is(const char *spelling) const { return text == spelling; }
 };
 
 class TokenStream {
@@ -27,9 +27,9 @@ public:
     const Token &peek(size_t ahead = 0) const;
     const Token &take();
     void skip(size_t count) { next_ += count; }
-    bool accept(std::string_view spelling);
+    bool accept(const char *spelling);
 
-    void expect(std::string_view spelling);
+    void expect(const char *spelling);
     const Token &expect_name(std::string_view wanted);
     void expect_end(std::string_view wanted) const;
     [[noreturn]] void fail_expecting(std::string_view wanted) const;

@@ -26,7 +26,7 @@ Halide::Expr Names::variable(const Token &name, std::optional<Type> prefix) {
 
 Type Names::type_of(const Token &name, std::optional<Type> prefix) {
     for (auto let = lets_.rbegin(); let != lets_.rend(); ++let) {
-        if (name.is(let->first)) {
+        if (name.text == let->first) {
             return agreeing(name, let->second, "bound by a let", prefix);
         }
     }

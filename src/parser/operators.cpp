@@ -46,7 +46,7 @@ constexpr BinaryOperator binary_operators[] = {
 
 const BinaryOperator *find_operator(const Token &token) {
     for (const BinaryOperator &candidate : binary_operators) {
-        if (token.is(candidate.symbol)) {
+        if (token.text == candidate.symbol) {
             return &candidate;
         }
     }

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <mutex>
 #include <sstream>
+#include <utility>
 
 namespace boundsmith::parser {
 namespace {
@@ -45,8 +46,9 @@ std::optional<TypeSpelling> read_spelling(std::string_view text) {
     if (text == "bool") {
         return TypeSpelling{Type::UInt, 1, 1};
     }
-    for (const auto &[word, code] : {std::pair{"int", Type::Int}, std::pair{"uint", Type::UInt},
-                                     std::pair{"float", Type::Float}, std::pair{"bfloat", Type::BFloat}}) {
+    for (const auto &[word, code] :
+         {std::pair{"int", halide_type_int}, std::pair{"uint", halide_type_uint},
+          std::pair{"float", halide_type_float}, std::pair{"bfloat", halide_type_bfloat}}) {
         if (remove_prefix(text, word)) {
             const auto bits = remove_number(text);
             const auto lanes = remove_prefix(text, "x") ? remove_number(text) : std::optional<uint16_t>(1);
@@ -100,6 +102,9 @@ std::optional<HandleSpelling> peek_handle(const TokenStream &tokens, size_t star
     }
     if (pending != 0 || !tokens.peek(next++).is(")")) {
         return std::nullopt;
+    }
+    if (pointee.is("void") && modifiers == std::vector<uint8_t>{HandleInfo::Pointer}) {
+        return HandleSpelling{Halide::Handle(), next - start};
     }
     if (!modifiers.empty()) {
         const auto kind = is_struct ? halide_cplusplus_type_name::Struct : halide_cplusplus_type_name::Simple;
