@@ -340,13 +340,12 @@ private:
     int depth_;
 };
 
-// The printer drops the type of a bfloat16 literal, and of anything that shares a let's name.
+// The printer drops the type of a bfloat16 literal, and of a load or call that shares a let's name.
 class LostTypeFinder : public IRGraphVisitor {
 public:
     bool type_is_lost() const {
         const auto is_let = [&](const std::string &name) { return lets_.contains(name); };
-        return has_bfloat_literal_ || rebinds_used_name_ ||
-               std::any_of(callees_.begin(), callees_.end(), is_let);
+        return has_bfloat_literal_ || std::any_of(callees_.begin(), callees_.end(), is_let);
     }
 
 private:
@@ -354,7 +353,6 @@ private:
     void visit(const FloatImm *op) override { has_bfloat_literal_ |= op->type.is_bfloat(); }
     void visit(const Let *op) override {
         lets_.insert(op->name);
-        rebinds_used_name_ |= expr_uses_var(op->value, op->name);
         IRGraphVisitor::visit(op);
     }
     void visit(const Load *op) override {
@@ -368,7 +366,6 @@ private:
 
     std::set<std::string> lets_, callees_;
     bool has_bfloat_literal_ = false;
-    bool rebinds_used_name_ = false;
 };
 
 std::optional<std::string> find_reparse_fault(const Expr &expr) {

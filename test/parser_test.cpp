@@ -48,10 +48,20 @@ TEST(Parser, FollowsCPrecedence) {
         {"a<b == c<d || !true && a != 0", "(((a < b) == (c < d)) || (!(uint1)1 && (a != 0)))"},
         {"a | b ^ c & ~d << 1 + e",
          "bitwise_or(a, bitwise_xor(b, bitwise_and(c, shift_left(bitwise_not(d), 1 + e))))"},
-        {"let t = u in let t = t < 3 in !t", "(let t = (uint8)u in (let t = (t < (uint8)3) in !t))"},
+        {"let t = u in let b = t < 3 in !b", "(let t = (uint8)u in (let b = (t < (uint8)3) in !b))"},
         {"let in = (uint8)b[0] in in", "(let in = (uint8)b[0] in in)"},
         {"\xEF\xBB\xBF a\r\n+\xC2\xA0\tb\n", "(a + b)"},
     });
+}
+
+TEST(Parser, RenamesOnlyTheLetsThatHideAVariable) {
+    expect_readings({
+        {"let x = x in x", "(let x_1 = x in x_1)"},
+        {"let t = u in let t = t < 3 in !t", "(let t = (uint8)u in (let t_1 = (t < (uint8)3) in !t_1))"},
+        {"(let t = 1 in t) + (let t = 2 in t)", "((let t = 1 in t) + (let t = 2 in t))"},
+        {"let x = x in let x_1 = 2 in x + x_1", "(let x_1 = x in (let x_1_1 = 2 in (x_1 + x_1_1)))"},
+    });
+    EXPECT_EQ(printed(simplify(parse_expr("let a = x in let x = a in x"))), "x");
 }
 
 TEST(Parser, BareLiteralsAdoptTheirNeighboursType) {

@@ -52,4 +52,9 @@ std::optional<size_t> Names::first_free_use(std::string_view name) const {
     return use == free_uses_.end() ? std::nullopt : std::optional(use->second.position);
 }
 
+Halide::Expr without_shadowing(const Halide::Expr &expr) {
+    using Halide::Internal::Evaluate;
+    return Halide::Internal::uniquify_variable_names(Evaluate::make(expr)).as<Evaluate>()->value;
+}
+
 } // namespace boundsmith::parser

@@ -41,4 +41,8 @@ private:
     std::map<std::string_view, Use> free_uses_;
 };
 
+// Renames each let that hides another variable. Halide's simplifier assumes that there are none,
+// and recurses without end on `let x = x in x`.
+Halide::Expr without_shadowing(const Halide::Expr &expr);
+
 } // namespace boundsmith::parser

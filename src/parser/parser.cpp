@@ -11,7 +11,7 @@ Halide::Expr parse_expr(std::string_view text, const VariableTypes &declared) {
         parser::Grammar grammar(tokens, declared, {.plain = Halide::Int(32), .half = half});
         const parser::Operand whole = grammar.expression();
         tokens.expect_end("an operator or the end of the expression");
-        return whole.expr();
+        return parser::without_shadowing(whole.expr());
     });
 }
 

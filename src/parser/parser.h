@@ -38,7 +38,7 @@ std::string describe_position(std::string_view text, size_t position);
 // Also gives the element type of a buffer or Func whose loads or calls have no type prefix.
 using VariableTypes = std::map<std::string, Halide::Type>;
 
-// Builds the nodes as written, folding nothing.
+// Builds the nodes as written, folding nothing. Only a let that hides another variable is renamed.
 Halide::Expr parse_expr(std::string_view text, const VariableTypes &declared = {});
 
 struct VariableRange {

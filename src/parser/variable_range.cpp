@@ -99,7 +99,7 @@ private:
         if (const auto *constant = end.as<FloatImm>(); constant && std::isnan(constant->value)) {
             throw ParseError(position, "an end cannot be NaN");
         }
-        return end;
+        return without_shadowing(end);
     }
 
     TokenStream tokens_;
