@@ -66,6 +66,8 @@ TEST(ParserError, Syntax) {
 TEST(ParserError, Types) {
     const std::vector<Rejection> rejections = {
         {"u + `x", "different types, uint8 and int32; cast one of them, as in uint8(...)"},
+        {"v + `t7", "('t7' is int32 unless you declare its type)"},
+        {"`(uint16)widening_add(b[x], b[y])", "('b' is int32 unless you declare its type)"},
         {"v + `x", "broadcast the scalar, as in x4(...)"},
         {"u + `256", "'256' does not fit in uint8"},
         {"u + `-1", "'-1' does not fit in uint8"},

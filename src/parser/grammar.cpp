@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 namespace boundsmith::parser {
 
 using Halide::Expr;
@@ -30,6 +32,25 @@ Operand string_or_boolean(const Token &token) {
     return {Halide::Internal::make_bool(token.is("true")), token.position};
 }
 
+// A .stmt file omits the types that enclosing statements give, the usual cause of a type error in
+// pasted text. Rethrows the error, naming such an operand if one is implicated.
+[[noreturn]] void blame_assumed_type(const ParseError &error, std::span<const Operand> operands,
+                                     const Names &names) {
+    for (const Operand &operand : operands) {
+        const Expr expr = operand.number() ? Expr() : operand.expr();
+        const auto *variable = expr.as<Halide::Internal::Variable>();
+        const bool is_assumed =
+            variable && operand.position() == error.position() && names.is_assumed(*variable);
+        if (is_assumed || operand.is_untyped_load()) {
+            const std::string &name = variable ? variable->name : expr.as<Halide::Internal::Load>()->name;
+            throw ParseError(error.position(),
+                             fmt::format("{} ({} is {} unless you declare its type)", error.what(),
+                                         in_quotes(name), type_name(operand.type().element_of())));
+        }
+    }
+    throw error;
+}
+
 } // namespace
 
 Operand Grammar::expression(Precedence enclosing) {
@@ -46,7 +67,12 @@ Operand Grammar::expression(Precedence enclosing) {
 }
 
 void Grammar::extend(Operand &left, const Token &symbol, const Operand &right) {
-    const Expr tree = make_binary(symbol, left, right);
+    Expr tree;
+    try {
+        tree = make_binary(symbol, left, right);
+    } catch (const ParseError &error) {
+        blame_assumed_type(error, std::array{left, right}, names_);
+    }
     heights_.check(tree, symbol.position);
     left = Operand(tree, left.position());
 }
@@ -198,7 +224,13 @@ Operand Grammar::call(const Token &name, Prefix prefix, size_t position) {
 }
 
 Operand Grammar::finish_call(const Token &name, CallSite &site) {
-    if (const Expr known = make_known_call(site); known.defined()) {
+    Expr known;
+    try {
+        known = make_known_call(site);
+    } catch (const ParseError &error) {
+        blame_assumed_type(error, site.args, names_);
+    }
+    if (known.defined()) {
         return checked(known, site.position);
     }
     if (type_named_by(name)) {

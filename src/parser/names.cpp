@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace boundsmith::parser {
 namespace {
 
@@ -45,6 +47,12 @@ std::optional<Type> Names::buffer_type(const Token &name, std::optional<Type> pr
     }
     return agreeing(name, declaration->second.with_lanes(prefix ? prefix->lanes() : lanes), "declared",
                     prefix);
+}
+
+bool Names::is_assumed(const Halide::Internal::Variable &variable) const {
+    return variable.type == default_type_ && !declared_.contains(variable.name) &&
+           std::none_of(lets_.begin(), lets_.end(),
+                        [&](const auto &let) { return let.first == variable.name; });
 }
 
 std::optional<size_t> Names::first_free_use(std::string_view name) const {

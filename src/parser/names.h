@@ -24,6 +24,9 @@ public:
     std::optional<Halide::Type> buffer_type(const Token &name, std::optional<Halide::Type> prefix,
                                             int lanes) const;
 
+    // Whether nothing but the default gives the variable its type.
+    bool is_assumed(const Halide::Internal::Variable &variable) const;
+
     // Where the name first appears outside any let that binds it.
     std::optional<size_t> first_free_use(std::string_view name) const;
 

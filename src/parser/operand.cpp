@@ -50,7 +50,7 @@ void Operand::adopt(Type type) {
     if (number_ && number_->suits(type.element_of())) {
         const Expr scalar = number_->as(type.element_of());
         *this = Operand(type.is_vector() ? Broadcast::make(scalar, type.lanes()) : scalar, position_);
-    } else if (is_untyped_load_ && type.lanes() == type_.lanes()) {
+    } else if (is_untyped_load_ && type != type_ && type.lanes() == type_.lanes()) {
         const Load *load = expr_.as<Load>();
         *this = Operand(Load::make(type, load->name, load->index, {}, {}, load->predicate, load->alignment),
                         position_);

@@ -22,6 +22,7 @@ public:
     size_t position() const { return position_; }
     Halide::Type type() const { return type_; }
     const std::optional<Number> &number() const { return number_; }
+    bool is_untyped_load() const { return is_untyped_load_; }
     bool is_open() const { return number_ || is_untyped_load_; }
 
     // Fixes the type at its default if it is still open.
