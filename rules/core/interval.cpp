@@ -1,0 +1,22 @@
+#include "rules/core/interval.h"
+
+#include "rules/core/observer.h"
+#include "rules/core/syntax.h"
+
+namespace boundsmith {
+
+Expr End::expr() const {
+    if (node.defined()) {
+        return node;
+    }
+    return range.lo.is_known() ? make_literal(type, range.lo) : observer->stand_in(type, range.lo);
+}
+
+Cond same(const End &a, const End &b) {
+    const Cond equal_constants = a.range.is_single() && b.range.is_single() && a.range.lo == b.range.lo;
+    const bool one_node = a.node.defined() && a.node.same_as(b.node);
+    const Cond shared = one_node || observer == nullptr ? one_node : observer->may_share_a_node(a, b);
+    return a.present && b.present && (shared || equal_constants);
+}
+
+} // namespace boundsmith

@@ -1,0 +1,151 @@
+#include "rules/core/operator.h"
+
+namespace boundsmith {
+namespace {
+
+std::vector<const Operator *> &registry() {
+    static std::vector<const Operator *> operators;
+    return operators;
+}
+
+// One member of each operand, with no allocation.
+template <class Member>
+class Members {
+public:
+    template <class Operand>
+    Members(std::span<const Operand> operands, Member Operand::*member) : count_(operands.size()) {
+        for (size_t i = 0; i < count_; i++) {
+            members_.at(i) = operands[i].*member;
+        }
+    }
+    operator std::span<const Member>() const { return {members_.data(), count_}; }
+
+private:
+    std::array<Member, Signature::max_operands> members_;
+    size_t count_;
+};
+
+Cond every(std::span<const Interval> operands, Cond (Interval::*test)() const) {
+    Cond all = true;
+    for (const Interval &operand : operands) {
+        all = all && (operand.*test)();
+    }
+    return all;
+}
+
+} // namespace
+
+Operator::Operator(Definition defined_as)
+    : definition(std::move(defined_as)), range({.name = definition.name,
+                                                .signatures = definition.signatures,
+                                                .theory = definition.theory,
+                                                .meaning = definition.meaning,
+                                                .body = definition.range}),
+      at({.name = definition.name,
+          .signatures = definition.signatures,
+          .theory = definition.theory,
+          .meaning = definition.meaning,
+          .body = {[this](const Signature &s, std::span<const End> operands) { return build(s, operands); },
+                   definition.meaning.site},
+          .on_demand = true}),
+      interval({.name = definition.name,
+                .signatures = definition.signatures,
+                .theory = definition.theory,
+                .meaning = definition.meaning,
+                .body = {[this](const Signature &s, std::span<const Interval> operands) {
+                             return unsettled(s, operands);
+                         },
+                         definition.ends ? definition.ends.site : definition.range.site}}) {
+    registry().push_back(this);
+}
+
+Operator::~Operator() {
+    std::erase(registry(), this);
+}
+
+const std::vector<const Operator *> &Operator::all() {
+    return registry();
+}
+
+// `other` may not have been constructed yet, so it is only looked at when the rule runs.
+Operator::Definition forwarding_to(const Operator &other, std::string name, Site site) {
+    const auto meaning = [&other](const Signature &s, std::span<const Num> operands) {
+        return other.definition.meaning(s, operands);
+    };
+    const auto range = [&other](const Signature &s, std::span<const Range> operands) {
+        return other.range.call(s, operands);
+    };
+    const auto ends = [&other](const Signature &s, std::span<const Interval> operands) {
+        return ends_of(other.bound(s, operands));
+    };
+    return {.name = std::move(name),
+            .signatures = {},
+            .meaning = {meaning, site},
+            .range = {range, site},
+            .ends = {ends, site}};
+}
+
+bool Operator::accepts(const Signature &signature) const {
+    const std::vector<Signature> &known = definition.signatures;
+    return std::find(known.begin(), known.end(), signature) != known.end();
+}
+
+Interval Operator::bound(const Signature &signature, std::span<const Interval> operands) const {
+    return settle(interval.call(signature, operands));
+}
+
+End Operator::at_assuming(const Assumption &assumption, const Signature &signature,
+                          std::span<const End> operands) const {
+    if (observer != nullptr) {
+        observer->assume_defined(assumption, at, signature, operands);
+    }
+    return at.call(signature, operands);
+}
+
+End Operator::build(const Signature &signature, std::span<const End> operands) const {
+    const Range values = range.call(signature, Members(operands, &End::range));
+    if (holds(values.is_single())) {
+        return End::constant(signature.result, values.lo);
+    }
+    Cond affine = definition.affine;
+    std::vector<Expr> nodes;
+    nodes.reserve(operands.size());
+    for (const End &operand : operands) {
+        affine = affine && operand.affine;
+        nodes.push_back(operand.expr());
+    }
+    return {signature.result, true, affine, values,
+            definition.syntax.make(to_halide(signature.result), nodes)};
+}
+
+End Operator::own_bound(const Signature &signature, std::span<const Interval> points) const {
+    const Members<End> ends(points, &Interval::lo);
+    if (!definition.hoistable) {
+        return at_assuming(assumptions::invariant_as_written, signature, ends);
+    }
+    const Cond safe = definition.hoistable(signature, Members(std::span<const End>(ends), &End::range));
+    return !safe.is_false() && holds(safe) ? at.call(signature, ends) : End::missing(signature.result);
+}
+
+Interval Operator::unsettled(const Signature &signature, std::span<const Interval> operands) const {
+    const Type type = signature.result;
+    Interval result{type, End::missing(type), End::missing(type),
+                    range.call(signature, Members(operands, &Interval::range))};
+    const bool spelled = definition.syntax.form != Syntax::Form::none;
+    if (spelled && holds(every(operands, &Interval::is_point) && !result.range.is_single())) {
+        End point = own_bound(signature, operands);
+        // Nothing in it varies, so it is as good as a Param.
+        point.affine = true;
+        if (!point.present.is_false()) {
+            return {type, point, point, result.range};
+        }
+    }
+    if (definition.ends && !holds(every(operands, &Interval::is_constant))) {
+        Ends ends = definition.ends(signature, operands);
+        result.lo = ends.lo.present.is_false() ? result.lo : std::move(ends.lo);
+        result.hi = ends.hi.present.is_false() ? result.hi : std::move(ends.hi);
+    }
+    return result;
+}
+
+} // namespace boundsmith

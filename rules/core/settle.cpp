@@ -1,0 +1,45 @@
+#include "rules/core/operator.h"
+
+namespace boundsmith {
+namespace {
+
+// A stand-in for a missing end is worth reporting once it is as small as a 16-bit value: x >> 24 is bounded
+// whatever x is. A float's never is, since the value may be infinite.
+Num closed_if_small(const Num &end) {
+    return end.open() && !end.is_real() && (abs(end) <= UINT16_MAX).is_true() ? end.with_open(false) : end;
+}
+
+// `tighter` says whether the symbolic end can ever beat the constant.
+End better_end(const End &symbolic, const Num &constant, Cond tighter) {
+    const Cond open = is_open(constant);
+    if (holds(symbolic.is_symbolic() && (tighter || open))) {
+        return symbolic;
+    }
+    End end = End::constant(symbolic.type, constant);
+    end.present = !open;
+    return end;
+}
+
+} // namespace
+
+const IntervalRule settle{{
+    .name = "interval.settle",
+    .signatures = unary(types::all),
+    .meaning = [](const Num &a) { return a; },
+    .body = [](Type t, const Interval &a) -> Interval {
+        if (holds(a.is_point() && a.lo.is_symbolic())) {
+            return Interval::point(a.lo);
+        }
+        if (holds(a.is_inverted())) {
+            return a;
+        }
+        const Num least = choose(a.lo.present, max(a.range.lo, a.lo.range.lo), a.range.lo);
+        const Num most = choose(a.hi.present, min(a.range.hi, a.hi.range.hi), a.range.hi);
+        const Range range{closed_if_small(min(least, most)), closed_if_small(max(least, most))};
+        const Cond varies = !range.is_single();
+        return {t, better_end(a.lo, range.lo, varies && a.lo.range.hi > range.lo),
+                better_end(a.hi, range.hi, varies && a.hi.range.lo < range.hi), range};
+    },
+}};
+
+} // namespace boundsmith

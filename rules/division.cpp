@@ -1,0 +1,161 @@
+// Division and modulo: Euclidean, toward zero, and on floats.
+#include "rules/ends.h"
+#include "rules/ideal.h"
+#include "rules/operators.h"
+#include "rules/overflow.h"
+
+namespace boundsmith {
+namespace {
+
+using Node = Halide::Internal::IRNodeType;
+
+// An integer divided by zero is zero, and so is the remainder.
+Range with_zero_divisor(const Range &otherwise, const Range &divisor) {
+    if (!holds(divisor.contains(0))) {
+        return otherwise;
+    }
+    return holds(divisor.is_single()) ? Range::of(0) : hull(otherwise, Range::of(0));
+}
+
+Ends invariant_divisor_ends(const Interval &a, const Interval &b) {
+    const auto quotient = [&](const End &end) {
+        return a.type.is_float() ? ops::div.assuming(assumptions::finite_floats, a.type, end, b.lo)
+                                 : over(end, b.lo);
+    };
+    Ends ends{quotient(a.lo), quotient(a.hi)};
+    if (holds(b.range.lo >= 0)) {
+        return ends;
+    }
+    if (holds(b.range.hi <= 0)) {
+        return {ends.hi, ends.lo};
+    }
+    const End in_order = ops::lt.at(types::boolean, zero(a.type), b.lo);
+    return {either(a.type, in_order, ends.lo, ends.hi), either(a.type, in_order, ends.hi, ends.lo)};
+}
+
+Ends div_ends(const Interval &a, const Interval &b) {
+    const Type t = a.type;
+    if (t.is_integer() && may_wrap(t, nonzero_quotient(a.range, b.range))) {
+        return {};
+    }
+    if (holds(b.is_point())) {
+        return invariant_divisor_ends(a, b);
+    }
+    if (!holds(b.range.contains(0))) {
+        return corners(ends_of(a), confined(b, b.range),
+                       [](const End &x, const End &y) { return over(x, y); });
+    }
+    if (t.is_float()) {
+        return {};
+    }
+    // Dividing an integer never makes it larger.
+    if (holds(a.range.lo >= 0 && b.range.lo >= 0)) {
+        return {{}, a.hi};
+    }
+    const Ends mirrored{minus(zero(t), a.hi), minus(zero(t), a.lo)};
+    return hull(ends_of(a), mirrored);
+}
+
+} // namespace
+
+// Rounds so that the remainder is not negative. The most negative value over -1 overflows.
+const Operator ops::div{{
+    .name = "div",
+    .syntax = Syntax::node(Node::Div),
+    .signatures = binary(types::all),
+    .affine = true,
+    .meaning = [](Type t, const Num &a,
+                  const Num &b) { return fitted(t, a / b).where(!t.is_float() || b != 0); },
+    .range =
+        [](Type t, const Range &a, const Range &b) {
+            if (t.is_float()) {
+                return holds(b.contains(0)) ? anything(t) : fit(t, real_quotient(a, b));
+            }
+            return with_zero_divisor(fit(t, nonzero_quotient(a, b)), b);
+        },
+    .ends = div_ends,
+}};
+
+namespace {
+
+// On integers it is never negative. On floats it is a - b * floor(a / b), which has the sign of b.
+const Operator mod{{
+    .name = "mod",
+    .syntax = Syntax::node(Node::Mod),
+    .signatures = binary(types::all),
+    .meaning =
+        [](Type t, const Num &a, const Num &b) {
+            return t.is_float() ? Meaning(nearest(t, a - b * floor(a / b)), b != 0) : Meaning(a % b);
+        },
+    .range =
+        [](Type t, const Range &a, const Range &b) {
+            return t.is_float() ? hull(b, Range::of(0)) : with_zero_divisor(clip(t, modulo(a, b)), b);
+        },
+    .ends = [](Type t, const Interval &a, const Interval &b) -> Ends {
+        if (t.is_float()) {
+            return hull(ends_of(b), {zero(t), zero(t)});
+        }
+        // The divisor's limit comes first even where the dividend's is less: a constant one keeps
+        // allocations constant.
+        const End one = End::constant(t, 1);
+        if (holds(b.hi.present && b.range.lo >= 0)) {
+            return {{}, minus(greater(b.hi, one), one)};
+        }
+        if (t.is_signed() && holds(b.lo.present && b.hi.present)) {
+            const End of_hi = minus(greater(b.hi, one), one);
+            return {{}, greater(of_hi, minus(End::constant(t, -1), b.lo))};
+        }
+        return holds(a.range.lo >= 0) ? Ends{{}, a.hi} : Ends{};
+    },
+}};
+
+// C's division traps on these, so a bound may repeat one only where they cannot happen.
+Cond never_traps(Type t, const Range &a, const Range &b) {
+    return !b.contains(0) && !(b.contains(-1) && a.contains(limits(t).lo));
+}
+
+// `euclidean` of the size of a, with the sign of a.
+Meaning toward_zero(Type t, const Num &a, const Num &b, Num (*euclidean)(const Num &, const Num &)) {
+    return {choose(a < 0, -euclidean(-a, b), euclidean(a, b)), never_traps(t, Range::of(a), Range::of(b))};
+}
+
+Range toward_zero(Type t, const Range &a, const Range &b, const RangeRule &euclidean) {
+    return clip(t, by_sign(
+                       a, [&](const Range &part) { return negated(euclidean(negated(part), b)); },
+                       [&](const Range &part) { return euclidean(part, b); }));
+}
+
+const Operator div_round_to_zero{{
+    .name = "div_round_to_zero",
+    .syntax = Syntax::intrinsic("div_round_to_zero"),
+    .signatures = binary(types::signed_integers),
+    .affine = true,
+    .hoistable = never_traps,
+    .meaning = [](Type t, const Num &a, const Num &b) { return toward_zero(t, a, b, operator/); },
+    .range = [](Type t, const Range &a, const Range &b) { return toward_zero(t, a, b, nonzero_quotient); },
+    .ends = [](Type t, const Interval &a, const Interval &b) -> Ends {
+        if (holds(b.is_point() && b.lo.range.lo >= 1)) {
+            return {div_round_to_zero.at(a.lo, b.lo), div_round_to_zero.at(a.hi, b.lo)};
+        }
+        const Ends mirrored{minus(zero(t), a.hi), minus(zero(t), a.lo)};
+        return hull(ends_of(a), mirrored);
+    },
+}};
+
+const Operator mod_round_to_zero{{
+    .name = "mod_round_to_zero",
+    .syntax = Syntax::intrinsic("mod_round_to_zero"),
+    .signatures = binary(types::signed_integers),
+    .hoistable = never_traps,
+    .meaning = [](Type t, const Num &a, const Num &b) { return toward_zero(t, a, b, operator%); },
+    .range = [](Type t, const Range &a, const Range &b) { return toward_zero(t, a, b, modulo); },
+    .ends = [](Type t, const Interval &a, const Interval &b) -> Ends {
+        if (holds(b.is_constant() && b.lo.present && b.hi.present)) {
+            return {};
+        }
+        return hull(ends_of(a), {zero(t), zero(t)});
+    },
+}};
+
+} // namespace
+} // namespace boundsmith

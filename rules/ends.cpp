@@ -1,0 +1,186 @@
+#include "rules/ends.h"
+
+#include "rules/ideal.h"
+#include "rules/operators.h"
+#include "rules/overflow.h"
+
+namespace boundsmith {
+namespace {
+
+Num held(Type type, const Num &ideal) {
+    return type.is_float() ? nearest(type, ideal) : saturated(type, ideal);
+}
+
+End marked(End end, Cond affine) {
+    end.affine = affine;
+    return end;
+}
+
+bool is_the_constant(const End &end, int value, Site site = Site::here()) {
+    return holds(end.range.lo == value && end.range.hi == value, site);
+}
+
+} // namespace
+
+End without_wrapping(const Operator &op, const Range &ideal, const End &a, const End &b, Cond affine) {
+    const Type t = a.type;
+    if (t.is_float() || holds(fits(t, ideal))) {
+        return marked(op.at(a, b), affine);
+    }
+    if (t.wraps()) {
+        return End::missing(t);
+    }
+    if (holds(affine && !ideal.is_single())) {
+        return marked(op.assuming(assumptions::affine_ends, t, a, b), true);
+    }
+    if (t.bits == 64 || !holds(fits(types::int64, ideal))) {
+        return End::missing(t);
+    }
+    const End wide_a = converted(types::int64, a);
+    const End wide = op.at(wide_a, converted(b.type.with_bits(64), b));
+    return marked(ops::saturating_cast.at(t, wide), false);
+}
+
+const EndRule plus{{
+    .name = "end.plus",
+    .signatures = binary(types::all),
+    .meaning = [](Type t, const Num &a, const Num &b) { return held(t, a + b); },
+    .body =
+        [](const End &a, const End &b) {
+            if (is_the_constant(b, 0)) {
+                return a;
+            }
+            return without_wrapping(ops::add, sum(a.range, b.range), a, b, a.affine && b.affine);
+        },
+}};
+
+const EndRule minus{{
+    .name = "end.minus",
+    .signatures = binary(types::all),
+    .meaning = [](Type t, const Num &a, const Num &b) { return held(t, a - b); },
+    .body =
+        [](const End &a, const End &b) {
+            if (is_the_constant(b, 0)) {
+                return a;
+            }
+            return without_wrapping(ops::sub, difference(a.range, b.range), a, b, a.affine && b.affine);
+        },
+}};
+
+const EndRule scaled{{
+    .name = "end.scaled",
+    .signatures = binary(types::all),
+    .meaning = [](Type t, const Num &a, const Num &b) { return held(t, a * b); },
+    .body =
+        [](const End &a, const End &factor) {
+            if (is_the_constant(factor, 1)) {
+                return a;
+            }
+            return without_wrapping(ops::mul, product(a.range, factor.range), a, factor, a.affine);
+        },
+}};
+
+const EndRule times{{
+    .name = "end.times",
+    .signatures = binary(types::all),
+    .meaning = [](Type t, const Num &a, const Num &b) { return held(t, a * b); },
+    .body = [](const End &a,
+               const End &b) { return without_wrapping(ops::mul, product(a.range, b.range), a, b, false); },
+}};
+
+// Only the most negative value over -1 overflows.
+const EndRule over{{
+    .name = "end.over",
+    .signatures = binary(types::all),
+    .meaning = [](Type t, const Num &a,
+                  const Num &b) { return Meaning(held(t, a / b), !t.is_float() || b != 0); },
+    .body =
+        [](Type t, const End &a, const End &b) {
+            const Range ideal =
+                t.is_float() ? a.range : hull(nonzero_quotient(a.range, b.range), Range::of(0));
+            return without_wrapping(ops::div, ideal, a, b, a.affine && b.affine);
+        },
+}};
+
+const EndRule lesser{{
+    .name = "end.lesser",
+    .signatures = binary(types::all),
+    .meaning = [](const Num &a, const Num &b) { return min(a, b); },
+    .body =
+        [](Type t, const End &a, const End &b) {
+            if (holds(a.range.hi <= b.range.lo || same(a, b))) {
+                return a;
+            }
+            return holds(b.range.hi <= a.range.lo) ? b : (t.is_bool() ? ops::logical_and : ops::min).at(a, b);
+        },
+}};
+
+const EndRule greater{{
+    .name = "end.greater",
+    .signatures = binary(types::all),
+    .meaning = [](const Num &a, const Num &b) { return max(a, b); },
+    .body =
+        [](Type t, const End &a, const End &b) {
+            if (holds(a.range.lo >= b.range.hi || same(a, b))) {
+                return a;
+            }
+            return holds(b.range.lo >= a.range.hi) ? b : (t.is_bool() ? ops::logical_or : ops::max).at(a, b);
+        },
+}};
+
+const EndRule either{{
+    .name = "end.either",
+    .signatures = at_each(types::all, [](Type t) { return Signature(t, {types::boolean, t, t}); }),
+    .meaning = [](const Num &c, const Num &a, const Num &b) { return choose(c == 1, a, b); },
+    .body =
+        [](Type t, const End &c, const End &a, const End &b) {
+            if (holds(c.range.lo == 1 || same(a, b))) {
+                return a;
+            }
+            return holds(c.range.hi == 0) ? b : marked(ops::select.at(t, c, a, b), a.affine && b.affine);
+        },
+}};
+
+const EndRule converted{{
+    .name = "end.converted",
+    .signatures = at_each(types::integers_and_bool, types::all,
+                          [](Type to, Type from) { return Signature(to, {from}); }),
+    .meaning = [](Type t, const Num &a) { return saturated(t, a.is_real() ? truncate(a) : a); },
+    .body =
+        [](Type t, const End &a) {
+            if (holds(fits(t, a.type.is_float() ? truncated(types::integer, a.range) : a.range))) {
+                return ops::cast.at(t, a);
+            }
+            if (a.type.is_float() && t.overflow_is_undefined() && holds(a.affine && !a.range.is_single())) {
+                return ops::cast.assuming(assumptions::affine_ends, t, a);
+            }
+            return ops::saturating_cast.at(t, a);
+        },
+}};
+
+End tightest_upper(const End &a, const End &b) {
+    if (!holds(a.present)) {
+        return b;
+    }
+    return holds(b.present) ? lesser(a, b) : a;
+}
+
+End tightest_lower(const End &a, const End &b) {
+    if (!holds(a.present)) {
+        return b;
+    }
+    return holds(b.present) ? greater(a, b) : a;
+}
+
+Ends confined(const Interval &a, const Range &limits) {
+    const End least = End::constant(a.type, limits.lo);
+    const End most = End::constant(a.type, limits.hi);
+    const auto confine = [&](const End &end) { return greater(lesser(end, most), least); };
+    const End lo = holds(a.lo.present) ? confine(a.lo) : least;
+    if (holds(a.is_point())) {
+        return {lo, lo};
+    }
+    return {lo, holds(a.hi.present) ? confine(a.hi) : most};
+}
+
+} // namespace boundsmith
