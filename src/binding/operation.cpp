@@ -1,0 +1,112 @@
+#include "src/binding/operation.h"
+
+#include <unordered_map>
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+
+struct Spellings {
+    std::unordered_map<ir::IRNodeType, const Operator *> nodes;
+    std::unordered_map<std::string, const Operator *> intrinsics;
+    std::unordered_map<std::string, const Operator *> math_functions;
+};
+
+Spellings index_operators() {
+    Spellings spellings;
+    for (const Operator *op : Operator::all()) {
+        const Syntax &syntax = op->definition.syntax;
+        if (syntax.form == Syntax::Form::node) {
+            spellings.nodes.emplace(syntax.node_type, op);
+        } else if (syntax.form == Syntax::Form::intrinsic) {
+            spellings.intrinsics.emplace(syntax.name, op);
+        } else if (syntax.form == Syntax::Form::math_function) {
+            for (const Type type : types::floats) {
+                spellings.math_functions.emplace(syntax.call_name(type), op);
+            }
+        }
+    }
+    return spellings;
+}
+
+template <class Key>
+const Operator *lookup(const std::unordered_map<Key, const Operator *> &table, const Key &key) {
+    const auto found = table.find(key);
+    return found == table.end() ? nullptr : found->second;
+}
+
+const Operator *operator_of(const Expr &expr) {
+    static const Spellings spellings = index_operators();
+    const auto *call = expr.as<ir::Call>();
+    if (call == nullptr) {
+        return lookup(spellings.nodes, expr.node_type());
+    }
+    if (call->is_intrinsic()) {
+        return lookup(spellings.intrinsics, call->name);
+    }
+    return call->call_type == ir::Call::PureExtern ? lookup(spellings.math_functions, call->name) : nullptr;
+}
+
+class ChildLister : public ir::IRGraphVisitor {
+public:
+    std::vector<Expr> children;
+
+private:
+    using IRGraphVisitor::include;
+    void include(const Expr &child) override { children.push_back(child); }
+};
+
+} // namespace
+
+std::optional<Operation> as_operation(const Expr &expr) {
+    const Operator *op = operator_of(expr);
+    if (op == nullptr) {
+        return std::nullopt;
+    }
+    std::vector<Expr> operands = children_of(expr);
+    if (operands.size() == 2 && ir::Call::as_intrinsic(expr, {ir::Call::if_then_else}) != nullptr) {
+        operands.push_back(ir::make_zero(expr.type()));
+    }
+    const bool regroups_lanes =
+        expr.as<ir::Reinterpret>() != nullptr && operands[0].type().lanes() != expr.type().lanes();
+    if (operands.size() > Signature::max_operands || regroups_lanes) {
+        return std::nullopt;
+    }
+    Signature signature(from_halide(expr.type()), {});
+    for (const Expr &operand : operands) {
+        signature.push_back(from_halide(operand.type()));
+    }
+    if (!op->accepts(signature)) {
+        return std::nullopt;
+    }
+    return Operation{op, signature, std::move(operands)};
+}
+
+const Expr *passed_through(const ir::Call &call) {
+    if (call.is_intrinsic({ir::Call::likely, ir::Call::likely_if_innermost, ir::Call::memoize_expr})) {
+        return &call.args.at(0);
+    }
+    return call.is_intrinsic({ir::Call::return_second, ir::Call::require}) ? &call.args.at(1) : nullptr;
+}
+
+std::vector<Expr> children_of(const Expr &expr) {
+    ChildLister lister;
+    expr.accept(&lister);
+    return std::move(lister.children);
+}
+
+Expr with_children(const Expr &expr, const std::vector<Expr> &children, int lanes) {
+    const Halide::Type type = expr.type().with_lanes(lanes);
+    if (const auto *call = expr.as<ir::Call>()) {
+        return ir::Call::make(type, call->name, children, call->call_type, call->func, call->value_index,
+                              call->image, call->param);
+    }
+    if (const auto *load = expr.as<ir::Load>()) {
+        return ir::Load::make(type, load->name, children.at(1), load->image, load->param, children.at(0),
+                              ir::ModulusRemainder());
+    }
+    return Syntax::node(expr.node_type()).make(type, children);
+}
+
+} // namespace boundsmith

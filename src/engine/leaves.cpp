@@ -1,0 +1,107 @@
+#include "src/engine/leaves.h"
+
+#include "src/engine/walker.h"
+
+#include <cmath>
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+
+Interval in_constant_mode(const Expr &expr) {
+    static const ir::FuncValueBounds no_funcs;
+    return Walker(IntervalScope::empty_scope(), no_funcs, true).bound(expr);
+}
+
+Interval settled(const Interval &interval) {
+    return interval.type.is_opaque() ? interval : settle(interval);
+}
+
+End given_end(Halide::Type type, const Expr &given) {
+    const Type lane = from_halide(type);
+    if (given.type().is_vector()) {
+        return End::missing(lane);
+    }
+    const Expr expr = given.type() == type ? given : ir::Cast::make(type, given);
+    if (is_literal(expr)) {
+        const End literal = literal_interval(expr).lo;
+        // An infinite float is no end at all.
+        return literal.node.defined() ? literal : End::missing(lane);
+    }
+    return {lane, true, true, in_constant_mode(expr).range, expr};
+}
+
+} // namespace
+
+bool is_literal(const Expr &expr) {
+    const ir::IRNodeType kind = expr.node_type();
+    return kind == ir::IRNodeType::IntImm || kind == ir::IRNodeType::UIntImm ||
+           kind == ir::IRNodeType::FloatImm || kind == ir::IRNodeType::StringImm;
+}
+
+Interval literal_interval(const Expr &literal) {
+    const Type type = from_halide(literal.type());
+    const std::optional<Num> value = literal_value(literal);
+    if (!value) {
+        return point_interval(literal, anything(type));
+    }
+    if (!type.is_float() || std::isfinite(value->real())) {
+        return point_interval(literal, Range::of(*value));
+    }
+    // An infinity lies beyond the last finite float, so it has an end on one side only. A NaN has none.
+    Interval beyond = Interval::unknown(type);
+    if (!std::isnan(value->real())) {
+        beyond.range = Range::of(value->real() > 0 ? beyond.range.hi : beyond.range.lo);
+    }
+    return beyond;
+}
+
+Interval point_interval(const Expr &expr, const Range &range) {
+    return Interval::point({from_halide(expr.type()), true, true, range, expr});
+}
+
+Interval unknown_interval(Type type) {
+    return settled(Interval::unknown(type));
+}
+
+Range declared_range(const ir::Variable &variable) {
+    const Type type = from_halide(variable.type);
+    Range range = anything(type);
+    if (type.is_opaque() || !variable.param.defined() || variable.param.is_buffer()) {
+        return range;
+    }
+    const auto limit = [&](const Expr &given, const Num &otherwise) {
+        const bool is_constant = given.defined() && ir::is_const(given);
+        const End end = is_constant ? given_end(variable.type.element_of(), given) : End::missing(type);
+        return end.is_constant().is_true() ? end.range.lo : otherwise;
+    };
+    const Num least = limit(variable.param.min_value(), range.lo);
+    return {least, max(least, limit(variable.param.max_value(), range.hi))};
+}
+
+Interval given_interval(Halide::Type type, const ir::Interval &entry, bool constant_mode,
+                        const std::optional<Range> &declared) {
+    const Halide::Type lane = type.element_of();
+    Interval interval = Interval::unknown(from_halide(lane));
+    interval.range = declared.value_or(interval.range);
+    if (entry.has_lower_bound()) {
+        interval.lo = given_end(lane, entry.min);
+    }
+    if (entry.has_upper_bound()) {
+        const bool is_point = entry.has_lower_bound() && ir::graph_equal(entry.min, entry.max);
+        interval.hi = is_point ? interval.lo : given_end(lane, entry.max);
+    }
+    interval = settled(interval);
+    if (!constant_mode || interval.is_constant().is_true()) {
+        return interval;
+    }
+    for (End *end : {&interval.lo, &interval.hi}) {
+        if (end->is_symbolic().is_true()) {
+            *end = End::missing(interval.type);
+        }
+    }
+    return settled(interval);
+}
+
+} // namespace boundsmith
