@@ -1,0 +1,36 @@
+// Turns the prover on the installed Halide's own bounds function.
+#pragma once
+
+#include "verifier/answer_cache.h"
+#include "verifier/counterexample.h"
+#include "verifier/parallel.h"
+#include "verifier/selection.h"
+
+namespace boundsmith {
+
+// One operator at one type. The search stops at the first refutation.
+struct AuditRow {
+    std::string op;
+    Type type;
+    size_t shapes = 0;
+    // Those of the shapes that Z3 could not decide, or whose witness did not fail when it was run.
+    size_t undecided = 0;
+    // Those for which Halide threw an error and gave no bounds, and the first line of one such error.
+    size_t errors = 0;
+    std::string error;
+    std::optional<Counterexample> counterexample;
+    // Halide's maintainers hold that a cast to int32 or int64 must not overflow.
+    bool outside_contract = false;
+};
+
+struct AuditOptions {
+    Selection selection;
+    unsigned jobs = 1;
+    unsigned resources = 4'000'000;
+    Progress progress{};
+};
+
+// By operator, then by type.
+std::vector<AuditRow> audit(const AuditOptions &options, AnswerCache &cache);
+
+} // namespace boundsmith

@@ -1,0 +1,63 @@
+// Someone's bounds for an expression, and the search for a value that escapes them.
+#pragma once
+
+#include "verifier/answer_cache.h"
+#include "verifier/counterexample.h"
+#include "verifier/evaluator.h"
+#include "verifier/jit.h"
+
+namespace boundsmith {
+
+// A scalar variable. An undefined end is a missing one. Ends may mention the other variables.
+struct RangedVariable {
+    std::string name;
+    Type type;
+    Expr lo;
+    Expr hi;
+};
+
+// In Halide's form, with its sentinels for ends that are undefined.
+Halide::Internal::Interval interval_between(const Expr &lo, const Expr &hi);
+
+// An expression, and every variable that it or an end mentions.
+struct Problem {
+    Expr expr;
+    std::vector<RangedVariable> variables;
+
+    void bind(Evaluator &evaluator, const Model &values) const;
+    // Binds each variable to a term of its name, unless `terms` has one already.
+    void bind_unknowns(Evaluator &evaluator, TermGraph &graph, Model &terms) const;
+    // The expression's lanes. It is `defined` only where every variable lies in its type and its range too.
+    Value evaluate(Evaluator &evaluator) const;
+};
+
+struct Claim {
+    Problem problem;
+    Halide::Internal::Interval bounds;
+
+    Cond ends_are_defined(Evaluator &evaluator) const;
+    // Whether a lane is outside the bounds, where the expression and both ends are defined.
+    Cond is_escaped(Evaluator &evaluator) const;
+    bool is_escaped_at(const Model &values) const;
+    // Has Halide compile and run the expression and both ends. Nothing, unless the value then escapes.
+    std::optional<Counterexample> execute(const Model &values) const;
+};
+
+struct Search {
+    Answer answer = Answer::unknown;
+    Model model;
+};
+
+// Looks for a model of `condition`, in each encoding that suits it. A model of an encoding that leaves
+// something out may be false: `is_real` judges each model, or if it is empty only exact encodings count.
+// Floats are reals.
+Search search(TermGraph &graph, Cond condition, AnswerCache &cache, unsigned resources,
+              const std::function<bool(const Model &)> &is_real);
+
+// Whether the ends can be `defined`, or else undefined, at the same time as the expression has a value.
+Answer can_ends_be(bool defined, const Claim &claim, AnswerCache &cache, unsigned resources);
+
+// Looks for values that escape any of some claims. Variables of one name must have one type.
+Search find_escape(std::span<const Claim> claims, AnswerCache &cache, unsigned resources);
+
+} // namespace boundsmith

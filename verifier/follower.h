@@ -1,0 +1,70 @@
+// Follows a rule as it runs: decides its branches, and stands in for the rules that it calls.
+#pragma once
+
+#include "verifier/trial.h"
+
+namespace boundsmith {
+
+// In order, and inside its type.
+Cond is_well_formed(const Range &range, Type type);
+
+// Whether a Range rule may be called on these.
+Cond is_allowed(const Rule &rule, const Signature &signature, std::span<const Range> operands);
+
+// It is this thread's observer for as long as it lives, and writes what it sees to an Outcome.
+class Follower final : public Observer {
+public:
+    Follower(Outcome &outcome, TermGraph *graph, Path &path, const TrialOptions &options);
+    Follower(const Follower &) = delete;
+    Follower &operator=(const Follower &) = delete;
+    ~Follower() override;
+
+    void take_as_given(Cond fact) { outcome_.given = outcome_.given && fact; }
+    Meaning meaning_of(const Rule &rule, const Signature &signature, std::span<const Num> operands) {
+        return evaluator_.apply(rule, signature, operands);
+    }
+    Cond take_finite() { return evaluator_.take_finite(); }
+
+    // A range whose subject is `value`.
+    Range about(const Range &range, const Num &value) const;
+    // An end that is taken to be well formed. Its expression is a variable called `name`.
+    End given_end(Type type, const EndInput &input, const std::string &name);
+    // Evaluates an end that the rule made, and adds the duty that it be well formed.
+    ClaimedEnd checked_end(const End &end, Type type);
+
+    bool decide(Cond condition, Site site) override;
+    Range call(const RangeRule &rule, const Signature &signature, std::span<const Range> operands) override;
+    End call(const EndRule &rule, const Signature &signature, std::span<const End> operands) override;
+    Interval call(const IntervalRule &rule, const Signature &signature,
+                  std::span<const Interval> operands) override;
+    void assume_defined(const Assumption &assumption, const Rule &rule, const Signature &signature,
+                        std::span<const End> operands) override;
+    Expr stand_in(Type type, const Num &value) override;
+    Cond may_share_a_node(const End &a, const End &b) override;
+
+private:
+    template <class Operand>
+    Operand run_callee(const RuleOn<Operand> &rule, const Signature &signature,
+                       std::span<const Operand> operands);
+    void rely_on(const Rule &rule, const Signature &signature);
+    void owe(Cond met, std::string failure);
+    std::optional<std::vector<Num>> subjects_of(std::span<const Range> operands) const;
+    Range unknown_range(const std::string &name, Type type, const Num &subject);
+    End unknown_end(const std::string &name, Type type, Cond possible, const Num &value);
+    Num value_of(const End &end);
+    std::string fresh_name(const std::string &stem);
+    Expr variable_for(Type type, const Num &value, const std::string &name);
+
+    Outcome &outcome_;
+    TermGraph *graph_;
+    Path &path_;
+    TrialOptions options_;
+    Evaluator evaluator_;
+    Observer *outer_;
+    std::map<TermId, bool> decided_;
+    size_t branches_ = 0;
+    int depth_ = 0;
+    int names_ = 0;
+};
+
+} // namespace boundsmith

@@ -1,0 +1,99 @@
+#include "verifier/process.h"
+
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <system_error>
+
+namespace boundsmith {
+namespace {
+
+void check(bool succeeded, const char *doing) {
+    if (!succeeded) {
+        throw std::system_error(errno, std::generic_category(), doing);
+    }
+}
+
+// Unlike a pipe it never fills, so neither side has to wait for the other.
+class MemoryFile {
+public:
+    MemoryFile() : descriptor_(memfd_create("boundsmith", MFD_CLOEXEC)) {
+        check(descriptor_ >= 0, "memfd_create");
+    }
+    MemoryFile(const MemoryFile &) = delete;
+    MemoryFile &operator=(const MemoryFile &) = delete;
+    ~MemoryFile() { close(descriptor_); }
+
+    int descriptor() const { return descriptor_; }
+
+    void write(const std::string &text) const {
+        check(pwrite(descriptor_, text.data(), text.size(), 0) == static_cast<ssize_t>(text.size()), "write");
+    }
+
+    std::string read() const {
+        struct stat status{};
+        check(fstat(descriptor_, &status) == 0, "fstat");
+        std::string text(static_cast<size_t>(status.st_size), '\0');
+        check(pread(descriptor_, text.data(), text.size(), 0) == status.st_size, "read");
+        return text;
+    }
+
+private:
+    int descriptor_;
+};
+
+int wait_for(pid_t child) {
+    int status = 0;
+    check(TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child, "waitpid");
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+} // namespace
+
+Finished run_program(const std::vector<std::string> &command, const std::string &input) {
+    const MemoryFile in;
+    const MemoryFile out;
+    const MemoryFile err;
+    in.write(input);
+    std::vector<std::string> words = command;
+    std::vector<char *> arguments(words.size() + 1);
+    std::transform(words.begin(), words.end(), arguments.begin(),
+                   [](std::string &word) { return word.data(); });
+
+    posix_spawn_file_actions_t streams;
+    posix_spawn_file_actions_init(&streams);
+    posix_spawn_file_actions_adddup2(&streams, in.descriptor(), STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&streams, out.descriptor(), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&streams, err.descriptor(), STDERR_FILENO);
+    pid_t child = 0;
+    const int error = posix_spawnp(&child, arguments[0], &streams, nullptr, arguments.data(), environ);
+    posix_spawn_file_actions_destroy(&streams);
+    if (error != 0) {
+        throw std::system_error(error, std::generic_category(), "cannot run " + command[0]);
+    }
+    const int status = wait_for(child);
+    return {status, out.read(), err.read()};
+}
+
+std::optional<std::string> in_isolation(std::chrono::seconds limit,
+                                        const std::function<std::string()> &work) {
+    const MemoryFile out;
+    const pid_t child = fork();
+    check(child >= 0, "fork");
+    if (child == 0) {
+        alarm(static_cast<unsigned>(limit.count()));
+        try {
+            out.write(work());
+        } catch (...) {
+            _exit(1);
+        }
+        _exit(0);
+    }
+    return wait_for(child) == 0 ? std::optional(out.read()) : std::nullopt;
+}
+
+} // namespace boundsmith

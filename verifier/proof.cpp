@@ -1,0 +1,250 @@
+#include "verifier/proof.h"
+
+namespace boundsmith {
+namespace {
+
+// A rule that branches more than this gets no verdict. Calling a rule of its own for part of it mends that.
+constexpr int most_paths = 2000;
+constexpr int random_tries = 4000;
+
+struct Attempt {
+    Query query;
+    Effort effort;
+    Answer answer = Answer::unknown;
+};
+
+class Asker {
+public:
+    Asker(AnswerCache &cache, unsigned resources) : cache_(cache), resources_(resources) {}
+
+    // Linear first, which decides nearly everything. A model there may be one that real products rule out.
+    Attempt ask(TermGraph &graph, Cond condition, Theory theory, Detail detail) const {
+        if (theory == Theory::bit_vectors || detail != Detail::linear) {
+            return with_seeds(make_query(graph, condition, {theory, detail}), true);
+        }
+        Attempt linear = with_seeds(make_query(graph, condition, {theory, detail}), false);
+        if (linear.answer == Answer::unsat || !linear.query.left_nonlinear_out) {
+            return linear;
+        }
+        Attempt nonlinear = with_seeds(make_query(graph, condition, {theory, Detail::nonlinear}), true);
+        return nonlinear.answer == Answer::unknown && linear.answer == Answer::unknown ? linear : nonlinear;
+    }
+
+private:
+    // How long a hard query takes is partly luck, so a short try on each of some seeds comes before a long
+    // one.
+    Attempt with_seeds(Query query, bool preprocess) const {
+        Attempt attempt{std::move(query), {}};
+        const unsigned brief = std::max(resources_ / 20, 1U);
+        for (const Effort effort : {Effort{.resources = brief, .preprocess = preprocess},
+                                    Effort{.resources = brief, .preprocess = !preprocess, .seed = 1},
+                                    Effort{.resources = resources_, .seed = 2}}) {
+            attempt.effort = effort;
+            attempt.answer = cache_.answer(attempt.query.text, effort);
+            if (attempt.answer != Answer::unknown) {
+                break;
+            }
+        }
+        return attempt;
+    }
+
+    AnswerCache &cache_;
+    unsigned resources_;
+};
+
+void record(Proof &proof, const Attempt &attempt) {
+    proof.evidence.push_back({attempt.query.text, attempt.answer});
+    for (const Fact *fact : attempt.query.facts) {
+        if (fact->axiom == nullptr) {
+            proof.lemmas.insert(fact);
+        } else {
+            proof.assumes.insert(fact->axiom);
+        }
+    }
+    if (attempt.query.treats_floats_as_reals) {
+        proof.assumes.insert(&assumptions::floats_as_reals);
+    }
+}
+
+void record(Proof &proof, const Outcome &outcome) {
+    proof.paths++;
+    proof.assumes.insert(outcome.assumes.begin(), outcome.assumes.end());
+    const auto add_new = [](auto &all, const auto &more) {
+        for (const auto &item : more) {
+            if (std::find(all.begin(), all.end(), item) == all.end()) {
+                all.push_back(item);
+            }
+        }
+    };
+    add_new(proof.relies_on, outcome.relies_on);
+    add_new(proof.guards, outcome.guards);
+}
+
+void give_up(Proof &proof, std::string reason) {
+    proof.verdict = Verdict::unknown;
+    proof.reason = std::move(reason);
+}
+
+// With every call run for real, a model is a real failure, and having none is a proof that needs no contract.
+void settle_without_contracts(const Goal &goal, const Asker &asker, const ProofOptions &options,
+                              Proof &proof) {
+    constexpr int most_inlined_paths = 300;
+    TrialOptions inlined = options.trial;
+    inlined.use_contracts = false;
+    Proof whole;
+    for_each_path(goal, inlined, [&](TermGraph &graph, const Outcome &outcome) {
+        record(whole, outcome);
+        const Cond violated = outcome.is_violated();
+        const bool has_bits =
+            mentions(graph, violated, [](const Term &term) { return term.op == Op::smear; });
+        const Theory theory = has_bits ? Theory::bit_vectors : goal.rule->theory;
+        Attempt attempt = asker.ask(graph, violated, theory, Detail::linear);
+        if (attempt.answer == Answer::sat) {
+            attempt = asker.ask(graph, violated, theory, Detail::full);
+        }
+        record(whole, attempt);
+        if (attempt.answer == Answer::sat) {
+            proof.witness = failure_on_model(goal, solve(attempt.query.text, attempt.effort).model,
+                                             options.trial.mutation);
+        }
+        if (attempt.answer != Answer::unsat || whole.paths == most_inlined_paths) {
+            whole.verdict = Verdict::unknown;
+        }
+        return !proof.witness && attempt.answer != Answer::unknown && whole.paths < most_inlined_paths;
+    });
+    if (whole.verdict == Verdict::proved) {
+        proof = std::move(whole);
+    }
+}
+
+bool can_apply(const Goal &goal, const Asker &asker, const ProofOptions &options, Proof &proof) {
+    bool undecided = false;
+    bool found = false;
+    for_each_path(goal, options.trial, [&](TermGraph &graph, const Outcome &outcome) {
+        const Cond applies = outcome.given && outcome.applies;
+        if (applies.is_false()) {
+            return true;
+        }
+        const bool is_linear = !make_query(graph, applies, {goal.rule->theory}).left_nonlinear_out;
+        const Attempt attempt =
+            asker.ask(graph, applies, goal.rule->theory, is_linear ? Detail::linear : Detail::nonlinear);
+        found = attempt.answer == Answer::sat;
+        undecided |= attempt.answer == Answer::unknown;
+        if (found) {
+            proof.evidence.push_back({attempt.query.text, attempt.answer});
+        }
+        return !found;
+    });
+    if (!found && undecided) {
+        give_up(proof, "Z3 could not tell whether it applies to any input");
+    }
+    return found || undecided;
+}
+
+Proof prove_or_throw(const Goal &goal, const Asker &asker, const ProofOptions &options) {
+    const Mutation &mutation = options.trial.mutation;
+    Proof proof;
+    bool has_model = false;
+    for_each_path(goal, options.trial, [&](TermGraph &graph, const Outcome &outcome) {
+        record(proof, outcome);
+        if (proof.paths > most_paths) {
+            give_up(proof, "it has more than " + std::to_string(most_paths) + " paths");
+        }
+        // The hard bit-vector queries are far easier one end at a time.
+        const bool apart = goal.rule->theory == Theory::bit_vectors && goal.signature.result.is_ideal();
+        for (const Cond violated : apart ? outcome.violations() : std::vector{outcome.is_violated()}) {
+            if (violated.is_false() || proof.verdict != Verdict::proved) {
+                continue;
+            }
+            const Attempt attempt = asker.ask(graph, violated, goal.rule->theory, Detail::linear);
+            record(proof, attempt);
+            has_model = attempt.answer == Answer::sat;
+            if (has_model) {
+                proof.witness =
+                    failure_on_model(goal, solve(attempt.query.text, attempt.effort).model, mutation);
+                give_up(proof,
+                        "the contracts and lemmas allow a failure, but no input was found that shows one");
+            } else if (attempt.answer == Answer::unknown) {
+                give_up(proof, "Z3 reached its resource limit");
+            }
+        }
+        return proof.verdict == Verdict::proved;
+    });
+    if (proof.verdict == Verdict::unknown && !proof.witness) {
+        proof.witness = failure_at_random(goal, random_tries, mutation);
+    }
+    if (has_model && !proof.witness) {
+        settle_without_contracts(goal, asker, options, proof);
+    }
+    if (proof.witness) {
+        proof.verdict = Verdict::refuted;
+        proof.reason.clear();
+    } else if (proof.verdict == Verdict::proved && !can_apply(goal, asker, options, proof)) {
+        proof.verdict = Verdict::vacuous;
+        proof.reason = "it applies to no input: its meaning is never defined, or its premises conflict";
+    }
+    return proof;
+}
+
+} // namespace
+
+std::string_view name_of(Verdict verdict) {
+    constexpr std::array names{"proved", "vacuous", "unknown", "refuted"};
+    return names.at(static_cast<size_t>(verdict));
+}
+
+void for_each_path(const Goal &goal, const TrialOptions &options,
+                   const std::function<bool(TermGraph &, const Outcome &)> &visit, int ideal_width) {
+    for (Path path;;) {
+        TermGraph graph;
+        const Outcome outcome =
+            run_trial(goal, unknown_inputs(goal, graph, ideal_width), &graph, path, options);
+        if (!visit(graph, outcome) || !advance(path)) {
+            return;
+        }
+    }
+}
+
+Proof prove(const Goal &goal, AnswerCache &cache, const ProofOptions &options) {
+    Proof failed;
+    try {
+        return prove_or_throw(goal, Asker(cache, options.resources), options);
+    } catch (const Halide::Error &error) {
+        give_up(failed, std::string("it builds an expression that Halide refuses: ") + error.what());
+    } catch (const std::exception &error) {
+        give_up(failed, error.what());
+    }
+    return failed;
+}
+
+Proof prove(const Fact &lemma, AnswerCache &cache, const ProofOptions &options) {
+    TermGraph graph;
+    const auto unknown_application = [&](const std::string &name) {
+        const Num a = graph.variable(name + ".a", lemma.domain);
+        const Num b = graph.variable(name + ".b", lemma.domain);
+        return Application{a, b, lemma.compute(a, b)};
+    };
+    const Application x = unknown_application("x");
+    const Application y = unknown_application("y");
+    const Cond of_one = lemma.of_one == nullptr ? true : lemma.of_one(x);
+    const Cond of_two = lemma.of_two == nullptr ? true : lemma.of_two(x, y);
+
+    Proof proof;
+    const Asker asker(cache, options.resources);
+    for (const Cond claim : {of_one, of_two}) {
+        if (claim.is_true()) {
+            continue;
+        }
+        const Attempt attempt = asker.ask(graph, !claim, lemma.proved_over, Detail::full);
+        proof.paths++;
+        record(proof, attempt);
+        if (attempt.answer == Answer::sat) {
+            proof.verdict = Verdict::refuted;
+        } else if (attempt.answer == Answer::unknown && proof.verdict == Verdict::proved) {
+            give_up(proof, "Z3 reached its resource limit");
+        }
+    }
+    return proof;
+}
+
+} // namespace boundsmith

@@ -1,0 +1,134 @@
+#include "verifier/query.h"
+
+#include "verifier/smtlib.h"
+
+namespace boundsmith {
+namespace {
+
+// A product, quotient or remainder of two unknowns, or a step from the reals to whole numbers.
+bool is_nonlinear(const TermGraph &graph, const Term &term) {
+    if (term.op == Op::to_integer) {
+        return true;
+    }
+    const auto is_unknown = [&](size_t i) { return graph[term.operands[i]].op != Op::constant; };
+    return ((term.op == Op::mul && is_unknown(0)) || term.op == Op::div || term.op == Op::mod) &&
+           is_unknown(1);
+}
+
+bool is_left_out(const TermGraph &graph, const Term &term, Encoding encoding) {
+    const bool arithmetic = encoding.theory == Theory::arithmetic;
+    switch (term.op) {
+    case Op::mul:
+    case Op::div:
+    case Op::mod:
+    case Op::to_integer:
+        return arithmetic && encoding.detail == Detail::linear && is_nonlinear(graph, term);
+    case Op::pow2:
+        return arithmetic && encoding.detail != Detail::full;
+    case Op::popcount:
+        return arithmetic || encoding.detail != Detail::full;
+    case Op::bit_and:
+    case Op::bit_or:
+    case Op::bit_xor:
+    case Op::smear:
+        return arithmetic;
+    case Op::round_to_float32:
+    case Op::round_to_float64:
+        return !encoding.ignore_rounding;
+    case Op::sqrt:
+    case Op::exp:
+    case Op::log:
+    case Op::sin:
+    case Op::cos:
+    case Op::is_open:
+    case Op::unspecified:
+        return true;
+    default:
+        return false;
+    }
+}
+
+Application application(const TermGraph &graph, TermId id) {
+    const std::vector<TermId> &operands = graph[id].operands;
+    return {graph.number(operands.front()), graph.number(operands.back()), graph.number(id)};
+}
+
+// Equal operands give equal results.
+Cond congruent(const TermGraph &graph, TermId x, TermId y) {
+    Cond equal_operands = true;
+    for (size_t i = 0; i < graph[x].operands.size() && !equal_operands.is_false(); i++) {
+        equal_operands =
+            equal_operands && graph.number(graph[x].operands[i]) == graph.number(graph[y].operands[i]);
+    }
+    return equal_operands.is_false() ? true : implies(equal_operands, graph.number(x) == graph.number(y));
+}
+
+const Fact *fact_about(Op op, Sort operand, Theory theory) {
+    for (const Fact &fact : facts()) {
+        if (fact.op == op && fact.domain.is_float() == (operand == Sort::real) && fact.stated_in == theory) {
+            return &fact;
+        }
+    }
+    return nullptr;
+}
+
+// What is known of several applications of one operation.
+Cond known_of(const TermGraph &graph, const std::vector<TermId> &uses, const Fact *fact) {
+    Cond known = true;
+    for (const TermId x : uses) {
+        if (fact != nullptr && fact->of_one != nullptr) {
+            known = known && fact->of_one(application(graph, x));
+        }
+        for (const TermId y : uses) {
+            if (x < y) {
+                known = known && congruent(graph, x, y);
+            }
+            if (x != y && fact != nullptr && fact->of_two != nullptr) {
+                known = known && fact->of_two(application(graph, x), application(graph, y));
+            }
+        }
+    }
+    return known;
+}
+
+} // namespace
+
+Query make_query(TermGraph &graph, Cond condition, Encoding encoding) {
+    Query query;
+    std::map<std::pair<Op, Sort>, std::vector<TermId>> left_out;
+    for (const TermId id : graph.reachable(condition.term())) {
+        const Term &term = graph[id];
+        query.treats_floats_as_reals |= term.op == Op::ignore_rounding;
+        // Two equal numbers need not be equally open.
+        if (is_left_out(graph, term, encoding) && term.op != Op::is_open) {
+            left_out[{term.op, term.sort}].push_back(id);
+            query.left_nonlinear_out |= is_nonlinear(graph, term);
+        }
+    }
+    query.is_exact = left_out.empty();
+    for (const auto &[kind, uses] : left_out) {
+        const Fact *fact = fact_about(kind.first, graph[graph[uses[0]].operands[0]].sort, encoding.theory);
+        const Cond known = known_of(graph, uses, fact);
+        condition = condition && known;
+        if (fact != nullptr && !known.is_true()) {
+            query.facts.insert(fact);
+        }
+    }
+
+    const bool arithmetic = encoding.theory == Theory::arithmetic;
+    const std::unique_ptr<Speller> speller =
+        arithmetic ? arithmetic_speller(graph) : bit_vector_speller(graph);
+    query.text = arithmetic ? "(set-logic ALL)\n" : "(set-logic QF_BV)\n";
+    for (const TermId id : graph.reachable(condition.term())) {
+        speller->add(id, is_left_out(graph, graph[id], encoding), query.text);
+    }
+    query.text += "(assert " + (*speller)[condition.term()].text + ")\n(check-sat)\n";
+    return query;
+}
+
+bool mentions(const TermGraph &graph, Cond condition, const std::function<bool(const Term &)> &kind) {
+    const std::vector<TermId> ids = graph.reachable(condition.term());
+    return std::any_of(ids.begin(), ids.end(), [&](TermId id) { return kind(graph[id]); });
+}
+
+} // namespace boundsmith

@@ -1,0 +1,121 @@
+#include "verifier/solver.h"
+
+#include "rules/core/range.h"
+
+#include <fmt/format.h>
+#include <malloc.h>
+#include <z3++.h>
+
+namespace boundsmith {
+namespace {
+
+// A Z3 context takes and frees some megabytes. Left to its defaults, glibc returns them to the system each
+// time, which costs five times as much as a typical query.
+void keep_freed_memory() {
+    constexpr int bytes = 32 << 20;
+    mallopt(M_MMAP_THRESHOLD, bytes);
+    mallopt(M_TRIM_THRESHOLD, 4 * bytes);
+}
+
+std::optional<Num> value_of(const z3::expr &value) {
+    if (value.is_bool()) {
+        return as_number(value.is_true());
+    }
+    if (!value.is_numeral() && !value.is_algebraic()) {
+        return std::nullopt;
+    }
+    if (value.is_real()) {
+        constexpr int digits = 60;
+        return std::strtod(value.get_decimal_string(digits).c_str(), nullptr);
+    }
+    const bool is_negative_bits = value.is_bv() && z3::slt(value, 0).simplify().is_true();
+    const std::optional<Wide> number =
+        Wide::parse((is_negative_bits ? (-value).simplify() : value).get_decimal_string(0));
+    return number && is_negative_bits ? -*number : number;
+}
+
+std::string name_from(std::string_view symbol) {
+    std::string name;
+    for (size_t i = 1; i < symbol.size(); i += symbol[i] == '%' ? 3U : 1U) {
+        name += symbol[i] == '%'
+                    ? static_cast<char>(std::stoi(std::string(symbol.substr(i + 1, 2)), nullptr, 16))
+                    : symbol[i];
+    }
+    return name;
+}
+
+Model read_model(const z3::model &found) {
+    Model model;
+    for (unsigned i = 0; i < found.num_consts(); i++) {
+        const z3::func_decl variable = found.get_const_decl(i);
+        const std::string symbol = variable.name().str();
+        const std::optional<Num> value =
+            symbol.starts_with('$') ? value_of(found.get_const_interp(variable)) : std::nullopt;
+        if (value) {
+            model.emplace(name_from(symbol), *value);
+        }
+    }
+    return model;
+}
+
+} // namespace
+
+std::string symbol_for(std::string_view name) {
+    std::string symbol = "$";
+    for (const char letter : name) {
+        const auto byte = static_cast<unsigned char>(letter);
+        const bool is_plain = byte < 128 && (std::isalnum(byte) != 0 || letter == '_' || letter == '.');
+        symbol += is_plain ? std::string(1, letter) : fmt::format("%{:02x}", byte);
+    }
+    return symbol;
+}
+
+std::string_view name_of(Answer answer) {
+    constexpr std::array names{"unsat", "sat", "unknown"};
+    return names.at(static_cast<size_t>(answer));
+}
+
+Num value_in(const Model &model, const std::string &name, Type type) {
+    const auto found = model.find(name);
+    const Num value = found == model.end() ? 0 : found->second;
+    if (type.is_ideal()) {
+        return type.is_float() ? to_real(value) : value;
+    }
+    const Num held = clamp(value, limits(type).lo, limits(type).hi);
+    return type.is_float() ? rounded(type, held) : held;
+}
+
+Solution solve(const std::string &smtlib, Effort effort) {
+    [[maybe_unused]] static const bool tuned = (keep_freed_memory(), true);
+    z3::context context;
+    const char *logic = smtlib.starts_with("(set-logic QF_BV)") ? "QF_BV" : "ALL";
+    z3::solver solver =
+        effort.preprocess ? z3::solver(context, logic) : z3::solver(context, z3::solver::simple());
+    solver.set("rlimit", effort.resources);
+    solver.set("random_seed", effort.seed);
+    solver.set("ctrl_c", false);
+    if (effort.milliseconds != 0) {
+        solver.set("timeout", effort.milliseconds);
+    }
+    solver.add(context.parse_string(smtlib.c_str()));
+    switch (solver.check()) {
+    case z3::unsat:
+        return {Answer::unsat, {}};
+    case z3::sat:
+        return {Answer::sat, read_model(solver.get_model())};
+    default:
+        return {};
+    }
+}
+
+std::string solver_version() {
+    unsigned major = 0;
+    unsigned minor = 0;
+    unsigned build = 0;
+    unsigned revision = 0;
+    Z3_get_version(&major, &minor, &build, &revision);
+    return std::to_string(major) + "." + std::to_string(minor) + "." + std::to_string(build) + "." +
+           std::to_string(revision);
+}
+
+} // namespace boundsmith

@@ -1,0 +1,85 @@
+#include "verifier/term_graph.h"
+
+#include <utility>
+
+namespace boundsmith {
+
+TermGraph::TermGraph() : outer_(std::exchange(term_builder, this)) {
+    add({.value = 0});
+    add({.value = 1});
+}
+
+TermGraph::~TermGraph() {
+    term_builder = outer_;
+}
+
+TermId TermGraph::add(Term term) {
+    terms_.push_back(std::move(term));
+    return static_cast<TermId>(terms_.size() - 1);
+}
+
+Num TermGraph::variable(const std::string &name, bool real, int width) {
+    return number(
+        add({.op = Op::variable, .sort = real ? Sort::real : Sort::integer, .name = name, .width = width}));
+}
+
+Num TermGraph::variable(const std::string &name, Type type) {
+    return variable(name, type.is_float(),
+                    type.is_ideal() ? widest : type.bits + (type.is_unsigned() ? 1 : 0));
+}
+
+Cond TermGraph::flag(const std::string &name) {
+    return Cond::from_term(add({.op = Op::variable, .name = name}));
+}
+
+Num TermGraph::unspecified(const std::string &label, Sort sort, std::span<const Num> operands) {
+    std::vector<TermId> ids{constant(labels_.emplace(label, labels_.size()).first->second)};
+    for (const Num &operand : operands) {
+        ids.push_back(operand.term());
+    }
+    return number(apply(Op::unspecified, sort, ids));
+}
+
+TermId TermGraph::constant(const Num &known) {
+    const auto [entry, is_new] =
+        constants_.emplace(known.to_string() + (known.is_real() ? "r" : ""), no_term);
+    if (is_new) {
+        entry->second = add({.sort = known.sort(), .value = known.with_open(false)});
+    }
+    return entry->second;
+}
+
+TermId TermGraph::apply(Op op, Sort sort, std::span<const TermId> operands) {
+    if (op == Op::negation && terms_[operands[0]].op == Op::negation) {
+        return terms_[operands[0]].operands[0];
+    }
+    const std::vector<TermId> ids(operands.begin(), operands.end());
+    const auto [entry, is_new] = applications_.emplace(std::pair(op, ids), no_term);
+    if (is_new) {
+        entry->second = add({.op = op, .sort = sort, .operands = ids});
+    }
+    return entry->second;
+}
+
+Num TermGraph::number(TermId id) const {
+    const Term &term = terms_[id];
+    return term.op == Op::constant ? term.value : Num::from_term(id, term.sort == Sort::real);
+}
+
+std::vector<TermId> TermGraph::reachable(TermId root) const {
+    std::vector<bool> needed(root + 1);
+    needed[root] = true;
+    std::vector<TermId> ids;
+    // A term is always younger than its operands.
+    for (TermId id = root + 1; id-- > 0;) {
+        if (needed[id]) {
+            ids.push_back(id);
+            for (const TermId operand : terms_[id].operands) {
+                needed[operand] = true;
+            }
+        }
+    }
+    return {ids.rbegin(), ids.rend()};
+}
+
+} // namespace boundsmith

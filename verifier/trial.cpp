@@ -1,0 +1,215 @@
+#include "verifier/trial.h"
+
+#include "verifier/follower.h"
+
+#include <numeric>
+
+namespace boundsmith {
+namespace {
+
+using Kind = Mutation::Kind;
+
+class Trial {
+public:
+    Trial(const Goal &goal, const Inputs &inputs, TermGraph *graph, Path &path, const TrialOptions &options)
+        : goal_(goal), inputs_(inputs), mutation_(options.mutation),
+          follower_(outcome_, graph, path, options) {}
+
+    Outcome run() && {
+        const auto is_sized_float = [](Type t) { return t.is_float() && !t.is_ideal(); };
+        const auto operands = goal_.signature.operands();
+        if (is_sized_float(goal_.signature.result) ||
+            std::any_of(operands.begin(), operands.end(), is_sized_float)) {
+            outcome_.assumes.insert(&assumptions::finite_floats);
+        }
+        switch (goal_.rule->layer) {
+        case Rule::Layer::range:
+            run_on_ranges(dynamic_cast<const RangeRule &>(*goal_.rule));
+            break;
+        case Rule::Layer::end:
+            run_on_ends(dynamic_cast<const EndRule &>(*goal_.rule));
+            break;
+        case Rule::Layer::interval:
+            run_on_intervals(dynamic_cast<const IntervalRule &>(*goal_.rule));
+            break;
+        }
+        mutate_result();
+        return std::move(outcome_);
+    }
+
+private:
+    bool swaps(size_t operand) const {
+        return mutation_.kind == Kind::swap_operand_ends && mutation_.operand == operand;
+    }
+
+    // The operation's own value, from the operands' values.
+    void take_meaning(std::span<const Num> values) {
+        const Meaning meaning = follower_.meaning_of(*goal_.rule, goal_.signature, values);
+        outcome_.value = meaning.value;
+        outcome_.applies = outcome_.applies && meaning.defined && follower_.take_finite();
+    }
+
+    Range take_range(size_t operand, std::vector<Num> &values) {
+        const OperandInput &input = inputs_[operand];
+        const Range range = follower_.about(input.range, input.value);
+        follower_.take_as_given(is_well_formed(range, goal_.signature[operand]));
+        outcome_.applies = outcome_.applies && range.contains(input.value);
+        values.push_back(input.value);
+        return range;
+    }
+
+    void check_range(const Range &range) {
+        outcome_.range = range;
+        outcome_.duties.push_back({is_well_formed(range, goal_.signature.result),
+                                   "its constant range is inverted, or leaves its type"});
+    }
+
+    void run_on_ranges(const RangeRule &rule) {
+        std::vector<Num> values;
+        std::vector<Range> ranges;
+        for (size_t i = 0; i < inputs_.size(); i++) {
+            ranges.push_back(take_range(i, values));
+        }
+        const Cond allowed = is_allowed(rule, goal_.signature, ranges);
+        follower_.take_as_given(allowed);
+        if (outcome_.given.is_false()) {
+            return;
+        }
+        take_meaning(values);
+        for (size_t i = 0; i < ranges.size(); i++) {
+            if (swaps(i)) {
+                std::swap(ranges[i].lo, ranges[i].hi);
+            }
+        }
+        check_range(rule.run(goal_.signature, ranges));
+    }
+
+    void run_on_ends(const EndRule &rule) {
+        std::vector<Num> values;
+        std::vector<End> ends;
+        for (size_t i = 0; i < inputs_.size(); i++) {
+            ends.push_back(follower_.given_end(goal_.signature[i], inputs_[i].lo, operand_name(i)));
+            outcome_.applies = outcome_.applies && ends.back().present;
+            values.push_back(inputs_[i].lo.value);
+        }
+        if (outcome_.given.is_false()) {
+            return;
+        }
+        const Cond all_present = outcome_.applies;
+        take_meaning(values);
+        // Callers show that it is defined.
+        follower_.take_as_given(implies(all_present, outcome_.applies));
+        for (size_t i = 0; i < ends.size(); i++) {
+            if (swaps(i)) {
+                std::swap(ends[i].range.lo, ends[i].range.hi);
+            }
+        }
+        const End result = rule.run(goal_.signature, ends);
+        outcome_.duties.push_back(
+            {implies(result.present, all_present), "it makes an end out of a missing one"});
+        outcome_.lo = outcome_.hi = follower_.checked_end(result, goal_.signature.result);
+        outcome_.range = Range::of(outcome_.value);
+    }
+
+    Interval take_interval(size_t operand, std::vector<Num> &values) {
+        const OperandInput &input = inputs_[operand];
+        const Type type = goal_.signature[operand];
+        const EndInput &upper = input.is_point ? input.lo : input.hi;
+        const End lo = follower_.given_end(type, input.lo, operand_name(operand) + ".lo");
+        const End hi = input.is_point ? lo : follower_.given_end(type, upper, operand_name(operand) + ".hi");
+        const Range range = take_range(operand, values);
+        outcome_.applies = outcome_.applies && lies_within(input.value, range, {lo.present, input.lo.value},
+                                                           {hi.present, upper.value});
+        return swaps(operand) ? Interval{type, hi, lo, range} : Interval{type, lo, hi, range};
+    }
+
+    void run_on_intervals(const IntervalRule &rule) {
+        std::vector<Num> values;
+        std::vector<Interval> intervals;
+        for (size_t i = 0; i < inputs_.size(); i++) {
+            intervals.push_back(take_interval(i, values));
+        }
+        if (outcome_.given.is_false()) {
+            return;
+        }
+        take_meaning(values);
+        const Interval result = rule.run(goal_.signature, intervals);
+        check_range(result.range);
+        outcome_.lo = follower_.checked_end(result.lo, goal_.signature.result);
+        outcome_.hi = follower_.checked_end(result.hi, goal_.signature.result);
+    }
+
+    void mutate_result() {
+        const bool of_range = goal_.rule->layer == Rule::Layer::range;
+        Num &lo = of_range ? outcome_.range.lo : outcome_.lo.value;
+        Num &hi = of_range ? outcome_.range.hi : outcome_.hi.value;
+        if (mutation_.kind == Kind::raise_lower_end) {
+            lo = lo + 1;
+        } else if (mutation_.kind == Kind::lower_upper_end) {
+            hi = hi - 1;
+        } else if (mutation_.kind == Kind::swap_result_ends) {
+            of_range ? std::swap(lo, hi) : std::swap(outcome_.lo, outcome_.hi);
+        }
+    }
+
+    const Goal &goal_;
+    const Inputs &inputs_;
+    Mutation mutation_;
+    Outcome outcome_;
+    Follower follower_;
+};
+
+} // namespace
+
+bool advance(Path &path) {
+    while (!path.empty() && !path.back()) {
+        path.pop_back();
+    }
+    if (!path.empty()) {
+        path.back() = false;
+    }
+    return !path.empty();
+}
+
+Cond lies_within(const Num &value, const Range &range, const ClaimedEnd &lo, const ClaimedEnd &hi) {
+    return range.contains(value) && implies(lo.present, lo.value <= value) &&
+           implies(hi.present, value <= hi.value);
+}
+
+Cond Outcome::is_below_result() const {
+    return value < range.lo || (lo.present && value < lo.value);
+}
+
+Cond Outcome::is_above_result() const {
+    return value > range.hi || (hi.present && value > hi.value);
+}
+
+std::vector<Cond> Outcome::violations() const {
+    Cond duties_met = true;
+    for (const Duty &duty : duties) {
+        duties_met = duties_met && duty.met;
+    }
+    return {given && applies && is_below_result(), given && applies && is_above_result(),
+            given && !duties_met};
+}
+
+Cond Outcome::is_violated() const {
+    const std::vector<Cond> ways = violations();
+    return std::accumulate(ways.begin(), ways.end(), Cond(false), [](Cond a, Cond b) { return a || b; });
+}
+
+Outcome run_trial(const Goal &goal, const Inputs &inputs, TermGraph *graph, Path &path,
+                  const TrialOptions &options) {
+    return Trial(goal, inputs, graph, path, options).run();
+}
+
+Inputs unknown_inputs(const Goal &goal, TermGraph &graph, int ideal_width) {
+    Inputs inputs;
+    for_each_input(goal, inputs, [&](Num &number, const std::string &name, Type type) {
+        number =
+            type.is_ideal() ? graph.variable(name, type.is_float(), ideal_width) : graph.variable(name, type);
+    });
+    return inputs;
+}
+
+} // namespace boundsmith

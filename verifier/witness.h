@@ -1,0 +1,27 @@
+// Known inputs on which a rule really fails. A solver's model is only a hint until the rule has run on it,
+// since a query may leave out what a contract or a lemma does not say.
+#pragma once
+
+#include "verifier/sampler.h"
+#include "verifier/solver.h"
+#include "verifier/trial.h"
+
+namespace boundsmith {
+
+struct Witness {
+    Inputs inputs;
+    Outcome outcome;
+};
+
+Inputs random_inputs(const Goal &goal, Sampler &sampler);
+
+// Runs the rule on known inputs, under each latitude. Gives the run that fails, if one does.
+std::optional<Witness> failure_on(const Goal &goal, const Inputs &inputs, const Mutation &mutation);
+
+std::optional<Witness> failure_on_model(const Goal &goal, const Model &model, const Mutation &mutation);
+std::optional<Witness> failure_at_random(const Goal &goal, int tries, const Mutation &mutation);
+
+// A witness for the same goal whose numbers are as near zero as a greedy search can bring them.
+Witness shrink(const Goal &goal, Witness witness, const Mutation &mutation);
+
+} // namespace boundsmith
