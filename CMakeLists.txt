@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.28)
+project(boundsmith VERSION 0.1.0 LANGUAGES C CXX)
+
+option(BOUNDSMITH_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+
+find_package(Halide 21 REQUIRED COMPONENTS shared)
+find_package(Z3 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(Threads REQUIRED)
+
+include(Component)
+
+boundsmith_component(rules FOLDERS rules rules/core)
+boundsmith_component(engine FOLDERS src/binding src/engine USES rules)
+boundsmith_component(verifier FOLDERS verifier USES engine
+                     LINKS fmt::fmt z3::libz3 OpenSSL::Crypto Threads::Threads)
+
+boundsmith_component(parser FOLDERS src/parser LINKS fmt::fmt)
+boundsmith_component(cli FOLDERS src/cli USES verifier parser
+                     LINKS CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml)
+target_compile_definitions(boundsmith_cli PRIVATE BOUNDSMITH_VERSION="${PROJECT_VERSION}")
+
+boundsmith_program(boundsmith USES cli)
+
+if(BOUNDSMITH_TESTS)
+    enable_testing()
+    add_subdirectory(fuzz)
+    add_subdirectory(bench)
+    add_subdirectory(test)
+endif()

@@ -1,0 +1,42 @@
+# How every part of the project is compiled.
+
+add_library(boundsmith_options INTERFACE)
+target_include_directories(boundsmith_options INTERFACE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(boundsmith_options INTERFACE Halide::Halide)
+# Rules cite their own file and line, relative to the repository. Designated initializers leave fields out
+# on purpose. Constant float ends must round exactly as the source says.
+target_compile_options(boundsmith_options INTERFACE
+    "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=" -ffp-contract=off -fPIC
+    -Wall -Wextra -Wconversion -Wno-missing-field-initializers)
+
+# Halide.h takes seconds to parse, so it is precompiled once for all targets.
+file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+add_library(boundsmith_precompiled OBJECT "${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp")
+target_link_libraries(boundsmith_precompiled PRIVATE boundsmith_options)
+target_precompile_headers(boundsmith_precompiled PRIVATE <Halide.h> <filesystem> <span>)
+
+function(boundsmith_compile target uses links)
+    list(TRANSFORM uses PREPEND boundsmith_)
+    target_link_libraries(${target} PUBLIC boundsmith_options ${uses} ${links})
+    target_precompile_headers(${target} REUSE_FROM boundsmith_precompiled)
+endfunction()
+
+# A layer of the program. Rules register themselves and nothing need name them, so a layer is a set of
+# objects that all get linked, and not an archive to pick from.
+function(boundsmith_component name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;SOURCES;USES;LINKS")
+    foreach(folder IN LISTS arg_FOLDERS)
+        file(GLOB found CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
+        list(APPEND arg_SOURCES ${found})
+    endforeach()
+    add_library(boundsmith_${name} OBJECT ${arg_SOURCES})
+    boundsmith_compile(boundsmith_${name} "${arg_USES}" "${arg_LINKS}")
+    target_sources(boundsmith_${name} INTERFACE
+        "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:$<TARGET_OBJECTS:boundsmith_${name}>>")
+endfunction()
+
+function(boundsmith_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;LINKS")
+    add_executable(${name} ${arg_SOURCES})
+    boundsmith_compile(${name} "${arg_USES}" "${arg_LINKS}")
+endfunction()

@@ -1,0 +1,141 @@
+#include "src/cli/output.h"
+#include "src/cli/setup.h"
+#include "verifier/audit.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <iostream>
+
+namespace boundsmith {
+namespace {
+
+enum class Outcome : uint8_t { holds, undecided, outside_contract, refuted };
+
+Outcome outcome_of(const AuditRow &row) {
+    if (row.counterexample) {
+        return row.outside_contract ? Outcome::outside_contract : Outcome::refuted;
+    }
+    return row.undecided > 0 ? Outcome::undecided : Outcome::holds;
+}
+
+size_t count(const std::vector<AuditRow> &rows, Outcome outcome) {
+    return static_cast<size_t>(std::count_if(
+        rows.begin(), rows.end(), [&](const AuditRow &row) { return outcome_of(row) == outcome; }));
+}
+
+std::set<std::string> refuted_operators(const std::vector<AuditRow> &rows) {
+    std::set<std::string> names;
+    for (const AuditRow &row : rows) {
+        if (row.counterexample) {
+            names.insert(row.op);
+        }
+    }
+    return names;
+}
+
+Json as_json(const std::vector<AuditRow> &rows) {
+    constexpr std::array verdicts{"holds for the shapes tried", "undecided", "refuted", "refuted"};
+    Json json{{"format", 1},
+              {"halide", halide_version()},
+              {"z3", solver_version()},
+              {"summary",
+               {{"refuted", count(rows, Outcome::refuted) + count(rows, Outcome::outside_contract)},
+                {"holds", count(rows, Outcome::holds)},
+                {"undecided", count(rows, Outcome::undecided)},
+                {"refuted_operators", refuted_operators(rows)}}}};
+    for (const AuditRow &row : rows) {
+        json["rows"].push_back({{"rule", row.op},
+                                {"type", row.type.name()},
+                                {"verdict", verdicts.at(static_cast<size_t>(outcome_of(row)))},
+                                {"outside_contract", row.outside_contract},
+                                {"counterexample", to_json(row.counterexample)},
+                                {"shapes", row.shapes},
+                                {"undecided_shapes", row.undecided},
+                                {"halide_errors", row.errors},
+                                {"halide_error", row.error}});
+    }
+    return json;
+}
+
+// One witness for each operator. --json has one for each type.
+std::string findings_of(const std::vector<AuditRow> &rows) {
+    std::map<std::pair<std::string, bool>, std::vector<const AuditRow *>> findings;
+    for (const AuditRow &row : rows) {
+        if (row.counterexample) {
+            findings[{row.op, row.outside_contract}].push_back(&row);
+        }
+    }
+    std::string text;
+    for (const auto &[key, its_rows] : findings) {
+        std::vector<std::string> types;
+        std::transform(its_rows.begin(), its_rows.end(), std::back_inserter(types),
+                       [](const AuditRow *row) { return row->type.name(); });
+        text += fmt::format(
+            "\n{} is refuted at {}{}\n", key.first, fmt::join(types, ", "),
+            key.second
+                ? " (outside Halide's contract: it holds that a cast to int32 or int64 never overflows)"
+                : "");
+        text += describe(its_rows.front()->counterexample.value_or(Counterexample{}));
+    }
+    return text;
+}
+
+std::string errors_of(const std::vector<AuditRow> &rows) {
+    std::set<std::string> names;
+    std::string first;
+    for (const AuditRow &row : rows) {
+        if (row.errors > 0) {
+            names.insert(row.op);
+            first = first.empty() ? row.op + ": " + row.error : first;
+        }
+    }
+    return names.empty()
+               ? ""
+               : fmt::format("\nOn some shapes Halide gives no bounds, but throws an error:\n{}    For {}\n",
+                             word_list({names.begin(), names.end()}, 4), first);
+}
+
+std::string as_text(const std::vector<AuditRow> &rows, double seconds) {
+    constexpr std::array cells{"ok", "?", "out", "FAIL"};
+    TypeTable table;
+    size_t shapes = 0;
+    for (const AuditRow &row : rows) {
+        table.set(row.op, row.type, cells.at(static_cast<size_t>(outcome_of(row))));
+        shapes += row.shapes;
+    }
+    return table.to_string("operator") +
+           "\nok: holds for the shapes tried. FAIL: refuted. out: refuted outside Halide's contract. ?: "
+           "undecided.\n" +
+           errors_of(rows) + findings_of(rows) +
+           fmt::format("\nHalide {}: {} refuted. By operator and type, {} refuted, {} hold for the shapes "
+                       "tried, {} undecided. {} in {:.1f} s.\n",
+                       halide_version(), counted(refuted_operators(rows).size(), "operator"),
+                       count(rows, Outcome::refuted) + count(rows, Outcome::outside_contract),
+                       count(rows, Outcome::holds), count(rows, Outcome::undecided), counted(shapes, "shape"),
+                       seconds);
+}
+
+} // namespace
+
+ExitCode run_audit(const CommonArguments &common) {
+    AuditOptions options{.selection = selection_of(common), .jobs = common.jobs};
+    options.resources = common.resources != 0 ? common.resources : options.resources;
+    const std::unique_ptr<AnswerCache> cache = open_cache(common);
+    std::vector<AuditRow> rows;
+    double seconds = 0;
+    {
+        ProgressMeter meter("Auditing");
+        options.progress = meter.callback();
+        rows = audit(options, *cache);
+        seconds = meter.seconds();
+    }
+    if (common.json) {
+        print_json(as_json(rows));
+    } else {
+        std::cout << as_text(rows, seconds);
+    }
+    return exit_code(!refuted_operators(rows).empty(), count(rows, Outcome::undecided) > 0);
+}
+
+} // namespace boundsmith

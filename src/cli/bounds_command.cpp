@@ -1,0 +1,192 @@
+#include "src/cli/bounds_input.h"
+#include "src/cli/bounds_report.h"
+#include "src/cli/setup.h"
+#include "src/engine/expr_bounds.h"
+#include "verifier/exact_hull.h"
+#include "verifier/problem_builder.h"
+#include "verifier/process.h"
+#include "verifier/shrink.h"
+
+#include <nlohmann/json.hpp>
+
+#include <iostream>
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+using Verdict = BoundsAnswer::Verdict;
+
+// Halide's bounds and its simplifier take exponential time on some small expressions.
+constexpr std::chrono::seconds halide_time_limit{10};
+
+// Beyond these, a query only makes the user wait for "undecided".
+constexpr int most_nodes_to_solve = 20'000;
+constexpr size_t most_steps = 200;
+
+bool is_smaller_than(const Expr &expr, int &budget) {
+    const std::vector<Expr> children = children_of(expr);
+    budget -= expr.type().lanes();
+    return budget > 0 && std::all_of(children.begin(), children.end(),
+                                     [&](const Expr &child) { return is_smaller_than(child, budget); });
+}
+
+bool is_small(const Expr &expr, int most_nodes) {
+    return is_smaller_than(expr, most_nodes);
+}
+
+std::string brief(const Expr &expr) {
+    constexpr int most_nodes = 40;
+    return is_small(expr, most_nodes) ? to_string(expr) : "...";
+}
+
+// In another process, since the simplifier may not return.
+std::optional<std::string> simplified_text(const Expr &end, bool present) {
+    if (!present || ir::is_const(end)) {
+        const std::optional<Num> literal = present ? literal_value(end) : std::nullopt;
+        return !present ? std::nullopt : std::optional(literal ? literal->to_string() : to_string(end));
+    }
+    const std::optional<std::string> text = in_isolation(halide_time_limit, [&] {
+        const Expr simple = ir::simplify(end);
+        const std::optional<Num> literal = literal_value(simple);
+        return literal ? literal->to_string() : to_string(simple);
+    });
+    return text ? text : to_string(end);
+}
+
+void judge(BoundsAnswer &answer, const HalideInterval &bounds, const BoundsInput &input, AnswerCache &cache,
+           unsigned resources) {
+    answer.min = simplified_text(bounds.min, bounds.has_lower_bound());
+    answer.max = simplified_text(bounds.max, bounds.has_upper_bound());
+    if (!answer.min && !answer.max) {
+        answer.verdict = Verdict::holds;
+        return;
+    }
+    if (!is_small(input.expr, most_nodes_to_solve) || !is_small(bounds.min, most_nodes_to_solve) ||
+        !is_small(bounds.max, most_nodes_to_solve)) {
+        answer.reason = "it is too large to give to Z3";
+        return;
+    }
+    try {
+        const Claim claim = ProblemBuilder(input.expr, input.scope).claim(bounds);
+        Search found = find_escape({&claim, 1}, cache, resources);
+        answer.verdict = found.answer == Answer::unsat ? Verdict::holds : Verdict::undecided;
+        answer.reason = found.answer == Answer::unsat
+                            ? ""
+                            : "Z3 could not tell, or its witness did not fail when it was run";
+        if (found.answer == Answer::sat) {
+            std::vector<Num *> numbers;
+            for (const RangedVariable &variable : claim.problem.variables) {
+                numbers.push_back(
+                    &(found.model[variable.name] = value_in(found.model, variable.name, variable.type)));
+            }
+            shrink_numbers(numbers, [&] { return claim.is_escaped_at(found.model); });
+            answer.counterexample = claim.execute(found.model);
+        }
+        if (answer.counterexample) {
+            answer.verdict = Verdict::refuted;
+            answer.reason.clear();
+        } else if (answer.verdict == Verdict::holds &&
+                   can_ends_be(false, claim, cache, resources) != Answer::unsat) {
+            const bool never_defined = can_ends_be(true, claim, cache, resources) == Answer::unsat;
+            answer.verdict = never_defined ? Verdict::refuted : Verdict::holds;
+            answer.reason =
+                never_defined ? "an end overflows or is otherwise undefined, though the expression has values"
+                              : "provided that no end overflows";
+        }
+    } catch (const HasNoMeaning &error) {
+        answer.reason = error.what();
+    } catch (const Halide::Error &error) {
+        answer.reason = "Halide would not compile its witness: " + gist_of(error);
+    }
+}
+
+BoundsAnswer ask_stock(const BoundsInput &input, AnswerCache &cache, unsigned resources) {
+    const auto ask = [&] { return ir::bounds_of_expr_in_scope(input.expr, input.scope); };
+    const std::optional<std::string> error = in_isolation(halide_time_limit, [&]() -> std::string {
+        try {
+            ask();
+            return "";
+        } catch (const Halide::Error &thrown) {
+            return gist_of(thrown);
+        }
+    });
+    BoundsAnswer answer;
+    if (error == "") {
+        judge(answer, ask(), input, cache, resources);
+    } else {
+        answer.verdict = Verdict::no_answer;
+        answer.reason =
+            error ? "Halide throws: " + *error
+                  : "Halide crashes, or takes over " + std::to_string(halide_time_limit.count()) + " s";
+    }
+    return answer;
+}
+
+void find_exact(BoundsReport &report, const BoundsInput &input, AnswerCache &cache, unsigned resources) {
+    if (!is_small(input.expr, most_nodes_to_solve) || from_halide(input.expr.type()).is_opaque()) {
+        report.why_not_exact = "it is too large, or of a type that has no rules";
+        return;
+    }
+    try {
+        const ProblemBuilder builder(input.expr, input.scope);
+        if (!builder.has_constant_ends()) {
+            report.why_not_exact = "a variable has symbolic ends, or no range";
+            return;
+        }
+        const ExactHull hull = exact_hull(builder.problem(), cache, resources);
+        if (hull.answer == Answer::sat) {
+            report.exact = Counterexample::Bounds{hull.range.lo, hull.range.hi};
+        } else {
+            report.why_not_exact =
+                hull.answer == Answer::unsat ? "the expression is never defined" : "Z3 could not tell";
+        }
+    } catch (const HasNoMeaning &error) {
+        report.why_not_exact = error.what();
+    }
+}
+
+BoundsStep step_of(const Expr &node, std::string_view rule, const Interval &result) {
+    const auto text = [](const End &end) -> std::optional<std::string> {
+        if (end.present.is_false()) {
+            return std::nullopt;
+        }
+        return end.is_constant().is_true() ? end.range.lo.to_string() : brief(end.node);
+    };
+    return {brief(node), std::string(rule), text(result.lo), text(result.hi)};
+}
+
+} // namespace
+
+ExitCode run_bounds(const CommonArguments &common, const BoundsArguments &arguments) {
+    const BoundsInput input = read_bounds_input(arguments);
+    const std::unique_ptr<AnswerCache> cache = open_cache(common);
+    const unsigned resources = common.resources != 0 ? common.resources : 10'000'000;
+
+    BoundsReport report{.expression = to_string(input.expr), .type = input.expr.type()};
+    const HalideInterval ours = boundsmith::bounds_of_expr_in_scope(
+        input.expr, input.scope, {}, false,
+        [&](const Expr &node, std::string_view rule, const Interval &result) {
+            if (report.steps.size() < most_steps) {
+                report.steps.push_back(step_of(node, rule, result));
+            } else {
+                report.steps_left_out++;
+            }
+        });
+    judge(report.ours, ours, input, *cache, resources);
+    report.stock = ask_stock(input, *cache, resources);
+    find_exact(report, input, *cache, resources);
+
+    if (common.json) {
+        print_json(as_json(report));
+    } else {
+        std::cout << as_text(report);
+    }
+    const auto either_is = [&](Verdict verdict) {
+        return report.stock.verdict == verdict || report.ours.verdict == verdict;
+    };
+    return exit_code(either_is(Verdict::refuted),
+                     either_is(Verdict::undecided) || either_is(Verdict::no_answer));
+}
+
+} // namespace boundsmith

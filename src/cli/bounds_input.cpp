@@ -1,0 +1,86 @@
+#include "src/cli/bounds_input.h"
+
+#include "src/engine/expr_bounds.h"
+#include "src/parser/parser.h"
+#include "verifier/claim.h"
+
+#include <fmt/format.h>
+
+namespace boundsmith {
+namespace {
+
+[[noreturn]] void reject(std::string_view what, std::string_view text, size_t position,
+                         std::string_view message) {
+    throw BadInput(fmt::format("{}, {}: {}\n{}", what, describe_position(text, position), message,
+                               point_at(text, position)));
+}
+
+template <class Parse>
+auto read(std::string_view what, const std::string &text, Parse parse) {
+    try {
+        return parse(text);
+    } catch (const ParseError &error) {
+        reject(what, text, error.position(), error.what());
+    }
+}
+
+// So that a name has one type in every end and in the expression.
+void declare_variables_of(const Expr &end, VariableTypes &declared) {
+    if (const auto *variable = end.as<Halide::Internal::Variable>()) {
+        declared.emplace(variable->name, variable->type);
+    }
+    for (const Expr &child : children_of(end)) {
+        declare_variables_of(child, declared);
+    }
+}
+
+// The parser sees only literal ends. This also catches [2 + 3, 4].
+bool is_inverted(const VariableRange &variable) {
+    if (!variable.lo.defined() || !variable.hi.defined()) {
+        return false;
+    }
+    const Expr inverted = Halide::Internal::LT::make(variable.hi, variable.lo);
+    return Halide::Internal::is_const_one(
+        boundsmith::bounds_of_expr_in_scope(inverted, IntervalScope::empty_scope()).min);
+}
+
+} // namespace
+
+BoundsInput read_bounds_input(const BoundsArguments &arguments) {
+    // An end may mention a variable that is declared later, so all types are read before any end.
+    VariableTypes declared;
+    for (const std::string &text : arguments.variables) {
+        const std::string head = text.substr(0, text.find('='));
+        try {
+            const VariableRange variable = parse_variable(head);
+            if (!declared.emplace(variable.name, variable.type).second) {
+                reject("--var", text, 0, variable.name + " is declared twice");
+            }
+        } catch (const ParseError &error) {
+            reject("--var", text, error.position(), error.what());
+        }
+    }
+    BoundsInput input;
+    for (const std::string &text : arguments.variables) {
+        const VariableRange variable =
+            read("--var", text, [&](const std::string &whole) { return parse_variable(whole, declared); });
+        if (is_inverted(variable)) {
+            reject("--var", text, text.find('=') + 1,
+                   "the range is inverted: its lower end is above its upper end");
+        }
+        for (const Expr &end : {variable.lo, variable.hi}) {
+            if (end.defined()) {
+                declare_variables_of(end, declared);
+            }
+        }
+        // With no range it is only a declaration: like a Param, it has one value, which is not known.
+        if (text.find('=') != std::string::npos) {
+            input.scope.push(variable.name, interval_between(variable.lo, variable.hi));
+        }
+    }
+    input.expr = read("EXPR", arguments.expression,
+                      [&](const std::string &whole) { return parse_expr(whole, declared); });
+    return input;
+}
+
+} // namespace boundsmith
