@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.28)
 project(boundsmith VERSION 0.1.0 LANGUAGES C CXX)
 
 option(BOUNDSMITH_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(BOUNDSMITH_WERROR "Make warnings in the source errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

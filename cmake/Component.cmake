@@ -31,6 +31,7 @@ function(boundsmith_component name)
     endforeach()
     add_library(boundsmith_${name} OBJECT ${arg_SOURCES})
     boundsmith_compile(boundsmith_${name} "${arg_USES}" "${arg_LINKS}")
+    set_target_properties(boundsmith_${name} PROPERTIES COMPILE_WARNING_AS_ERROR "${BOUNDSMITH_WERROR}")
     target_sources(boundsmith_${name} INTERFACE
         "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:$<TARGET_OBJECTS:boundsmith_${name}>>")
 endfunction()

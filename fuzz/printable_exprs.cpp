@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <sstream>
 
 namespace boundsmith {
 namespace {
@@ -48,11 +47,12 @@ Expr constant(Type type) {
     if (type.is_float()) { // Only values that survive the printer's six decimals.
         const double tiny = type.bits() == 16 ? 0x1p-24 : 1.25e-20;
         return make_const(
-            type, one_of<double>({(below(4096) - 2048) / 64.0, -0.0, tiny, 65504, INFINITY, -INFINITY, NAN}));
+            type, one_of<double>(
+                      {(below(4096) - 2048) / 64.0, -0.0, tiny, 65504, HUGE_VAL, -HUGE_VAL, std::nan("")}));
     }
     const uint64_t sign_bit = uint64_t{1} << (type.bits() - 1);
-    return make_const(type,
-                      one_of<uint64_t>({*rc::gen::arbitrary<uint64_t>(), sign_bit, sign_bit - 1, ~0ULL}));
+    return make_const(
+        type, one_of<uint64_t>({*rc::gen::arbitrary<uint64_t>(), sign_bit, sign_bit - 1, ~0ULL}));
 }
 
 class Builder {
@@ -85,9 +85,10 @@ public:
         case 7:
             return child.backend_call(type);
         default:
-            return Cast::make(type, child.integer_call(one_of({Int(32), UInt(32), Int(8), UInt(8), Int(16),
-                                                               UInt(16), Int(64), UInt(64)})
-                                                           .with_lanes(type.lanes())));
+            return Cast::make(
+                type, child.integer_call(
+                          one_of({Int(32), UInt(32), Int(8), UInt(8), Int(16), UInt(16), Int(64), UInt(64)})
+                              .with_lanes(type.lanes())));
         }
     }
 
@@ -100,7 +101,7 @@ private:
 
     Expr of(Type type) const { return (*this)(type); }
 
-    Expr pure(Type type, Call::IntrinsicOp op, const std::vector<Expr> &args) const {
+    static Expr pure(Type type, Call::IntrinsicOp op, const std::vector<Expr> &args) {
         return Call::make(type, op, args, Call::PureIntrinsic);
     }
 
@@ -108,8 +109,9 @@ private:
         const Builder child(depth_ - 1);
         switch (depth_ <= 0 ? 0 : below(5)) {
         case 0:
-            return type == type_of<const char *>() ? StringImm::make(*rc::gen::arbitrary<std::string>())
-                                                   : variable(type);
+            return type == type_of<const char *>()
+                       ? StringImm::make(*rc::gen::arbitrary<std::string>())
+                       : variable(type);
         case 1:
             return Cast::make(type, child(any_handle_type()));
         case 2:
@@ -134,17 +136,18 @@ private:
         case 1:
             return one_of<Binary>({And::make, Or::make})(of(t), of(t));
         default:
-            return one_of<Binary>({EQ::make, NE::make, LT::make, LE::make, GT::make, GE::make})(of(compared),
-                                                                                                of(compared));
+            return one_of<Binary>({EQ::make, NE::make, LT::make, LE::make, GT::make, GE::make})(
+                of(compared), of(compared));
         }
     }
 
     Expr load(Type t) const {
         const Expr all_lanes = const_true(t.lanes());
         const Expr predicate = below(2) ? all_lanes : of(Bool(t.lanes()));
-        return Load::make(t, one_of({"in", "f$1", "f.0"}), of(Int(one_of({32, 64}), t.lanes())), {}, {},
-                          is_const_one(predicate) ? all_lanes : predicate,
-                          t.is_vector() && below(2) ? ModulusRemainder(16, below(16)) : ModulusRemainder());
+        return Load::make(
+            t, one_of({"in", "f$1", "f.0"}), of(Int(one_of({32, 64}), t.lanes())), {}, {},
+            is_const_one(predicate) ? all_lanes : predicate,
+            t.is_vector() && below(2) ? ModulusRemainder(16, below(16)) : ModulusRemainder());
     }
 
     Expr structure(Type t) const {
@@ -161,8 +164,8 @@ private:
         case 3:
             return Reinterpret::make(t, of(t.with_code(Type::UInt)));
         case 4:
-            return Call::make(t, "f$2", {of(Int(32)), of(Int(32))},
-                              t.is_scalar() ? Call::Halide : Call::Extern);
+            return Call::make(
+                t, "f$2", {of(Int(32)), of(Int(32))}, t.is_scalar() ? Call::Halide : Call::Extern);
         default:
             return Call::make(t, "g", {of(any_handle_type()), of(t)}, Call::Extern);
         }
@@ -175,11 +178,11 @@ private:
         const Type part = t.with_lanes(lanes / factor);
         switch (below(lanes == 1 ? 3 : 7)) {
         case 0:
-            return VectorReduce::make(t.is_bool()
-                                          ? one_of({VectorReduce::And, VectorReduce::Or})
-                                          : one_of({VectorReduce::Add, VectorReduce::SaturatingAdd,
-                                                    VectorReduce::Mul, VectorReduce::Min, VectorReduce::Max}),
-                                      of(wide), lanes);
+            return VectorReduce::make(
+                t.is_bool() ? one_of({VectorReduce::And, VectorReduce::Or})
+                            : one_of({VectorReduce::Add, VectorReduce::SaturatingAdd, VectorReduce::Mul,
+                                      VectorReduce::Min, VectorReduce::Max}),
+                of(wide), lanes);
         case 1:
             return Shuffle::make_slice(of(wide), below(2), 1 + below(2), lanes);
         case 2: {
@@ -226,10 +229,11 @@ private:
         case 10:
             return below(2) ? undef(t) : unreachable(t);
         default:
-            return pure(t, Call::return_second,
-                        {one_of({target_arch_is(Target::X86), target_os_is(Target::Linux),
-                                 target_has_feature(Target::AVX)}),
-                         of(t)});
+            return pure(
+                t, Call::return_second,
+                {one_of({target_arch_is(Target::X86), target_os_is(Target::Linux),
+                         target_has_feature(Target::AVX)}),
+                 of(t)});
         }
     }
 
@@ -247,13 +251,14 @@ private:
         case 3:
             return spread(one_of<Unary>({fast_inverse, fast_inverse_sqrt})(of(Float(32))));
         case 4:
-            return pure(t,
-                        one_of({Call::strict_add, Call::strict_sub, Call::strict_mul, Call::strict_div,
-                                Call::strict_min, Call::strict_max}),
-                        {of(t), of(t)});
+            return pure(
+                t,
+                one_of({Call::strict_add, Call::strict_sub, Call::strict_mul, Call::strict_div,
+                        Call::strict_min, Call::strict_max}),
+                {of(t), of(t)});
         case 5:
-            return pure(Bool(t.lanes()), one_of({Call::strict_eq, Call::strict_le, Call::strict_lt}),
-                        {of(t), of(t)});
+            return pure(
+                Bool(t.lanes()), one_of({Call::strict_eq, Call::strict_le, Call::strict_lt}), {of(t), of(t)});
         default:
             return lerp(of(t), of(t), of(one_of({t, UInt(8, t.lanes())})));
         }
@@ -266,21 +271,21 @@ private:
         case 0:
             return one_of<Unary>({popcount, count_leading_zeros, count_trailing_zeros, operator~})(of(t));
         case 1:
-            return one_of<Binary>({operator&, operator|, operator^, absd, widening_add, widening_sub})(of(t),
-                                                                                                       of(t));
+            return one_of<Binary>({operator&, operator|, operator^, absd, widening_add, widening_sub})(
+                of(t), of(t));
         case 2:
             return one_of<Binary>({saturating_add, saturating_sub, halving_add, halving_sub,
                                    rounding_halving_add})(of(t), of(t));
         case 3:
-            return one_of<Binary>({operator<<, operator>>, rounding_shift_left, rounding_shift_right,
-                                   widening_shift_left, widening_shift_right, widening_mul})(of(t),
-                                                                                             of(either_sign));
+            return one_of<Binary>(
+                {operator<<, operator>>, rounding_shift_left, rounding_shift_right, widening_shift_left,
+                 widening_shift_right, widening_mul})(of(t), of(either_sign));
         case 4:
-            return one_of<Binary>({widen_right_add, widen_right_sub, widen_right_mul})(of(narrow.widen()),
-                                                                                       of(narrow));
+            return one_of<Binary>({widen_right_add, widen_right_sub, widen_right_mul})(
+                of(narrow.widen()), of(narrow));
         case 5:
-            return one_of<Ternary>({mul_shift_right, rounding_mul_shift_right})(of(t), of(t),
-                                                                                of(t.with_code(Type::UInt)));
+            return one_of<Ternary>({mul_shift_right, rounding_mul_shift_right})(
+                of(t), of(t), of(t.with_code(Type::UInt)));
         case 6:
             return pure(t, one_of({Call::sorted_avg, Call::div_round_to_zero, Call::mod_round_to_zero}),
                         {of(t), of(t)});
@@ -292,47 +297,51 @@ private:
     }
 
     // The intrinsics that lowering and the back ends introduce, which take operands of any type.
-    Expr backend_call(Type t) const {
+    static Expr backend_call(Type t) {
         struct Shape {
             Call::IntrinsicOp op;
             size_t arity;
         };
         const bool is_pure = below(2);
-        const Shape shape = is_pure ? one_of<Shape>({{Call::bool_to_mask, 1},
-                                                     {Call::bundle, 2},
-                                                     {Call::cast_mask, 1},
-                                                     {Call::dynamic_shuffle, 4},
-                                                     {Call::extract_mask_element, 2},
-                                                     {Call::get_runtime_vscale, 0},
-                                                     {Call::get_user_context, 0},
-                                                     {Call::if_then_else_mask, 3},
-                                                     {Call::image_load, 4},
-                                                     {Call::random, 2},
-                                                     {Call::require_mask, 3},
-                                                     {Call::select_mask, 3},
-                                                     {Call::target_bits, 0},
-                                                     {Call::target_natural_vector_size, 1}})
-                                    : one_of<Shape>({{Call::add_image_checks_marker, 0},
-                                                     {Call::alloca, 1},
-                                                     {Call::call_cached_indirect_function, 4},
-                                                     {Call::debug_to_file, 2},
-                                                     {Call::declare_box_touched, 3},
-                                                     {Call::gpu_thread_barrier, 1},
-                                                     {Call::hvx_gather, 5},
-                                                     {Call::hvx_scatter, 4},
-                                                     {Call::hvx_scatter_acc, 4},
-                                                     {Call::hvx_scatter_release, 1},
-                                                     {Call::image_store, 4},
-                                                     {Call::load_typed_struct_member, 3},
-                                                     {Call::make_struct, 2},
-                                                     {Call::prefetch, 4},
-                                                     {Call::profiling_enable_instance_marker, 0},
-                                                     {Call::register_destructor, 2},
-                                                     {Call::rewrite_buffer, 2},
-                                                     {Call::signed_integer_overflow, 1},
-                                                     {Call::size_of_halide_buffer_t, 0},
-                                                     {Call::skip_stages_marker, 0},
-                                                     {Call::sliding_window_marker, 2}});
+        const Shape shape =
+            is_pure
+                ? one_of<Shape>(
+                      {{Call::bool_to_mask, 1},
+                       {Call::bundle, 2},
+                       {Call::cast_mask, 1},
+                       {Call::dynamic_shuffle, 4},
+                       {Call::extract_mask_element, 2},
+                       {Call::get_runtime_vscale, 0},
+                       {Call::get_user_context, 0},
+                       {Call::if_then_else_mask, 3},
+                       {Call::image_load, 4},
+                       {Call::random, 2},
+                       {Call::require_mask, 3},
+                       {Call::select_mask, 3},
+                       {Call::target_bits, 0},
+                       {Call::target_natural_vector_size, 1}})
+                : one_of<Shape>(
+                      {{Call::add_image_checks_marker, 0},
+                       {Call::alloca, 1},
+                       {Call::call_cached_indirect_function, 4},
+                       {Call::debug_to_file, 2},
+                       {Call::declare_box_touched, 3},
+                       {Call::gpu_thread_barrier, 1},
+                       {Call::hvx_gather, 5},
+                       {Call::hvx_scatter, 4},
+                       {Call::hvx_scatter_acc, 4},
+                       {Call::hvx_scatter_release, 1},
+                       {Call::image_store, 4},
+                       {Call::load_typed_struct_member, 3},
+                       {Call::make_struct, 2},
+                       {Call::prefetch, 4},
+                       {Call::profiling_enable_instance_marker, 0},
+                       {Call::register_destructor, 2},
+                       {Call::rewrite_buffer, 2},
+                       {Call::signed_integer_overflow, 1},
+                       {Call::size_of_halide_buffer_t, 0},
+                       {Call::skip_stages_marker, 0},
+                       {Call::sliding_window_marker, 2}});
         return Call::make(t, shape.op, std::vector<Expr>(shape.arity, variable(Int(32))),
                           is_pure ? Call::PureIntrinsic : Call::Intrinsic);
     }
@@ -340,99 +349,12 @@ private:
     int depth_;
 };
 
-// The printer drops the type of a bfloat16 literal, and of a load or call that shares a let's name.
-class LostTypeFinder : public IRGraphVisitor {
-public:
-    bool type_is_lost() const {
-        const auto is_let = [&](const std::string &name) { return lets_.contains(name); };
-        return has_bfloat_literal_ || std::any_of(callees_.begin(), callees_.end(), is_let);
-    }
-
-private:
-    using IRGraphVisitor::visit;
-    void visit(const FloatImm *op) override { has_bfloat_literal_ |= op->type.is_bfloat(); }
-    void visit(const Let *op) override {
-        lets_.insert(op->name);
-        IRGraphVisitor::visit(op);
-    }
-    void visit(const Load *op) override {
-        callees_.insert(op->name);
-        IRGraphVisitor::visit(op);
-    }
-    void visit(const Call *op) override {
-        callees_.insert(op->name);
-        IRGraphVisitor::visit(op);
-    }
-
-    std::set<std::string> lets_, callees_;
-    bool has_bfloat_literal_ = false;
-};
-
-std::optional<std::string> find_reparse_fault(const Expr &expr) {
-    if (!expr.defined()) {
-        return std::nullopt;
-    }
-    const std::string text = printed(expr);
-    LostTypeFinder finder;
-    expr.accept(&finder);
-    if (finder.type_is_lost() || text.size() > max_text_bytes) {
-        return std::nullopt;
-    }
-    try {
-        const Expr again = parse_expr(text);
-        if (again.type() == expr.type() &&
-            (printed(again) == text || has_float_on_notation_threshold(text))) {
-            return std::nullopt;
-        }
-        return text + " comes back as " + printed(again);
-    } catch (const ParseError &error) {
-        return text + " does not parse again: " + error.what();
-    }
-}
-
-template <typename Check>
-std::optional<std::string> unless_cleanly_rejected(std::string_view text, const Check &check) {
-    try {
-        return check();
-    } catch (const ParseError &error) {
-        const std::string message =
-            describe_position(text, error.position()) + error.what() + point_at(text, error.position());
-        const auto unprintable =
-            std::count_if(message.begin(), message.end(), [](char c) { return c < ' ' || c > '~'; });
-        if (error.position() <= text.size() && unprintable == 1) { // The newline before the caret.
-            return std::nullopt;
-        }
-        return "malformed error: " + message;
-    }
-}
-
 } // namespace
-
-std::string printed(const Expr &expr) {
-    std::ostringstream stream;
-    stream << expr;
-    return stream.str();
-}
-
-bool has_float_on_notation_threshold(std::string_view text) {
-    return text.find("1.000000e-06") != text.npos || text.find("0.000001") != text.npos;
-}
 
 rc::Gen<Expr> printable_exprs() {
     return rc::gen::exec([] {
-        return Builder(1 + below(4))(below(12) == 11 ? any_handle_type()
-                                                     : any_number_type(one_of({1, 1, 3, 4})));
-    });
-}
-
-std::optional<std::string> find_parser_fault(std::string_view text) {
-    if (auto fault = unless_cleanly_rejected(text, [&] { return find_reparse_fault(parse_expr(text)); })) {
-        return fault;
-    }
-    return unless_cleanly_rejected(text, [&] {
-        const VariableRange range = parse_variable(text);
-        const auto fault = find_reparse_fault(range.lo);
-        return fault ? fault : find_reparse_fault(range.hi);
+        return Builder(1 + below(4))(
+            below(12) == 11 ? any_handle_type() : any_number_type(one_of({1, 1, 3, 4})));
     });
 }
 

@@ -14,8 +14,9 @@ Num pattern(Type t, const Num &a) {
 // The hull of `rule` on the bit patterns of a range, which are two ranges if it crosses zero.
 template <class OnPatterns>
 Range over_patterns(Type t, const Range &a, OnPatterns rule) {
-    return t.is_unsigned() ? rule(a)
-                           : by_sign(a, [&](const Range &part) { return rule(wrap(t.as_unsigned(), part)); });
+    return t.is_unsigned() ? rule(a) : by_sign(a, [&](const Range &part) {
+        return rule(wrap(t.as_unsigned(), part));
+    });
 }
 
 Cond is_pattern(const Range &a) {
@@ -35,8 +36,8 @@ const RangeRule ones{{
             const Num varying = smear(a.lo ^ a.hi);
             const Num prefix = a.lo & ~varying;
             const Num filled = a.hi | varying;
-            return in_order(popcount(prefix) + as_number(a.lo != prefix),
-                            popcount(filled) - as_number(a.hi != filled));
+            return in_order(
+                popcount(prefix) + as_number(a.lo != prefix), popcount(filled) - as_number(a.hi != filled));
         },
 }};
 
@@ -71,8 +72,8 @@ const RangeRule trailing_zeros{{
 
 // A count of bits, which is at most the width.
 template <class Count, class CountRange>
-Operator::Definition counting(std::string name, Count count, CountRange count_range,
-                              Site site = Site::here()) {
+Operator::Definition
+counting(const std::string &name, Count count, CountRange count_range, Site site = Site::here()) {
     const auto meaning = [count](Type t, const Num &a) { return clamp(count(t, pattern(t, a)), 0, t.bits); };
     const auto range = [count_range](Type t, const Range &a) {
         return over_patterns(t, a, [&](const Range &bits) { return count_range(t, bits); }).within(0, t.bits);
@@ -96,14 +97,53 @@ const Operator count_trailing_zeros{counting(
     "count_trailing_zeros", [](Type, const Num &a) { return popcount(trailing_mask(a)); },
     [](Type, const Range &a) { return trailing_zeros(a); })};
 
-// The offset is a shift amount, so the shift is done at the wider of the two widths.
-Type slicing_type(const Signature &s) {
-    return types::uint8.with_bits(std::max(s[0].bits, s[1].bits));
+std::vector<Signature> slicing(Type offset) {
+    return at_each(types::integers, types::integers, [&](Type from, Type to) {
+        return Signature(to, {from, offset});
+    });
 }
 
-std::vector<Signature> slicing(Type offset) {
-    return at_each(types::integers, types::integers,
-                   [&](Type from, Type to) { return Signature(to, {from, offset}); });
+// A negative offset shifts left, and bits are then lost at the narrower of two widths.
+Type narrower(const Signature &s) {
+    return s.result.bits <= s[0].bits ? s.result : s[0];
+}
+
+Meaning sliced(const Signature &s, const Num &bits, const Num &offset) {
+    const Type kept = narrower(s);
+    const Num leftward = choose(-offset >= kept.bits, 0, wrapped_times_power(kept, bits, -offset));
+    return {choose(offset > 0, wrapped(s.result, bits / pow2(offset)), leftward), abs(offset) < s[0].bits};
+}
+
+constexpr std::array slicing_types{types::uint32, types::uint64};
+
+const RangeRule slice{{
+    .name = "bits.slice",
+    .signatures = at_each(slicing_types, types::integers,
+                          [](Type from, Type to) { return Signature(to, {from, types::integer}); }),
+    .meaning = sliced,
+    .body =
+        [](const Signature &s, const Range &bits, const Range &offset) {
+            const Type kept = narrower(s);
+            const auto leftward = [&](const Range &by) {
+                if (holds(by.lo >= kept.bits)) {
+                    return Range::of(0);
+                }
+                const Range moved = wrapping_shift(kept, bits, by.at_most(kept.bits - 1));
+                return holds(by.hi >= kept.bits) ? hull(moved, Range::of(0)) : moved;
+            };
+            const auto rightward = [&](const Range &by) {
+                return wrap(s.result, positive_quotient(bits, power_of_two(negated(by)).at_least(1)));
+            };
+            const int most = s[0].bits - 1;
+            return holds(offset.lo > most || offset.hi < -most)
+                       ? anything(s.result)
+                       : by_sign(negated(offset).within(-most, most), rightward, leftward);
+        },
+}};
+
+// The offset is a shift amount, so the shift is done at the wider of the two widths.
+Signature slice_signature(const Signature &s) {
+    return {s.result, {types::uint8.with_bits(std::max(s[0].bits, s[1].bits)), types::integer}};
 }
 
 const Operator extract_bits{{
@@ -112,15 +152,12 @@ const Operator extract_bits{{
     .signatures = slicing(types::int32) + slicing(types::uint32),
     // Halide marks it impure, and a bound holds no impure call.
     .hoistable = never,
-    .meaning =
-        [](const Signature &s, const Num &a, const Num &offset) {
-            const Meaning moved = shifted_left(slicing_type(s), pattern(s[0], a), -offset);
-            return Meaning(wrapped(s.result, moved.value), moved.defined);
-        },
+    .meaning = [](const Signature &s, const Num &a,
+                  const Num &offset) { return sliced(slice_signature(s), pattern(s[0], a), offset); },
     .range =
         [](const Signature &s, const Range &a, const Range &offset) {
             return over_patterns(s[0], a, [&](const Range &bits) {
-                return wrap(s.result, left_shift(slicing_type(s), bits, negated(offset)));
+                return slice.call(slice_signature(s), std::array{bits, offset});
             });
         },
 }};

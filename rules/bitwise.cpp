@@ -90,9 +90,9 @@ const Operator bitwise_or{{
     // Setting bits lowers a value only by making it negative.
     .ends =
         [](const Interval &a, const Interval &b) {
-            return Ends{holds(a.range.lo >= 0 && b.range.lo >= 0) ? tightest_lower(a.lo, b.lo)
-                                                                  : lesser(a.lo, b.lo),
-                        {}};
+            return Ends{
+                holds(a.range.lo >= 0 && b.range.lo >= 0) ? tightest_lower(a.lo, b.lo) : lesser(a.lo, b.lo),
+                {}};
         },
 }};
 

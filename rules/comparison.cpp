@@ -77,8 +77,8 @@ const Operator ops::logical_or{{
     .signatures = binary(types::only_bool),
     .meaning = [](const Num &a, const Num &b) { return as_number(a == 1 || b == 1); },
     .range = [](const Range &a, const Range &b) { return between(a.lo + b.lo > 0, a.hi + b.hi > 0); },
-    .ends = [](const Interval &a,
-               const Interval &b) { return Ends{greater(a.lo, b.lo), greater(a.hi, b.hi)}; },
+    .ends =
+        [](const Interval &a, const Interval &b) { return Ends{greater(a.lo, b.lo), greater(a.hi, b.hi)}; },
 }};
 
 namespace {

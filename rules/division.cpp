@@ -42,8 +42,9 @@ Ends div_ends(const Interval &a, const Interval &b) {
         return invariant_divisor_ends(a, b);
     }
     if (!holds(b.range.contains(0))) {
-        return corners(ends_of(a), confined(b, b.range),
-                       [](const End &x, const End &y) { return over(x, y); });
+        return corners(ends_of(a), confined(b, b.range), [](const End &x, const End &y) {
+            return over(x, y);
+        });
     }
     if (t.is_float()) {
         return {};
@@ -64,8 +65,8 @@ const Operator ops::div{{
     .syntax = Syntax::node(Node::Div),
     .signatures = binary(types::all),
     .affine = true,
-    .meaning = [](Type t, const Num &a,
-                  const Num &b) { return fitted(t, a / b).where(!t.is_float() || b != 0); },
+    .meaning =
+        [](Type t, const Num &a, const Num &b) { return fitted(t, a / b).where(!t.is_float() || b != 0); },
     .range =
         [](Type t, const Range &a, const Range &b) {
             if (t.is_float()) {

@@ -92,8 +92,8 @@ const EndRule times{{
 const EndRule over{{
     .name = "end.over",
     .signatures = binary(types::all),
-    .meaning = [](Type t, const Num &a,
-                  const Num &b) { return Meaning(held(t, a / b), !t.is_float() || b != 0); },
+    .meaning =
+        [](Type t, const Num &a, const Num &b) { return Meaning(held(t, a / b), !t.is_float() || b != 0); },
     .body =
         [](Type t, const End &a, const End &b) {
             const Range ideal =
@@ -143,8 +143,8 @@ const EndRule either{{
 
 const EndRule converted{{
     .name = "end.converted",
-    .signatures = at_each(types::integers_and_bool, types::all,
-                          [](Type to, Type from) { return Signature(to, {from}); }),
+    .signatures = at_each(
+        types::integers_and_bool, types::all, [](Type to, Type from) { return Signature(to, {from}); }),
     .meaning = [](Type t, const Num &a) { return saturated(t, a.is_real() ? truncate(a) : a); },
     .body =
         [](Type t, const End &a) {

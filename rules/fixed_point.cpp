@@ -49,8 +49,8 @@ const Operator rounding_halving_add{{
     .signatures = binary(types::integers),
     .affine = true,
     .meaning = [](const Num &a, const Num &b) { return (a + b + 1) / 2; },
-    .range = [](Type t, const Range &a,
-                const Range &b) { return clip(t, half(sum(sum(a, b), Range::of(1)))); },
+    .range =
+        [](Type t, const Range &a, const Range &b) { return clip(t, half(sum(sum(a, b), Range::of(1)))); },
     .ends = [](Type t, const Interval &a,
                const Interval &b) { return increasing(rounding_halving_add, t, a, b); },
 }};

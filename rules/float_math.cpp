@@ -23,19 +23,20 @@ Num round(const Num &a) {
     return choose(a < 0, -whole, whole);
 }
 
-Operator::Definition to_whole_number(const Operator &self, Syntax syntax, Num (*function)(const Num &),
-                                     Site site = Site::here()) {
+Operator::Definition to_whole_number(
+    const Operator &self, const Syntax &syntax, Num (*function)(const Num &), Site site = Site::here()) {
     const auto range = [function](Type t, const Range &a) {
         return clip(t, {function(a.lo), function(a.hi)});
     };
     const auto ends = [&self](Type t, const Interval &a) { return increasing(self, t, a); };
-    return {.name = syntax.name,
-            .syntax = syntax,
-            .signatures = unary(types::floats),
-            .affine = true,
-            .meaning = {function, site},
-            .range = {range, site},
-            .ends = {ends, site}};
+    return {
+        .name = syntax.name,
+        .syntax = syntax,
+        .signatures = unary(types::floats),
+        .affine = true,
+        .meaning = {function, site},
+        .range = {range, site},
+        .ends = {ends, site}};
 }
 
 const Operator floor_op{to_whole_number(floor_op, Syntax::math_function("floor"), floor)};
@@ -102,7 +103,7 @@ const Operator log{{
         },
 }};
 
-Operator::Definition wave(std::string name, Op function, Site site = Site::here()) {
+Operator::Definition wave(const std::string &name, Op function, Site site = Site::here()) {
     return {.name = name,
             .syntax = Syntax::math_function(name),
             .signatures = unary(types::floats),

@@ -68,8 +68,9 @@ const RangeRule nonzero_quotient{{
             if (holds(b.lo < 0 && b.hi <= 0)) {
                 return by_negative(b.at_most(-1));
             }
-            return by_sign(b, by_negative,
-                           [&](const Range &d) { return positive_quotient(a, d.at_least(1)); });
+            return by_sign(b, by_negative, [&](const Range &d) {
+                return positive_quotient(a, d.at_least(1));
+            });
         },
 }};
 
@@ -94,8 +95,8 @@ const RangeRule modulo{{
     .body =
         [](const Range &a, const Range &b) {
             const Range size = magnitude(b).at_least(1);
-            return positive_remainder(a, size).within(0,
-                                                      choose(a.lo >= 0, min(a.hi, size.hi - 1), size.hi - 1));
+            return positive_remainder(a, size).within(
+                0, choose(a.lo >= 0, min(a.hi, size.hi - 1), size.hi - 1));
         },
 }};
 

@@ -45,8 +45,8 @@ Range by_sign(const Range &a, Either either) {
 // For an operation that is monotonic in each operand while the other stands still.
 template <class Operation>
 Range corners(const Range &a, const Range &b, Operation operation) {
-    const std::array at{operation(a.lo, b.lo), operation(a.lo, b.hi), operation(a.hi, b.lo),
-                        operation(a.hi, b.hi)};
+    const std::array at{
+        operation(a.lo, b.lo), operation(a.lo, b.hi), operation(a.hi, b.lo), operation(a.hi, b.hi)};
     return {min(min(at[0], at[1]), min(at[2], at[3])), max(max(at[0], at[1]), max(at[2], at[3]))};
 }
 

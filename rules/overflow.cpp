@@ -4,8 +4,9 @@ namespace boundsmith {
 namespace {
 
 std::vector<Signature> from_ideal(std::span<const Type> results) {
-    return at_each(results,
-                   [](Type t) { return Signature(t, {t.is_float() ? types::real : types::integer}); });
+    return at_each(results, [](Type t) {
+        return Signature(t, {t.is_float() ? types::real : types::integer});
+    });
 }
 
 } // namespace

@@ -76,8 +76,8 @@ const Operator rounding_shift_left{{
     .affine = true,
     .meaning = rounding_shifted_left,
     .range = rounding_left_range,
-    .ends = [](const Interval &a,
-               const Interval &n) { return rounding_ends(rounding_shift_left, true, a, n); },
+    .ends =
+        [](const Interval &a, const Interval &n) { return rounding_ends(rounding_shift_left, true, a, n); },
 }};
 
 const Operator rounding_shift_right{{
@@ -87,8 +87,8 @@ const Operator rounding_shift_right{{
     .affine = true,
     .meaning = [](Type t, const Num &a, const Num &n) { return rounding_shifted_left(t, a, -n); },
     .range = [](Type t, const Range &a, const Range &n) { return rounding_left_range(t, a, negated(n)); },
-    .ends = [](const Interval &a,
-               const Interval &n) { return rounding_ends(rounding_shift_right, false, a, n); },
+    .ends =
+        [](const Interval &a, const Interval &n) { return rounding_ends(rounding_shift_right, false, a, n); },
 }};
 
 std::vector<Signature> multiplying_and_shifting() {

@@ -17,21 +17,17 @@ Num times_power(Type t, const Num &a, const Num &n) {
     return a * pow2(min(n, t.bits - 1));
 }
 
-Num wrapped_times_power(Type t, const Num &a, const Num &n) {
-    return wrapped(t, times_power(t, a, n));
-}
-
 Cond is_left_amount(Type t, const Range &a, const Range &n) {
-    return fits(t, a) && n.lo >= 0 && n.hi < t.bits;
+    return Range{limits(types::int64).lo, limits(types::uint64).hi}.contains(a) && n.lo >= 0 && n.hi < t.bits;
 }
 
 // Even when it wraps, the low n bits are zero.
 const RangeRule wrapping_shift_by_one_amount{{
     .name = "shift.by_one_amount",
-    .signatures = by_ideal_amount(types::wrapping),
+    .signatures = by_ideal_amount(types::integers),
     .theory = Theory::bit_vectors,
-    .precondition = [](Type t, const Range &a,
-                       const Range &n) { return is_left_amount(t, a, n) && n.is_single(); },
+    .precondition =
+        [](Type t, const Range &a, const Range &n) { return is_left_amount(t, a, n) && n.is_single(); },
     .meaning = wrapped_times_power,
     .body =
         [](Type t, const Range &a, const Range &n) {
@@ -56,15 +52,14 @@ Range hull_in_steps(const RangeRule &rule, int step, Type t, const Range &a, con
 
 const RangeRule wrapping_shift_by_few_amounts{{
     .name = "shift.by_few_amounts",
-    .signatures = by_ideal_amount(types::wrapping),
-    .precondition = [](Type t, const Range &a,
-                       const Range &n) { return is_left_amount(t, a, n) && n.hi - n.lo < few; },
+    .signatures = by_ideal_amount(types::integers),
+    .precondition =
+        [](Type t, const Range &a, const Range &n) { return is_left_amount(t, a, n) && n.hi - n.lo < few; },
     .meaning = wrapped_times_power,
     .body = [](Type t, const Range &a,
                const Range &n) { return hull_in_steps(wrapping_shift_by_one_amount, 1, t, a, n); },
 }};
 
-// Each amount wraps in its own way, so a shift that can wrap is the hull over all of them.
 const RangeRule upward_shift{{
     .name = "shift.upward",
     .signatures = by_ideal_amount(types::integers),
@@ -73,12 +68,25 @@ const RangeRule upward_shift{{
     .body =
         [](Type t, const Range &a, const Range &n) {
             const Range ideal = product(a, power_of_two(n));
-            return may_wrap(t, ideal) ? hull_in_steps(wrapping_shift_by_few_amounts, few, t, a, n)
-                                      : clip(t, ideal);
+            return may_wrap(t, ideal) ? wrapping_shift(t, a, n) : clip(t, ideal);
         },
 }};
 
 } // namespace
+
+Num wrapped_times_power(Type type, const Num &a, const Num &n) {
+    return wrapped(type, times_power(type, a, n));
+}
+
+// Each amount wraps in its own way, so this is the hull over all of them.
+const RangeRule wrapping_shift{{
+    .name = "shift.wrapping",
+    .signatures = by_ideal_amount(types::integers),
+    .precondition = is_left_amount,
+    .meaning = wrapped_times_power,
+    .body = [](Type t, const Range &a,
+               const Range &n) { return hull_in_steps(wrapping_shift_by_few_amounts, few, t, a, n); },
+}};
 
 Meaning shifted_left(Type type, const Num &a, const Num &n) {
     const Meaning up = fitted(type, times_power(type, a, n));
@@ -121,8 +129,8 @@ EndRule::Definition shifted_end(const char *name, bool leftward, Site site = Sit
     const auto body = [leftward](Type t, const End &a, const End &n) {
         const Range up = (leftward ? n.range : negated(n.range)).within(0, t.bits - 1);
         const Range ideal = hull(product(a.range, power_of_two(up)), hull(a.range, Range::of(0)));
-        return without_wrapping(leftward ? ops::shift_left : ops::shift_right, ideal, a, n,
-                                a.affine && n.affine);
+        return without_wrapping(
+            leftward ? ops::shift_left : ops::shift_right, ideal, a, n, a.affine && n.affine);
     };
     return {.name = name,
             .signatures = shifting(types::integers),

@@ -35,8 +35,9 @@ const Operator strict_mul{{
     .range = [](Type t, const Range &a, const Range &b) { return round_off(t, product(a, b)); },
     .ends =
         [](const Interval &a, const Interval &b) {
-            return corners(ends_of(a), ends_of(b),
-                           [](const End &x, const End &y) { return strict_mul.at(x, y); });
+            return corners(ends_of(a), ends_of(b), [](const End &x, const End &y) {
+                return strict_mul.at(x, y);
+            });
         },
 }};
 
@@ -58,14 +59,15 @@ const Operator strict_div{{
         if (holds(b.range.contains(0))) {
             return {};
         }
-        return corners(ends_of(a), confined(b, b.range),
-                       [](const End &x, const End &y) { return strict_div.at(x, y); });
+        return corners(ends_of(a), confined(b, b.range), [](const End &x, const End &y) {
+            return strict_div.at(x, y);
+        });
     },
 }};
 
 // These round nothing, so on finite values they are the ordinary operators.
-Operator::Definition same_as(const Operator &ordinary, std::string name, Type result_or_operand,
-                             Site site = Site::here()) {
+Operator::Definition
+same_as(const Operator &ordinary, std::string name, Type result_or_operand, Site site = Site::here()) {
     Operator::Definition strict = forwarding_to(ordinary, name, site);
     strict.syntax = Syntax::intrinsic(std::move(name));
     strict.signatures = at_each(types::floats, [&](Type t) {

@@ -36,8 +36,8 @@ const Operator ops::shuffle{{
 namespace {
 
 // A reduction combines two partial results at each step, with the ordinary operator.
-Operator::Definition step_of(const Operator &ordinary, std::string name, std::span<const Type> lanes,
-                             Site site = Site::here()) {
+Operator::Definition
+step_of(const Operator &ordinary, std::string name, std::span<const Type> lanes, Site site = Site::here()) {
     Operator::Definition step = forwarding_to(ordinary, std::move(name), site);
     step.signatures = binary(lanes);
     return step;

@@ -6,7 +6,7 @@ namespace boundsmith {
 namespace {
 
 // `plain`, on operands that have been cast to the width of the result.
-Operator::Definition after_widening(std::string name, std::vector<Signature> signatures,
+Operator::Definition after_widening(const std::string &name, std::vector<Signature> signatures,
                                     const Operator &plain, Site site = Site::here()) {
     const bool second_is_amount = &plain == &ops::shift_left || &plain == &ops::shift_right;
     const auto wide = [second_is_amount](const Signature &s) {

@@ -1,4 +1,5 @@
-#include "fuzz/printable_exprs.h"
+#include "fuzz/parser_fault.h"
+#include "src/binding/text.h"
 #include "src/parser/parser.h"
 
 #include <gtest/gtest.h>
@@ -53,7 +54,7 @@ TEST(ParserError, Syntax) {
         {"x `? 1 : 2", "select("},
         {"`12abc", "is not a number"},
         {"g(`\"abc)", "no closing quote"},
-        {"\"a`\\q\"", "unknown escape"},
+        {R"("a`\q")", "unknown escape"},
         {"0 < x `< 1", "do not chain"},
         {"`(uint8)(x + 1)", "write uint8(...)"},
         {"`int7(x)", "'int7' is not a type"},
@@ -171,7 +172,7 @@ TEST(ParserLimits, HalideHandlesTheDeepestTrees) {
          {"x" + repeated(" + 1", levels), repeated("1 + (", levels) + "x" + repeated(")", levels),
           repeated("likely(", levels) + "x" + repeated(")", levels), lets + "t0"}) {
         const Expr deep = parse_expr(text);
-        EXPECT_EQ(printed(parse_expr(printed(deep))), printed(deep));
+        EXPECT_EQ(to_string(parse_expr(to_string(deep))), to_string(deep));
         EXPECT_TRUE(bounds_of_expr_in_scope(deep, scope).is_bounded());
         EXPECT_EQ(simplify(deep).type(), Int(32));
     }

@@ -1,4 +1,6 @@
+#include "fuzz/parser_fault.h"
 #include "fuzz/printable_exprs.h"
+#include "src/binding/text.h"
 #include "src/parser/parser.h"
 
 #include <gtest/gtest.h>
@@ -53,8 +55,8 @@ bool holds(int cases, const Property &property) {
 TEST(ParserProperty, PrintedTreesComeBackEqual) {
     EXPECT_TRUE(holds(3000, [] {
         const Expr original = *printable_exprs();
-        const Expr parsed = parse_expr(printed(original));
-        RC_ASSERT(printed(parsed) == printed(original));
+        const Expr parsed = parse_expr(to_string(original));
+        RC_ASSERT(to_string(parsed) == to_string(original));
         RC_ASSERT(equal(parsed, original));
         RC_ASSERT(calls_in(parsed) == calls_in(original));
     }));
@@ -80,69 +82,70 @@ TEST(ParserProperty, EveryFloatKeepsItsPrintedForm) {
         for (const Expr &literal :
              {Expr(std::bit_cast<double>(bits)), Expr(std::bit_cast<float>(static_cast<uint32_t>(bits))),
               Expr(float16_t::make_from_bits(low)), Expr(bfloat16_t::make_from_bits(low))}) {
-            const std::string text = printed(Add::make(Variable::make(literal.type(), "x"), literal));
-            RC_ASSERT(printed(parse_expr(text)) == text || has_float_on_notation_threshold(text));
+            const std::string text = to_string(Add::make(Variable::make(literal.type(), "x"), literal));
+            RC_ASSERT(to_string(parse_expr(text)) == text || has_float_on_notation_threshold(text));
         }
     }));
 }
 
 std::string any_token() {
-    static const std::vector<std::string> tokens = {"(",
-                                                    ")",
-                                                    "[",
-                                                    "]",
-                                                    ",",
-                                                    ":",
-                                                    "=",
-                                                    "+",
-                                                    "-",
-                                                    "*",
-                                                    "/",
-                                                    "%",
-                                                    "<",
-                                                    ">",
-                                                    "<<",
-                                                    "==",
-                                                    "&&",
-                                                    "|",
-                                                    "!",
-                                                    "~",
-                                                    " ",
-                                                    "x",
-                                                    "y",
-                                                    "0",
-                                                    "1",
-                                                    "-1",
-                                                    "300",
-                                                    "1.5",
-                                                    "2.0h",
-                                                    "1e40f",
-                                                    "inf",
-                                                    "nan",
-                                                    "true",
-                                                    "\"",
-                                                    "\\",
-                                                    "\n",
-                                                    "\xC2",
-                                                    "uint8",
-                                                    "(uint8)",
-                                                    "(float32x4)",
-                                                    "(void *)",
-                                                    "let x = ",
-                                                    " in ",
-                                                    " if ",
-                                                    " aligned(",
-                                                    "min(",
-                                                    "select(",
-                                                    "x4(",
-                                                    "ramp(",
-                                                    "shuffle(",
-                                                    "abs(",
-                                                    "lerp(",
-                                                    "sqrt(",
-                                                    "reinterpret<",
-                                                    "99999999999999999999",
-                                                    "x:int8=["};
+    static const std::vector<std::string> tokens = {
+        "(",
+        ")",
+        "[",
+        "]",
+        ",",
+        ":",
+        "=",
+        "+",
+        "-",
+        "*",
+        "/",
+        "%",
+        "<",
+        ">",
+        "<<",
+        "==",
+        "&&",
+        "|",
+        "!",
+        "~",
+        " ",
+        "x",
+        "y",
+        "0",
+        "1",
+        "-1",
+        "300",
+        "1.5",
+        "2.0h",
+        "1e40f",
+        "inf",
+        "nan",
+        "true",
+        "\"",
+        "\\",
+        "\n",
+        "\xC2",
+        "uint8",
+        "(uint8)",
+        "(float32x4)",
+        "(void *)",
+        "let x = ",
+        " in ",
+        " if ",
+        " aligned(",
+        "min(",
+        "select(",
+        "x4(",
+        "ramp(",
+        "shuffle(",
+        "abs(",
+        "lerp(",
+        "sqrt(",
+        "reinterpret<",
+        "99999999999999999999",
+        "x:int8=["};
     return *rc::gen::elementOf(tokens);
 }
 
@@ -153,7 +156,7 @@ size_t at_most(size_t limit) {
 TEST(ParserProperty, MutatedTextsParseOrFailCleanly) {
     EXPECT_TRUE(holds(1500, [] {
         const Expr original = *printable_exprs();
-        std::string text = printed(original);
+        std::string text = to_string(original);
         if (at_most(3) == 3) {
             text = "v=[-inf, " + text + "]";
         }
@@ -187,15 +190,16 @@ private:
 };
 
 TEST(ParserProperty, ExpressionsOfALoweredPipelineKeepTheirPrintedForm) {
-    ImageParam input(UInt(8), 2, "in");
-    Param<float> gain("gain");
+    const ImageParam input(UInt(8), 2, "in");
+    const Param<float> gain("gain");
     const Var x("x"), y("y"), xi("xi"), yi("yi");
     const RDom r(0, 8, "r");
-    Func edged = BoundaryConditions::repeat_edge(input), blur("blur"), total("total"), out("out");
+    const Func edged = BoundaryConditions::repeat_edge(input);
+    Func blur("blur"), total("total"), out("out");
     blur(x, y) = (cast<uint16_t>(edged(x - 1, y)) + edged(x + 1, y) + 1) >> 1;
     total(x, y) += cast<int32_t>(blur(x + r, y)) * blur(2 * x, y + r);
-    out(x, y) = select(x % 2 == 0, saturating_cast<uint8_t>(sqrt(total(x, y) * gain)),
-                       lerp(edged(x, y), edged(y, x), gain));
+    out(x, y) = select(
+        x % 2 == 0, saturating_cast<uint8_t>(sqrt(total(x, y) * gain)), lerp(edged(x, y), edged(y, x), gain));
     out.tile(x, y, xi, yi, 16, 4, TailStrategy::GuardWithIf).vectorize(xi).parallel(y);
     blur.compute_at(out, y).vectorize(x, 8, TailStrategy::Predicate);
     total.compute_at(out, x).update().atomic().vectorize(r);
@@ -207,8 +211,8 @@ TEST(ParserProperty, ExpressionsOfALoweredPipelineKeepTheirPrintedForm) {
     }
     EXPECT_GT(found.exprs.size(), 100U);
     for (const Expr &expr : found.exprs) {
-        const std::string text = printed(expr);
-        EXPECT_NO_THROW(EXPECT_EQ(printed(parse_expr(text)), text)) << text;
+        const std::string text = to_string(expr);
+        EXPECT_NO_THROW(EXPECT_EQ(to_string(parse_expr(text)), text)) << text;
     }
 }
 

@@ -1,4 +1,5 @@
-#include "fuzz/printable_exprs.h"
+#include "fuzz/parser_fault.h"
+#include "src/binding/text.h"
 #include "src/parser/parser.h"
 
 #include <gtest/gtest.h>
@@ -17,7 +18,7 @@ struct Reading {
 
 void expect_readings(const std::vector<Reading> &readings) {
     for (const auto &[text, printed_form] : readings) {
-        EXPECT_NO_THROW(EXPECT_EQ(printed(parse_expr(text, declared)), printed_form)) << text;
+        EXPECT_NO_THROW(EXPECT_EQ(to_string(parse_expr(text, declared)), printed_form)) << text;
     }
 }
 
@@ -61,7 +62,7 @@ TEST(Parser, RenamesOnlyTheLetsThatHideAVariable) {
         {"(let t = 1 in t) + (let t = 2 in t)", "((let t = 1 in t) + (let t = 2 in t))"},
         {"let x = x in let x_1 = 2 in x + x_1", "(let x_1 = x in (let x_1_1 = 2 in (x_1 + x_1_1)))"},
     });
-    EXPECT_EQ(printed(simplify(parse_expr("let a = x in let x = a in x"))), "x");
+    EXPECT_EQ(to_string(simplify(parse_expr("let a = x in let x = a in x"))), "x");
 }
 
 TEST(Parser, BareLiteralsAdoptTheirNeighboursType) {
@@ -111,8 +112,8 @@ TEST(Parser, ReadsTypeNames) {
 TEST(ParserVariable, ReadsRanges) {
     const auto described = [](const std::string &text) {
         const VariableRange range = parse_variable(text, {{"n", Int(32)}});
-        return printed(Variable::make(range.type, range.name)) + " " + printed(range.lo) + " " +
-               printed(range.hi);
+        return to_string(Variable::make(range.type, range.name)) + " " + to_string(range.lo) + " " +
+               to_string(range.hi);
     };
     for (const auto &[text, expected] : std::vector<Reading>{
              {"x", "x (undefined) (undefined)"},
@@ -133,7 +134,7 @@ TEST(ParserVariable, ReadsRanges) {
 
 TEST(ParserVariable, APointSharesOneNode) {
     const VariableRange point = parse_variable("x:int16=a + 1");
-    EXPECT_EQ(printed(point.lo), "((int16)a + (int16)1)");
+    EXPECT_EQ(to_string(point.lo), "((int16)a + (int16)1)");
     EXPECT_TRUE(point.lo.same_as(point.hi));
 }
 

@@ -41,9 +41,10 @@ AnswerCache::AnswerCache(const std::filesystem::path &folder) {
 }
 
 std::filesystem::path AnswerCache::default_folder() {
-    for (const auto &[variable, below] : {std::pair{"BOUNDSMITH_CACHE", ""},
-                                          {"XDG_CACHE_HOME", "boundsmith"},
-                                          {"HOME", ".cache/boundsmith"}}) {
+    for (const auto &[variable, below] :
+         {std::pair{"BOUNDSMITH_CACHE", ""},
+          {"XDG_CACHE_HOME", "boundsmith"},
+          {"HOME", ".cache/boundsmith"}}) {
         const char *value = std::getenv(variable);
         if (value != nullptr && *value != '\0') {
             return std::filesystem::path(value) / below;

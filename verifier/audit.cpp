@@ -79,15 +79,13 @@ private:
         }
     }
 
-    bool confirm(const Probe &probe, std::span<const Shape> shapes, std::span<const Claim> claims,
-                 Model values) {
-        const auto escaped = std::find_if(claims.begin(), claims.end(),
-                                          [&](const Claim &claim) { return claim.is_escaped_at(values); });
+    bool
+    confirm(const Probe &probe, std::span<const Shape> shapes, std::span<const Claim> claims, Model values) {
+        const auto escaped = std::find_if(claims.begin(), claims.end(), [&](const Claim &claim) {
+            return claim.is_escaped_at(values);
+        });
         Shape shape = shapes[static_cast<size_t>(escaped - claims.begin())];
-        std::vector<Num *> numbers;
-        for (const RangedVariable &variable : escaped->problem.variables) {
-            numbers.push_back(&(values[variable.name] = value_in(values, variable.name, variable.type)));
-        }
+        std::vector<Num *> numbers = escaped->problem.entries_in(values);
         for (OperandShape &operand : shape) {
             for (EndShape *end : {&operand.lo, &operand.hi}) {
                 if (end->kind == EndShape::Kind::constant) {

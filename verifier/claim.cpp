@@ -54,6 +54,16 @@ void Problem::bind(Evaluator &evaluator, const Model &values) const {
     }
 }
 
+std::vector<Num *> Problem::entries_in(Model &values) const {
+    std::vector<Num *> entries;
+    entries.reserve(variables.size());
+    for (const RangedVariable &variable : variables) {
+        const Num value = value_in(values, variable.name, variable.type);
+        entries.push_back(&(values[variable.name] = value));
+    }
+    return entries;
+}
+
 void Problem::bind_unknowns(Evaluator &evaluator, TermGraph &graph, Model &terms) const {
     for (const RangedVariable &variable : variables) {
         if (!terms.contains(variable.name)) {
@@ -100,9 +110,10 @@ Cond Claim::is_escaped(Evaluator &evaluator) const {
         const Value end = evaluator.evaluate(upper ? bounds.max : bounds.min);
         // An end at the type's limit cannot be passed, and no solver need be asked.
         const Range whole = limits(from_halide(problem.expr.type()));
-        for (const Num &lane : (end.lanes.at(0) == (upper ? whole.hi : whole.lo)).is_true()
-                                   ? std::vector<Num>()
-                                   : value.lanes) {
+        for (const Num &lane :
+             (end.lanes.at(0) == (upper ? whole.hi : whole.lo)).is_true()
+                 ? std::vector<Num>()
+                 : value.lanes) {
             outside = outside || (upper ? lane > end.lanes[0] : lane < end.lanes[0]);
         }
     }
@@ -118,9 +129,10 @@ bool Claim::is_escaped_at(const Model &values) const {
 std::optional<Counterexample> Claim::execute(const Model &values) const {
     Evaluator evaluator;
     problem.bind(evaluator, values);
-    Counterexample example{.expression = to_string(problem.expr),
-                           .failure = "the value lies outside the claimed interval",
-                           .executed = true};
+    Counterexample example{
+        .expression = to_string(problem.expr),
+        .failure = "the value lies outside the claimed interval",
+        .executed = true};
     std::vector<NamedType> variables;
     std::vector<Num> inputs;
     for (const RangedVariable &variable : problem.variables) {
@@ -146,8 +158,9 @@ std::optional<Counterexample> Claim::execute(const Model &values) const {
         outputs.push_back(lanes == 1 ? problem.expr : ir::Shuffle::make_extract_element(problem.expr, lane));
     }
     const std::vector<Num> results = Kernel(outputs, variables).run_once(inputs);
-    const Counterexample::Bounds claimed{bounds.has_lower_bound() ? std::optional(results[0]) : std::nullopt,
-                                         bounds.has_upper_bound() ? std::optional(results[1]) : std::nullopt};
+    const Counterexample::Bounds claimed{
+        bounds.has_lower_bound() ? std::optional(results[0]) : std::nullopt,
+        bounds.has_upper_bound() ? std::optional(results[1]) : std::nullopt};
     const auto escaped = std::find_if(results.begin() + 2, results.end(), [&](const Num &value) {
         return (claimed.lo && (value < *claimed.lo).is_true()) ||
                (claimed.hi && (value > *claimed.hi).is_true());
@@ -220,8 +233,9 @@ Search find_escape(std::span<const Claim> claims, AnswerCache &cache, unsigned r
         escaped = escaped || claim.is_escaped(evaluator);
     }
     return search(graph, escaped, cache, resources, [&](const Model &model) {
-        return std::any_of(claims.begin(), claims.end(),
-                           [&](const Claim &claim) { return claim.is_escaped_at(model); });
+        return std::any_of(claims.begin(), claims.end(), [&](const Claim &claim) {
+            return claim.is_escaped_at(model);
+        });
     });
 }
 

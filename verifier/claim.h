@@ -25,6 +25,8 @@ struct Problem {
     std::vector<RangedVariable> variables;
 
     void bind(Evaluator &evaluator, const Model &values) const;
+    // Gives `values` an entry for each variable, and points to those entries.
+    std::vector<Num *> entries_in(Model &values) const;
     // Binds each variable to a term of its name, unless `terms` has one already.
     void bind_unknowns(Evaluator &evaluator, TermGraph &graph, Model &terms) const;
     // The expression's lanes. It is `defined` only where every variable lies in its type and its range too.

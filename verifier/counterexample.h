@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rules/core/interval.h"
+#include "src/binding/text.h"
 
 namespace boundsmith {
 
@@ -31,10 +32,6 @@ struct Counterexample {
     bool executed = false;
 };
 
-// What went wrong, without the lines that say where in Halide's source.
-std::string gist_of(const Halide::Error &error);
-
-std::string to_string(const Expr &expr);
 std::string to_string(const Counterexample::Bounds &bounds);
 
 } // namespace boundsmith

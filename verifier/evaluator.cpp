@@ -2,8 +2,7 @@
 
 #include "rules/operators.h"
 #include "src/binding/operation.h"
-
-#include <sstream>
+#include "src/binding/text.h"
 
 namespace boundsmith {
 namespace {
@@ -11,12 +10,10 @@ namespace {
 namespace ir = Halide::Internal;
 
 [[noreturn]] void has_no_meaning(const Expr &expr) {
-    std::ostringstream text;
-    text << expr;
     constexpr size_t shown = 60;
-    const std::string whole = text.str();
-    throw HasNoMeaning((whole.size() > shown ? whole.substr(0, shown) + "..." : whole) +
-                       " has no stated meaning");
+    const std::string whole = to_string(expr);
+    throw HasNoMeaning(
+        (whole.size() > shown ? whole.substr(0, shown) + "..." : whole) + " has no stated meaning");
 }
 
 // A scalar stands for all lanes.
@@ -76,8 +73,8 @@ Value Evaluator::evaluate(const Expr &expr) {
     return known_.emplace(expr, compute(expr)).first->second;
 }
 
-Value Evaluator::lane_by_lane(const Rule &rule, const Signature &signature,
-                              const std::vector<Value> &operands) {
+Value Evaluator::lane_by_lane(
+    const Rule &rule, const Signature &signature, const std::vector<Value> &operands) {
     Value result;
     size_t lanes = 1;
     for (const Value &operand : operands) {

@@ -21,8 +21,10 @@ Num value_at(Type type, const Num &position) {
         return position;
     }
     const uint64_t bits = abs(position).integer().low_bits();
-    const double size = type == types::float32 ? double{std::bit_cast<float>(static_cast<uint32_t>(bits))}
-                                               : std::bit_cast<double>(bits);
+    const double size =
+        type == types::float32
+            ? double{std::bit_cast<float>(static_cast<uint32_t>(bits))}
+            : std::bit_cast<double>(bits);
     return (position < 0).is_true() ? -size : size;
 }
 

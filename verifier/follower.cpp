@@ -12,7 +12,8 @@ bool any_is_missing(std::span<const End> ends) {
 } // namespace
 
 Cond is_well_formed(const Range &range, Type type) {
-    return range.lo <= range.hi && (type.is_ideal() ? true : fits(type, range));
+    const bool is_of_its_kind = range.lo.is_real() == type.is_float() && range.hi.is_real() == type.is_float();
+    return is_of_its_kind && range.lo <= range.hi && (type.is_ideal() ? true : fits(type, range));
 }
 
 Cond is_allowed(const Rule &rule, const Signature &signature, std::span<const Range> operands) {
@@ -107,8 +108,8 @@ bool Follower::decide(Cond condition, Site site) {
 }
 
 template <class Operand>
-Operand Follower::run_callee(const RuleOn<Operand> &rule, const Signature &signature,
-                             std::span<const Operand> operands) {
+Operand Follower::run_callee(
+    const RuleOn<Operand> &rule, const Signature &signature, std::span<const Operand> operands) {
     constexpr int deepest = 64;
     if (depth_ == deepest) {
         throw std::logic_error(rule.name + " calls itself");
@@ -169,8 +170,9 @@ Range Follower::call(const RangeRule &rule, const Signature &signature, std::spa
         applies = applies && operands[i].contains((*subjects)[i]);
     }
     const Range result = unknown_range(fresh_name(rule.name), signature.result, meaning.value);
-    take_as_given(implies(allowed, is_well_formed(result, signature.result) &&
-                                       implies(applies, result.contains(meaning.value))));
+    take_as_given(implies(
+        allowed,
+        is_well_formed(result, signature.result) && implies(applies, result.contains(meaning.value))));
     return result;
 }
 
@@ -198,8 +200,8 @@ End Follower::call(const EndRule &rule, const Signature &signature, std::span<co
 
 // The contract: a well-formed interval, which holds the meaning of the operands' subjects if they lie in
 // theirs.
-Interval Follower::call(const IntervalRule &rule, const Signature &signature,
-                        std::span<const Interval> operands) {
+Interval
+Follower::call(const IntervalRule &rule, const Signature &signature, std::span<const Interval> operands) {
     std::vector<Range> ranges;
     std::vector<std::pair<ClaimedEnd, ClaimedEnd>> ends;
     for (size_t i = 0; i < operands.size(); i++) {

@@ -35,8 +35,8 @@ public:
     bool decide(Cond condition, Site site) override;
     Range call(const RangeRule &rule, const Signature &signature, std::span<const Range> operands) override;
     End call(const EndRule &rule, const Signature &signature, std::span<const End> operands) override;
-    Interval call(const IntervalRule &rule, const Signature &signature,
-                  std::span<const Interval> operands) override;
+    Interval
+    call(const IntervalRule &rule, const Signature &signature, std::span<const Interval> operands) override;
     void assume_defined(const Assumption &assumption, const Rule &rule, const Signature &signature,
                         std::span<const End> operands) override;
     Expr stand_in(Type type, const Num &value) override;
@@ -44,8 +44,8 @@ public:
 
 private:
     template <class Operand>
-    Operand run_callee(const RuleOn<Operand> &rule, const Signature &signature,
-                       std::span<const Operand> operands);
+    Operand
+    run_callee(const RuleOn<Operand> &rule, const Signature &signature, std::span<const Operand> operands);
     void rely_on(const Rule &rule, const Signature &signature);
     void owe(Cond met, std::string failure);
     std::optional<std::vector<Num>> subjects_of(std::span<const Range> operands) const;

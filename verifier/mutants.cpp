@@ -22,8 +22,8 @@ std::vector<Mutation> mutations_of(const Rule &rule, const Goals &goals, std::ve
     std::vector<Site> own_guards;
     for (const ProvedGoal *proved : goals) {
         for (const Site &site : proved->guards) {
-            std::vector<Site> &seen =
-                std::string_view(site.file).starts_with("rules/core/") ? shared_guards : own_guards;
+            const bool is_shared = std::string_view(site.file).starts_with("rules/core/");
+            std::vector<Site> &seen = *(is_shared ? &shared_guards : &own_guards);
             if (std::find(seen.begin(), seen.end(), site) == seen.end()) {
                 seen.push_back(site);
                 mutations.push_back({Kind::guard_always_true, 0, site});
@@ -40,8 +40,9 @@ void judge(Mutant &mutant, Goals goals, ProofOptions options, AnswerCache &cache
     const Mutation &mutation = mutant.mutation;
     options.trial.mutation = mutation;
     std::erase_if(goals, [&](const ProvedGoal *proved) {
-        return is_guard(mutation) && std::find(proved->guards.begin(), proved->guards.end(),
-                                               mutation.guard) == proved->guards.end();
+        return is_guard(mutation) &&
+               std::find(proved->guards.begin(), proved->guards.end(), mutation.guard) ==
+                   proved->guards.end();
     });
     const auto failing = std::find_if(goals.begin(), goals.end(), [&](const ProvedGoal *proved) {
         return failure_at_random(proved->goal, tries, mutation).has_value();
@@ -70,8 +71,8 @@ std::string_view name_of(Fate fate) {
     return names.at(static_cast<size_t>(fate));
 }
 
-std::vector<Mutant> judge_mutants(const std::vector<ProvedGoal> &goals, const ProveOptions &options,
-                                  AnswerCache &cache) {
+std::vector<Mutant>
+judge_mutants(const std::vector<ProvedGoal> &goals, const ProveOptions &options, AnswerCache &cache) {
     std::map<std::pair<std::string, Rule::Layer>, Goals> by_rule;
     for (const ProvedGoal &proved : goals) {
         by_rule[{proved.goal.rule->name, proved.goal.rule->layer}].push_back(&proved);

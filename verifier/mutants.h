@@ -23,7 +23,7 @@ struct Mutant {
     std::string goal;
 };
 
-std::vector<Mutant> judge_mutants(const std::vector<ProvedGoal> &goals, const ProveOptions &options,
-                                  AnswerCache &cache);
+std::vector<Mutant>
+judge_mutants(const std::vector<ProvedGoal> &goals, const ProveOptions &options, AnswerCache &cache);
 
 } // namespace boundsmith

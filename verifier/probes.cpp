@@ -15,14 +15,19 @@ Expr lane(const Expr &vector, int index) {
 
 void add_reductions(std::vector<Probe> &all) {
     using Reduce = ir::VectorReduce;
-    for (const Reduce::Operator reduce : {Reduce::Add, Reduce::SaturatingAdd, Reduce::Mul, Reduce::Min,
-                                          Reduce::Max, Reduce::And, Reduce::Or}) {
+    for (const Reduce::Operator reduce :
+         {Reduce::Add, Reduce::SaturatingAdd, Reduce::Mul, Reduce::Min, Reduce::Max, Reduce::And,
+          Reduce::Or}) {
         const Operator::Definition &step = ops::reduction_step(reduce).definition;
         const bool takes_bool = reduce == Reduce::And || reduce == Reduce::Or;
         for (const Signature &signature : step.signatures) {
             if (signature.result.is_bool() == takes_bool) {
                 const auto build = [reduce](const Operands &x) {
-                    return Reduce::make(reduce, ir::Shuffle::make_concat(x), 1);
+                    // Halide's simplifier makes a ramp of two lanes, and finds its extreme lane as if it
+                    // could not wrap.
+                    const bool is_extreme = reduce == Reduce::Min || reduce == Reduce::Max;
+                    return Reduce::make(
+                        reduce, ir::Shuffle::make_concat(is_extreme ? Operands{x[0], x[1], x[0]} : x), 1);
                 };
                 all.push_back({step.name, signature, build, false});
             }
@@ -31,10 +36,10 @@ void add_reductions(std::vector<Probe> &all) {
 }
 
 void add_compound_nodes(std::vector<Probe> &all, Type t) {
-    const auto add = [&](const Operator &op, std::initializer_list<Type> operands,
-                         Expr (*build)(const Operands &)) {
-        all.push_back({op.definition.name, {t, operands}, build, false});
-    };
+    const auto add =
+        [&](const Operator &op, std::initializer_list<Type> operands, Expr (*build)(const Operands &)) {
+            all.push_back({op.definition.name, {t, operands}, build, false});
+        };
     add(ops::broadcast, {t}, [](const Operands &x) { return lane(ir::Broadcast::make(x[0], 2), 1); });
     add(ops::shuffle, {t, t}, [](const Operands &x) {
         return lane(
@@ -46,16 +51,17 @@ void add_compound_nodes(std::vector<Probe> &all, Type t) {
     add(ops::mux, {types::int8, t, t},
         [](const Operands &x) { return Halide::mux(x[0], {x[1], x[2], x[1]}); });
     add(ops::let, {t, t}, [](const Operands &x) {
-        return ir::Let::make("bound", x[0],
-                             ir::Select::make(x[0] < x[1], ir::Variable::make(x[0].type(), "bound"), x[1]));
+        return ir::Let::make(
+            "bound", x[0], ir::Select::make(x[0] < x[1], ir::Variable::make(x[0].type(), "bound"), x[1]));
     });
     add(ops::pass_through, {t}, [](const Operands &x) { return Halide::likely(x[0]); });
-    all.push_back({"if_then_else",
-                   {t, {types::boolean, t}},
-                   [](const Operands &x) {
-                       return ir::Call::make(x[1].type(), ir::Call::if_then_else, x, ir::Call::PureIntrinsic);
-                   },
-                   false});
+    all.push_back(
+        {"if_then_else",
+         {t, {types::boolean, t}},
+         [](const Operands &x) {
+             return ir::Call::make(x[1].type(), ir::Call::if_then_else, x, ir::Call::PureIntrinsic);
+         },
+         false});
 }
 
 std::vector<Probe> make_probes() {

@@ -61,8 +61,9 @@ Finished run_program(const std::vector<std::string> &command, const std::string 
     in.write(input);
     std::vector<std::string> words = command;
     std::vector<char *> arguments(words.size() + 1);
-    std::transform(words.begin(), words.end(), arguments.begin(),
-                   [](std::string &word) { return word.data(); });
+    std::transform(words.begin(), words.end(), arguments.begin(), [](std::string &word) {
+        return word.data();
+    });
 
     posix_spawn_file_actions_t streams;
     posix_spawn_file_actions_init(&streams);
@@ -79,8 +80,8 @@ Finished run_program(const std::vector<std::string> &command, const std::string 
     return {status, out.read(), err.read()};
 }
 
-std::optional<std::string> in_isolation(std::chrono::seconds limit,
-                                        const std::function<std::string()> &work) {
+std::optional<std::string>
+in_isolation(std::chrono::seconds limit, const std::function<std::string()> &work) {
     const MemoryFile out;
     const pid_t child = fork();
     check(child >= 0, "fork");

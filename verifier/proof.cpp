@@ -26,8 +26,7 @@ public:
         if (linear.answer == Answer::unsat || !linear.query.left_nonlinear_out) {
             return linear;
         }
-        Attempt nonlinear = with_seeds(make_query(graph, condition, {theory, Detail::nonlinear}), true);
-        return nonlinear.answer == Answer::unknown && linear.answer == Answer::unknown ? linear : nonlinear;
+        return with_seeds(make_query(graph, condition, {theory, Detail::nonlinear}), true);
     }
 
 private:
@@ -36,9 +35,10 @@ private:
     Attempt with_seeds(Query query, bool preprocess) const {
         Attempt attempt{std::move(query), {}};
         const unsigned brief = std::max(resources_ / 20, 1U);
-        for (const Effort effort : {Effort{.resources = brief, .preprocess = preprocess},
-                                    Effort{.resources = brief, .preprocess = !preprocess, .seed = 1},
-                                    Effort{.resources = resources_, .seed = 2}}) {
+        for (const Effort effort :
+             {Effort{.resources = brief, .preprocess = preprocess},
+              Effort{.resources = brief, .preprocess = !preprocess, .seed = 1},
+              Effort{.resources = resources_, .seed = 2}}) {
             attempt.effort = effort;
             attempt.answer = cache_.answer(attempt.query.text, effort);
             if (attempt.answer != Answer::unknown) {
@@ -86,8 +86,8 @@ void give_up(Proof &proof, std::string reason) {
 }
 
 // With every call run for real, a model is a real failure, and having none is a proof that needs no contract.
-void settle_without_contracts(const Goal &goal, const Asker &asker, const ProofOptions &options,
-                              Proof &proof) {
+void settle_without_contracts(
+    const Goal &goal, const Asker &asker, const ProofOptions &options, Proof &proof) {
     constexpr int most_inlined_paths = 300;
     TrialOptions inlined = options.trial;
     inlined.use_contracts = false;
@@ -104,8 +104,8 @@ void settle_without_contracts(const Goal &goal, const Asker &asker, const ProofO
         }
         record(whole, attempt);
         if (attempt.answer == Answer::sat) {
-            proof.witness = failure_on_model(goal, solve(attempt.query.text, attempt.effort).model,
-                                             options.trial.mutation);
+            proof.witness = failure_on_model(
+                goal, solve(attempt.query.text, attempt.effort).model, options.trial.mutation);
         }
         if (attempt.answer != Answer::unsat || whole.paths == most_inlined_paths) {
             whole.verdict = Verdict::unknown;

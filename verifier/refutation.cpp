@@ -106,8 +106,9 @@ Counterexample explain(const Goal &goal, const Witness &witness) {
     if (outcome.applies.is_true()) {
         example.value = outcome.value;
     }
-    const auto broken = std::find_if(outcome.duties.begin(), outcome.duties.end(),
-                                     [](const Duty &duty) { return duty.met.is_false(); });
+    const auto broken = std::find_if(outcome.duties.begin(), outcome.duties.end(), [](const Duty &duty) {
+        return duty.met.is_false();
+    });
     example.failure =
         outcome.misses_value().is_true() ? "the value lies outside the claimed interval" : broken->failure;
     if (const Syntax *syntax = syntax_of(*goal.rule)) {

@@ -29,8 +29,9 @@ void export_script(const std::filesystem::path &folder, const std::string &goal,
 }
 
 size_t total_of(const std::map<std::string, size_t> &by_goal) {
-    return std::accumulate(by_goal.begin(), by_goal.end(), size_t{0},
-                           [](size_t sum, const auto &entry) { return sum + entry.second; });
+    return std::accumulate(by_goal.begin(), by_goal.end(), size_t{0}, [](size_t sum, const auto &entry) {
+        return sum + entry.second;
+    });
 }
 
 Cvc5Recheck::Cvc5Recheck() {

@@ -49,8 +49,8 @@ bool Selection::includes(Type subject) const {
 }
 
 void Selection::reject_type() const {
-    throw NothingSelected("no rule that matches '" + pattern + "' applies to " +
-                          type.value_or(Type{}).name());
+    throw NothingSelected(
+        "no rule that matches '" + pattern + "' applies to " + type.value_or(Type{}).name());
 }
 
 } // namespace boundsmith

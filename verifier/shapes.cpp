@@ -46,8 +46,8 @@ OperandShape constant_shape(Type type, Sampler &sampler) {
 
 OperandShape symbolic_shape(Type type, Sampler &sampler) {
     const auto end = [&](Kind known_sign) {
-        const std::array kinds{Kind::missing, Kind::symbolic, Kind::symbolic,
-                               type.is_unsigned() ? Kind::symbolic : known_sign};
+        const std::array kinds{
+            Kind::missing, Kind::symbolic, Kind::symbolic, type.is_unsigned() ? Kind::symbolic : known_sign};
         return EndShape{kinds.at(sampler.below(kinds.size())), {}};
     };
     if (sampler.one_in(3)) {
@@ -68,8 +68,9 @@ Expr end_expr(const EndShape &end, Type type, const std::string &name, Problem &
     if (end.kind == Kind::symbolic) {
         return symbol;
     }
-    return end.kind == Kind::symbolic_negative ? ir::Min::make(symbol, make_literal(type, -1))
-                                               : ir::Max::make(symbol, make_literal(type, 0));
+    return end.kind == Kind::symbolic_negative
+               ? ir::Min::make(symbol, make_literal(type, -1))
+               : ir::Max::make(symbol, make_literal(type, 0));
 }
 
 } // namespace

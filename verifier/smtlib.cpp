@@ -27,8 +27,8 @@ void Speller::add(TermId id, bool as_unknown, std::string &script) {
     if (term.op == Op::negation) {
         body.text = fmt::format("(not {})", operand(term, 0).text);
     } else if (term.op == Op::both || term.op == Op::either) {
-        body.text = fmt::format("({} {} {})", term.op == Op::both ? "and" : "or", operand(term, 0).text,
-                                operand(term, 1).text);
+        body.text = fmt::format(
+            "({} {} {})", term.op == Op::both ? "and" : "or", operand(term, 0).text, operand(term, 1).text);
     } else {
         body = application(term);
     }

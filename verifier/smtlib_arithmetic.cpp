@@ -13,8 +13,8 @@ std::string exact_decimal(double size) {
     // A double has at most 309 digits before the point and 1074 after it.
     std::array<char, 1400> digits{};
     char *const start = digits.data();
-    std::string text(start,
-                     std::to_chars(start, start + digits.size(), size, std::chars_format::fixed, 1074).ptr);
+    std::string text(
+        start, std::to_chars(start, start + digits.size(), size, std::chars_format::fixed, 1074).ptr);
     text.erase(text.find_last_not_of('0') + 1);
     return text.ends_with('.') ? text + "0" : text;
 }

@@ -48,9 +48,9 @@ std::string ones_between(const std::string &bits, int first, int count) {
     if (count == 1) {
         return fmt::format("((_ extract {0} {0}) {1})", first, bits);
     }
-    return fmt::format("(bvadd ((_ zero_extend 1) {}) ((_ zero_extend 1) {}))",
-                       ones_between(bits, first, count / 2),
-                       ones_between(bits, first + count / 2, count / 2));
+    return fmt::format(
+        "(bvadd ((_ zero_extend 1) {}) ((_ zero_extend 1) {}))", ones_between(bits, first, count / 2),
+        ones_between(bits, first + count / 2, count / 2));
 }
 
 // Rounds so that the remainder is not negative.
@@ -121,10 +121,10 @@ private:
         }
         const int most = greatest_exponent(term.operands[0]);
         const int width = std::max(operand(term, 0).width, count_width);
-        const Spelled held{fmt::format("(ite (bvslt {0} {1}) {1} (ite (bvslt {2} {0}) {2} {0}))",
-                                       resized(operand(term, 0), width), literal(0, width).text,
-                                       literal(most, width).text),
-                           width};
+        const Spelled held{
+            fmt::format("(ite (bvslt {0} {1}) {1} (ite (bvslt {2} {0}) {2} {0}))",
+                        resized(operand(term, 0), width), literal(0, width).text, literal(most, width).text),
+            width};
         return Exponent{{resized(held, count_width), count_width}, most};
     }
 
@@ -149,8 +149,9 @@ private:
             return binary("bvadd", a, b, width + 1);
         case Op::sub:
             // -1 - b is ~b, which needs no subtractor.
-            return a.text == literal(-1, 1).text ? Spelled{fmt::format("(bvnot {})", b.text), b.width}
-                                                 : binary("bvsub", a, b, width + 1);
+            return a.text == literal(-1, 1).text
+                       ? Spelled{fmt::format("(bvnot {})", b.text), b.width}
+                       : binary("bvsub", a, b, width + 1);
         case Op::mul: {
             const auto by = exponent_of(second);
             return by ? shifted_up(a, *by) : binary("bvmul", a, b, a.width + b.width);
@@ -183,8 +184,8 @@ private:
         case Op::smear:
             return smeared(a);
         case Op::popcount:
-            return {fmt::format("(let ((x {})) ((_ zero_extend 1) {}))", resized(a, 64),
-                                ones_between("x", 0, 64)),
+            return {fmt::format(
+                        "(let ((x {})) ((_ zero_extend 1) {}))", resized(a, 64), ones_between("x", 0, 64)),
                     count_width};
         case Op::less:
             return binary("bvslt", a, b, width);

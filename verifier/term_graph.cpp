@@ -24,8 +24,8 @@ Num TermGraph::variable(const std::string &name, bool real, int width) {
 }
 
 Num TermGraph::variable(const std::string &name, Type type) {
-    return variable(name, type.is_float(),
-                    type.is_ideal() ? widest : type.bits + (type.is_unsigned() ? 1 : 0));
+    return variable(
+        name, type.is_float(), type.is_ideal() ? widest : type.bits + (type.is_unsigned() ? 1 : 0));
 }
 
 Cond TermGraph::flag(const std::string &name) {

@@ -118,8 +118,9 @@ private:
         const End lo = follower_.given_end(type, input.lo, operand_name(operand) + ".lo");
         const End hi = input.is_point ? lo : follower_.given_end(type, upper, operand_name(operand) + ".hi");
         const Range range = take_range(operand, values);
-        outcome_.applies = outcome_.applies && lies_within(input.value, range, {lo.present, input.lo.value},
-                                                           {hi.present, upper.value});
+        outcome_.applies =
+            outcome_.applies &&
+            lies_within(input.value, range, {lo.present, input.lo.value}, {hi.present, upper.value});
         return swaps(operand) ? Interval{type, hi, lo, range} : Interval{type, lo, hi, range};
     }
 
@@ -198,8 +199,8 @@ Cond Outcome::is_violated() const {
     return std::accumulate(ways.begin(), ways.end(), Cond(false), [](Cond a, Cond b) { return a || b; });
 }
 
-Outcome run_trial(const Goal &goal, const Inputs &inputs, TermGraph *graph, Path &path,
-                  const TrialOptions &options) {
+Outcome
+run_trial(const Goal &goal, const Inputs &inputs, TermGraph *graph, Path &path, const TrialOptions &options) {
     return Trial(goal, inputs, graph, path, options).run();
 }
 

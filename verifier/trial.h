@@ -64,8 +64,8 @@ struct Outcome {
 };
 
 // `graph` is null when the inputs are known. `path` is extended by the branches met.
-Outcome run_trial(const Goal &goal, const Inputs &inputs, TermGraph *graph, Path &path,
-                  const TrialOptions &options);
+Outcome
+run_trial(const Goal &goal, const Inputs &inputs, TermGraph *graph, Path &path, const TrialOptions &options);
 
 // Inputs of which nothing is known. An ideal integer gets `ideal_width` bits if the proof is over
 // bit-vectors.

@@ -42,11 +42,13 @@ void try_constant_ends(const Goal &goal, Witness &witness, const Mutation &mutat
     };
     for (size_t i = 0; i < witness.inputs.size(); i++) {
         for (EndInput OperandInput::*side : {&OperandInput::lo, &OperandInput::hi}) {
-            keep_if_failing(
-                [&](Inputs &inputs) { (inputs[i].*side).range = Range::of((inputs[i].*side).value); });
+            keep_if_failing([&](Inputs &inputs) {
+                (inputs[i].*side).range = Range::of((inputs[i].*side).value);
+            });
         }
-        keep_if_failing(
-            [&](Inputs &inputs) { inputs[i].range = hull(inputs[i].lo.range, inputs[i].hi.range); });
+        keep_if_failing([&](Inputs &inputs) {
+            inputs[i].range = hull(inputs[i].lo.range, inputs[i].hi.range);
+        });
     }
 }
 

@@ -23,8 +23,8 @@ inline constexpr Assumption invariant_as_written{
 inline constexpr Assumption floats_as_reals{
     "floats-as-reals", "Ordinary float arithmetic is exact, as Halide treats it: rounding is ignored."};
 
-inline constexpr Assumption finite_floats{"finite-floats",
-                                          "No float operand, result or end is NaN or infinite."};
+inline constexpr Assumption finite_floats{
+    "finite-floats", "No float operand, result or end is NaN or infinite."};
 
 inline constexpr Assumption rounding_increases{
     "rounding-increases", "Rounding to float32 or float64 never reverses the order of two numbers."};
@@ -34,8 +34,9 @@ inline constexpr Assumption math_increases{
 
 inline constexpr Assumption unit_waves{"unit-waves", "sin and cos lie between -1 and 1."};
 
-inline constexpr std::array all{&affine_ends,        &invariant_as_written, &floats_as_reals, &finite_floats,
-                                &rounding_increases, &math_increases,       &unit_waves};
+inline constexpr std::array all{
+    &affine_ends,        &invariant_as_written, &floats_as_reals, &finite_floats,
+    &rounding_increases, &math_increases,       &unit_waves};
 
 } // namespace assumptions
 } // namespace boundsmith

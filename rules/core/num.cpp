@@ -126,8 +126,9 @@ Num operator*(const Num &a, const Num &b) {
 }
 
 Num operator/(const Num &a, const Num &b) {
-    return arithmetic(Op::div, a, b, a.open(),
-                      [](const auto &x, const auto &y) { return y == 0 ? y : x / y; });
+    return arithmetic(Op::div, a, b, a.open(), [](const auto &x, const auto &y) {
+        return y == 0 ? y : x / y;
+    });
 }
 
 Num operator%(const Num &a, const Num &b) {
@@ -204,8 +205,9 @@ Num operator~(const Num &a) {
 }
 
 Num smear(const Num &a) {
-    return unary(Op::smear, false, a,
-                 [&] { return Wide::power_of_two(64 - std::countl_zero(a.integer().low_bits())) - 1; });
+    return unary(Op::smear, false, a, [&] {
+        return Wide::power_of_two(64 - std::countl_zero(a.integer().low_bits())) - 1;
+    });
 }
 
 Num popcount(const Num &a) {

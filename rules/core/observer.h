@@ -30,11 +30,11 @@ class Observer {
 public:
     virtual ~Observer() = default;
     virtual bool decide(Cond condition, Site site) = 0;
-    virtual Range call(const RuleOn<Range> &rule, const Signature &signature,
-                       std::span<const Range> operands) = 0;
+    virtual Range
+    call(const RuleOn<Range> &rule, const Signature &signature, std::span<const Range> operands) = 0;
     virtual End call(const RuleOn<End> &rule, const Signature &signature, std::span<const End> operands) = 0;
-    virtual Interval call(const RuleOn<Interval> &rule, const Signature &signature,
-                          std::span<const Interval> operands) = 0;
+    virtual Interval
+    call(const RuleOn<Interval> &rule, const Signature &signature, std::span<const Interval> operands) = 0;
     // The running rule takes as given that `rule` is defined on the values of these ends.
     virtual void assume_defined(const Assumption &assumption, const Rule &rule, const Signature &signature,
                                 std::span<const End> operands) = 0;

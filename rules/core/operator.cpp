@@ -36,11 +36,12 @@ Cond every(std::span<const Interval> operands, Cond (Interval::*test)() const) {
 } // namespace
 
 Operator::Operator(Definition defined_as)
-    : definition(std::move(defined_as)), range({.name = definition.name,
-                                                .signatures = definition.signatures,
-                                                .theory = definition.theory,
-                                                .meaning = definition.meaning,
-                                                .body = definition.range}),
+    : definition(std::move(defined_as)),
+      range({.name = definition.name,
+             .signatures = definition.signatures,
+             .theory = definition.theory,
+             .meaning = definition.meaning,
+             .body = definition.range}),
       at({.name = definition.name,
           .signatures = definition.signatures,
           .theory = definition.theory,
@@ -48,14 +49,15 @@ Operator::Operator(Definition defined_as)
           .body = {[this](const Signature &s, std::span<const End> operands) { return build(s, operands); },
                    definition.meaning.site},
           .on_demand = true}),
-      interval({.name = definition.name,
-                .signatures = definition.signatures,
-                .theory = definition.theory,
-                .meaning = definition.meaning,
-                .body = {[this](const Signature &s, std::span<const Interval> operands) {
-                             return unsettled(s, operands);
-                         },
-                         definition.ends ? definition.ends.site : definition.range.site}}) {
+      interval(
+          {.name = definition.name,
+           .signatures = definition.signatures,
+           .theory = definition.theory,
+           .meaning = definition.meaning,
+           .body = {[this](const Signature &s, std::span<const Interval> operands) {
+                        return unsettled(s, operands);
+                    },
+                    definition.ends ? definition.ends.site : definition.range.site}}) {
     registry().push_back(this);
 }
 
@@ -118,13 +120,13 @@ End Operator::build(const Signature &signature, std::span<const End> operands) c
             definition.syntax.make(to_halide(signature.result), nodes)};
 }
 
-End Operator::own_bound(const Signature &signature, std::span<const Interval> points) const {
+std::optional<End> Operator::own_bound(const Signature &signature, std::span<const Interval> points) const {
     const Members<End> ends(points, &Interval::lo);
     if (!definition.hoistable) {
         return at_assuming(assumptions::invariant_as_written, signature, ends);
     }
     const Cond safe = definition.hoistable(signature, Members(std::span<const End>(ends), &End::range));
-    return !safe.is_false() && holds(safe) ? at.call(signature, ends) : End::missing(signature.result);
+    return holds(safe) ? std::optional(at.call(signature, ends)) : std::nullopt;
 }
 
 Interval Operator::unsettled(const Signature &signature, std::span<const Interval> operands) const {
@@ -133,12 +135,11 @@ Interval Operator::unsettled(const Signature &signature, std::span<const Interva
                     range.call(signature, Members(operands, &Interval::range))};
     const bool spelled = definition.syntax.form != Syntax::Form::none;
     if (spelled && holds(every(operands, &Interval::is_point) && !result.range.is_single())) {
-        End point = own_bound(signature, operands);
-        // Nothing in it varies, so it is as good as a Param.
-        point.affine = true;
-        if (!point.present.is_false()) {
-            return {type, point, point, result.range};
-        }
+        if (std::optional<End> point = own_bound(signature, operands)) {
+// Nothing in it varies, so it is as good as a Param.
+point->affine = true;
+return {type, *point, *point, result.range};
+}
     }
     if (definition.ends && !holds(every(operands, &Interval::is_constant))) {
         Ends ends = definition.ends(signature, operands);

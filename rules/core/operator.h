@@ -65,7 +65,7 @@ private:
     End at_assuming(const Assumption &assumption, const Signature &signature,
                     std::span<const End> operands) const;
     End build(const Signature &signature, std::span<const End> operands) const;
-    End own_bound(const Signature &signature, std::span<const Interval> points) const;
+    std::optional<End> own_bound(const Signature &signature, std::span<const Interval> points) const;
     Interval unsettled(const Signature &signature, std::span<const Interval> operands) const;
 };
 

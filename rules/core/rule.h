@@ -62,8 +62,8 @@ private:
         } else if constexpr (std::is_invocable_v<Callable, const Signature &, const Taken &...>) {
             return callable(signature, taken...);
         } else {
-            static_assert(sizeof...(Taken) < Signature::max_operands,
-                          "the function's operands have the wrong type");
+            static_assert(
+                sizeof...(Taken) < Signature::max_operands, "the function's operands have the wrong type");
             return spread(callable, signature, rest.subspan(1), taken..., rest.front());
         }
     }

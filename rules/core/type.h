@@ -49,13 +49,12 @@ inline constexpr Type uint64 = int64.as_unsigned();
 inline constexpr Type float32 = real.with_bits(32);
 inline constexpr Type float64 = real.with_bits(64);
 
-inline constexpr std::array all{boolean, int8,   int16,  int32,   int64,  uint8,
-                                uint16,  uint32, uint64, float32, float64};
+inline constexpr std::array all{
+    boolean, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64};
 inline constexpr std::array integers{int8, int16, int32, int64, uint8, uint16, uint32, uint64};
-inline constexpr std::array integers_and_bool{boolean, int8,   int16,  int32, int64,
-                                              uint8,   uint16, uint32, uint64};
+inline constexpr std::array integers_and_bool{
+    boolean, int8, int16, int32, int64, uint8, uint16, uint32, uint64};
 inline constexpr std::array signed_integers{int8, int16, int32, int64};
-inline constexpr std::array wrapping{int8, int16, uint8, uint16, uint32, uint64};
 inline constexpr std::array widenable{int8, int16, int32, uint8, uint16, uint32};
 inline constexpr std::array floats{float32, float64};
 inline constexpr std::array only_bool{boolean};

@@ -52,7 +52,7 @@ public:
     bool operator==(const Wide &) const = default;
     friend std::strong_ordering operator<=>(const Wide &a, const Wide &b) {
         if (a.negative_ != b.negative_) {
-            return b.negative_ <=> a.negative_;
+            return a.negative_ ? std::strong_ordering::less : std::strong_ordering::greater;
         }
         return a.negative_ ? b.magnitude() <=> a.magnitude() : a.magnitude() <=> b.magnitude();
     }

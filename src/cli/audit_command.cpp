@@ -20,8 +20,9 @@ Outcome outcome_of(const AuditRow &row) {
 }
 
 size_t count(const std::vector<AuditRow> &rows, Outcome outcome) {
-    return static_cast<size_t>(std::count_if(
-        rows.begin(), rows.end(), [&](const AuditRow &row) { return outcome_of(row) == outcome; }));
+    return static_cast<size_t>(std::count_if(rows.begin(), rows.end(), [&](const AuditRow &row) {
+        return outcome_of(row) == outcome;
+    }));
 }
 
 std::set<std::string> refuted_operators(const std::vector<AuditRow> &rows) {
@@ -36,24 +37,26 @@ std::set<std::string> refuted_operators(const std::vector<AuditRow> &rows) {
 
 Json as_json(const std::vector<AuditRow> &rows) {
     constexpr std::array verdicts{"holds for the shapes tried", "undecided", "refuted", "refuted"};
-    Json json{{"format", 1},
-              {"halide", halide_version()},
-              {"z3", solver_version()},
-              {"summary",
-               {{"refuted", count(rows, Outcome::refuted) + count(rows, Outcome::outside_contract)},
-                {"holds", count(rows, Outcome::holds)},
-                {"undecided", count(rows, Outcome::undecided)},
-                {"refuted_operators", refuted_operators(rows)}}}};
+    Json json{
+        {"format", 1},
+        {"halide", halide_version()},
+        {"z3", solver_version()},
+        {"summary",
+         {{"refuted", count(rows, Outcome::refuted) + count(rows, Outcome::outside_contract)},
+          {"holds", count(rows, Outcome::holds)},
+          {"undecided", count(rows, Outcome::undecided)},
+          {"refuted_operators", refuted_operators(rows)}}}};
     for (const AuditRow &row : rows) {
-        json["rows"].push_back({{"rule", row.op},
-                                {"type", row.type.name()},
-                                {"verdict", verdicts.at(static_cast<size_t>(outcome_of(row)))},
-                                {"outside_contract", row.outside_contract},
-                                {"counterexample", to_json(row.counterexample)},
-                                {"shapes", row.shapes},
-                                {"undecided_shapes", row.undecided},
-                                {"halide_errors", row.errors},
-                                {"halide_error", row.error}});
+        json["rows"].push_back(
+            {{"rule", row.op},
+             {"type", row.type.name()},
+             {"verdict", verdicts.at(static_cast<size_t>(outcome_of(row)))},
+             {"outside_contract", row.outside_contract},
+             {"counterexample", to_json(row.counterexample)},
+             {"shapes", row.shapes},
+             {"undecided_shapes", row.undecided},
+             {"halide_errors", row.errors},
+             {"halide_error", row.error}});
     }
     return json;
 }
@@ -69,8 +72,9 @@ std::string findings_of(const std::vector<AuditRow> &rows) {
     std::string text;
     for (const auto &[key, its_rows] : findings) {
         std::vector<std::string> types;
-        std::transform(its_rows.begin(), its_rows.end(), std::back_inserter(types),
-                       [](const AuditRow *row) { return row->type.name(); });
+        std::transform(its_rows.begin(), its_rows.end(), std::back_inserter(types), [](const AuditRow *row) {
+            return row->type.name();
+        });
         text += fmt::format(
             "\n{} is refuted at {}{}\n", key.first, fmt::join(types, ", "),
             key.second
@@ -108,12 +112,13 @@ std::string as_text(const std::vector<AuditRow> &rows, double seconds) {
            "\nok: holds for the shapes tried. FAIL: refuted. out: refuted outside Halide's contract. ?: "
            "undecided.\n" +
            errors_of(rows) + findings_of(rows) +
-           fmt::format("\nHalide {}: {} refuted. By operator and type, {} refuted, {} hold for the shapes "
-                       "tried, {} undecided. {} in {:.1f} s.\n",
-                       halide_version(), counted(refuted_operators(rows).size(), "operator"),
-                       count(rows, Outcome::refuted) + count(rows, Outcome::outside_contract),
-                       count(rows, Outcome::holds), count(rows, Outcome::undecided), counted(shapes, "shape"),
-                       seconds);
+           fmt::format(
+               "\nHalide {}: {} refuted. By operator and type, {} refuted, {} hold for the shapes "
+               "tried, {} undecided. {} in {:.1f} s.\n",
+               halide_version(), counted(refuted_operators(rows).size(), "operator"),
+               count(rows, Outcome::refuted) + count(rows, Outcome::outside_contract),
+               count(rows, Outcome::holds), count(rows, Outcome::undecided), counted(shapes, "shape"),
+               seconds);
 }
 
 } // namespace

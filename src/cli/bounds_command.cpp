@@ -27,8 +27,9 @@ constexpr size_t most_steps = 200;
 bool is_smaller_than(const Expr &expr, int &budget) {
     const std::vector<Expr> children = children_of(expr);
     budget -= expr.type().lanes();
-    return budget > 0 && std::all_of(children.begin(), children.end(),
-                                     [&](const Expr &child) { return is_smaller_than(child, budget); });
+    return budget > 0 && std::all_of(children.begin(), children.end(), [&](const Expr &child) {
+               return is_smaller_than(child, budget);
+           });
 }
 
 bool is_small(const Expr &expr, int most_nodes) {
@@ -71,16 +72,14 @@ void judge(BoundsAnswer &answer, const HalideInterval &bounds, const BoundsInput
         const Claim claim = ProblemBuilder(input.expr, input.scope).claim(bounds);
         Search found = find_escape({&claim, 1}, cache, resources);
         answer.verdict = found.answer == Answer::unsat ? Verdict::holds : Verdict::undecided;
-        answer.reason = found.answer == Answer::unsat
-                            ? ""
-                            : "Z3 could not tell, or its witness did not fail when it was run";
+        answer.reason =
+            found.answer == Answer::unsat
+                ? ""
+                : "Z3 could not tell, or its witness did not fail when it was run";
         if (found.answer == Answer::sat) {
-            std::vector<Num *> numbers;
-            for (const RangedVariable &variable : claim.problem.variables) {
-                numbers.push_back(
-                    &(found.model[variable.name] = value_in(found.model, variable.name, variable.type)));
-            }
-            shrink_numbers(numbers, [&] { return claim.is_escaped_at(found.model); });
+            shrink_numbers(claim.problem.entries_in(found.model), [&] {
+                return claim.is_escaped_at(found.model);
+            });
             answer.counterexample = claim.execute(found.model);
         }
         if (answer.counterexample) {
@@ -185,8 +184,8 @@ ExitCode run_bounds(const CommonArguments &common, const BoundsArguments &argume
     const auto either_is = [&](Verdict verdict) {
         return report.stock.verdict == verdict || report.ours.verdict == verdict;
     };
-    return exit_code(either_is(Verdict::refuted),
-                     either_is(Verdict::undecided) || either_is(Verdict::no_answer));
+    return exit_code(
+        either_is(Verdict::refuted), either_is(Verdict::undecided) || either_is(Verdict::no_answer));
 }
 
 } // namespace boundsmith

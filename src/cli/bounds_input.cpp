@@ -9,10 +9,10 @@
 namespace boundsmith {
 namespace {
 
-[[noreturn]] void reject(std::string_view what, std::string_view text, size_t position,
-                         std::string_view message) {
-    throw BadInput(fmt::format("{}, {}: {}\n{}", what, describe_position(text, position), message,
-                               point_at(text, position)));
+[[noreturn]] void
+reject(std::string_view what, std::string_view text, size_t position, std::string_view message) {
+    throw BadInput(fmt::format(
+        "{}, {}: {}\n{}", what, describe_position(text, position), message, point_at(text, position)));
 }
 
 template <class Parse>
@@ -78,8 +78,9 @@ BoundsInput read_bounds_input(const BoundsArguments &arguments) {
             input.scope.push(variable.name, interval_between(variable.lo, variable.hi));
         }
     }
-    input.expr = read("EXPR", arguments.expression,
-                      [&](const std::string &whole) { return parse_expr(whole, declared); });
+    input.expr = read("EXPR", arguments.expression, [&](const std::string &whole) {
+        return parse_expr(whole, declared);
+    });
     return input;
 }
 

@@ -34,10 +34,10 @@ Json interval_json(const HasEnds &ends) {
 }
 
 std::string answer_text(std::string_view whose, const BoundsAnswer &answer) {
-    return fmt::format("{}  {}{}{}\n{}", whose,
-                       answer.verdict == Verdict::no_answer ? "" : interval_text(answer) + "  ",
-                       name_of(answer.verdict), answer.reason.empty() ? "" : ": " + answer.reason,
-                       answer.counterexample ? describe(*answer.counterexample) : "");
+    return fmt::format(
+        "{}  {}{}{}\n{}", whose, answer.verdict == Verdict::no_answer ? "" : interval_text(answer) + "  ",
+        name_of(answer.verdict), answer.reason.empty() ? "" : ": " + answer.reason,
+        answer.counterexample ? describe(*answer.counterexample) : "");
 }
 
 Json answer_json(const BoundsAnswer &answer) {
@@ -53,9 +53,11 @@ Json answer_json(const BoundsAnswer &answer) {
 std::string as_text(const BoundsReport &report) {
     std::string text = fmt::format("{} : {}\n\n", report.expression, name_of(report.type));
     text += answer_text("stock", report.stock) + answer_text("ours ", report.ours);
-    text += report.exact ? fmt::format("exact  {}{}\n", to_string(*report.exact),
-                                       report.type.is_float() ? "  over the reals" : "")
-                         : fmt::format("exact  not found: {}\n", report.why_not_exact);
+    text +=
+        report.exact
+            ? fmt::format(
+                  "exact  {}{}\n", to_string(*report.exact), report.type.is_float() ? "  over the reals" : "")
+            : fmt::format("exact  not found: {}\n", report.why_not_exact);
     size_t width = 0;
     for (const BoundsStep &step : report.steps) {
         width = std::max(width, step.rule.size());
@@ -73,16 +75,17 @@ Json as_json(const BoundsReport &report) {
         steps.push_back({{"rule", step.rule}, {"expression", step.node}});
         steps.back().update(interval_json(step));
     }
-    return {{"format", 1},
-            {"halide", halide_version()},
-            {"expression", report.expression},
-            {"type", name_of(report.type)},
-            {"stock", answer_json(report.stock)},
-            {"ours", answer_json(report.ours)},
-            {"exact", report.exact ? to_json(*report.exact) : Json()},
-            {"why_not_exact", report.why_not_exact},
-            {"steps", steps},
-            {"steps_left_out", report.steps_left_out}};
+    return {
+        {"format", 1},
+        {"halide", halide_version()},
+        {"expression", report.expression},
+        {"type", name_of(report.type)},
+        {"stock", answer_json(report.stock)},
+        {"ours", answer_json(report.ours)},
+        {"exact", report.exact ? to_json(*report.exact) : Json()},
+        {"why_not_exact", report.why_not_exact},
+        {"steps", steps},
+        {"steps_left_out", report.steps_left_out}};
 }
 
 } // namespace boundsmith

@@ -58,8 +58,8 @@ ExitCode run(int argc, char **argv) {
                     "An expression as Halide prints it; after --, if it starts with -")
         ->required();
     bounds
-        .add_option("--var", bounds_arguments.variables,
-                    "A variable: NAME[:TYPE][=[LO,HI]], or NAME[:TYPE]=EXPR")
+        .add_option(
+            "--var", bounds_arguments.variables, "A variable: NAME[:TYPE][=[LO,HI]], or NAME[:TYPE]=EXPR")
         ->allow_extra_args(false)
         ->type_name("VAR");
     add_common_options(bounds, common);
@@ -98,8 +98,9 @@ int main(int argc, char **argv) {
             throw boundsmith::BadInput("cannot write to standard output");
         }
     } catch (const std::exception &error) {
-        const bool is_users = dynamic_cast<const std::invalid_argument *>(&error) != nullptr ||
-                              dynamic_cast<const std::system_error *>(&error) != nullptr;
+        const bool is_users =
+            dynamic_cast<const std::invalid_argument *>(&error) != nullptr ||
+            dynamic_cast<const std::system_error *>(&error) != nullptr;
         std::cerr << "boundsmith: " << (is_users ? "" : "internal error: ") << error.what() << '\n';
         code = is_users ? ExitCode::bad_input : ExitCode::undecided;
     } catch (...) {

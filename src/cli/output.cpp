@@ -33,11 +33,12 @@ Json to_json(const std::optional<Counterexample> &example) {
     }
     Json operands = Json::array();
     for (const Counterexample::Operand &operand : example->operands) {
-        operands.push_back({{"name", operand.name},
-                            {"type", operand.type.name()},
-                            {"value", operand.value.to_string()},
-                            {"interval", to_json(operand.bounds)},
-                            {"note", operand.note}});
+        operands.push_back(
+            {{"name", operand.name},
+             {"type", operand.type.name()},
+             {"value", operand.value.to_string()},
+             {"interval", to_json(operand.bounds)},
+             {"note", operand.note}});
     }
     return {{"expression", example->expression},
             {"failure", example->failure},
@@ -55,9 +56,10 @@ std::string describe(const Counterexample &example) {
     std::string text = fmt::format("    {}: {}\n", example.expression, example.failure);
     for (const Counterexample::Operand &operand : example.operands) {
         const bool has_ends = operand.bounds.lo || operand.bounds.hi;
-        text += fmt::format("    {:<8} = {} as {}{}{}\n", operand.name, operand.value.to_string(),
-                            operand.type.name(), has_ends ? ", in " + to_string(operand.bounds) : "",
-                            operand.note.empty() ? "" : " (" + operand.note + ")");
+        text += fmt::format(
+            "    {:<8} = {} as {}{}{}\n", operand.name, operand.value.to_string(), operand.type.name(),
+            has_ends ? ", in " + to_string(operand.bounds) : "",
+            operand.note.empty() ? "" : " (" + operand.note + ")");
     }
     if (example.claimed) {
         text += fmt::format("    claimed    {}{}\n", to_string(*example.claimed),

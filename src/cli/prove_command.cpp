@@ -24,14 +24,16 @@ void make_export_folder(const std::string &folder) {
 
 ExitCode exit_code_of(const ProveResult &result) {
     const auto any_row = [&](Verdict verdict) {
-        return std::any_of(result.rows.begin(), result.rows.end(),
-                           [&](const ProvedRow &row) { return row.verdict == verdict; });
+        return std::any_of(result.rows.begin(), result.rows.end(), [&](const ProvedRow &row) {
+            return row.verdict == verdict;
+        });
     };
     const bool solvers_disagree = result.recheck != nullptr && !result.recheck->disagreed.empty();
     const bool recheck_did_nothing = result.recheck != nullptr && result.recheck->agreed == 0;
-    return exit_code(any_row(Verdict::refuted) || solvers_disagree || result.count(Fate::missed) > 0,
-                     any_row(Verdict::unknown) || any_row(Verdict::vacuous) || recheck_did_nothing ||
-                         result.count(Fate::undecided) > 0);
+    return exit_code(
+        any_row(Verdict::refuted) || solvers_disagree || result.count(Fate::missed) > 0,
+        any_row(Verdict::unknown) || any_row(Verdict::vacuous) || recheck_did_nothing ||
+            result.count(Fate::undecided) > 0);
 }
 
 } // namespace
@@ -45,8 +47,9 @@ size_t ProveResult::count(Verdict verdict) const {
 size_t ProveResult::count(Fate fate) const {
     return !mutants ? 0
                     : static_cast<size_t>(
-                          std::count_if(mutants->begin(), mutants->end(),
-                                        [&](const Mutant &mutant) { return mutant.fate == fate; }));
+                          std::count_if(mutants->begin(), mutants->end(), [&](const Mutant &mutant) {
+                              return mutant.fate == fate;
+                          }));
 }
 
 ExitCode run_prove(const CommonArguments &common, const ProveArguments &arguments) {

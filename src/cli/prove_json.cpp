@@ -7,19 +7,20 @@ namespace boundsmith {
 namespace {
 
 Json row_json(const ProvedRow &row) {
-    return {{"rule", row.rule},
-            {"type", row.type.name()},
-            {"verdict", name_of(row.verdict)},
-            {"reason", row.reason},
-            {"counterexample", to_json(row.counterexample)},
-            {"file", row.site.file},
-            {"line", row.site.line},
-            {"signatures", row.signatures},
-            {"assumptions", row.assumptions},
-            {"relies_on", row.relies_on},
-            {"paths", row.paths},
-            {"queries", row.queries},
-            {"seconds", row.seconds}};
+    return {
+        {"rule", row.rule},
+        {"type", row.type.name()},
+        {"verdict", name_of(row.verdict)},
+        {"reason", row.reason},
+        {"counterexample", to_json(row.counterexample)},
+        {"file", row.site.file},
+        {"line", row.site.line},
+        {"signatures", row.signatures},
+        {"assumptions", row.assumptions},
+        {"relies_on", row.relies_on},
+        {"paths", row.paths},
+        {"queries", row.queries},
+        {"seconds", row.seconds}};
 }
 
 Json mutants_json(const ProveResult &result, const std::vector<Mutant> &mutants) {
@@ -29,10 +30,11 @@ Json mutants_json(const ProveResult &result, const std::vector<Mutant> &mutants)
     }
     Json &rows = json["rows"] = Json::array();
     for (const Mutant &mutant : mutants) {
-        rows.push_back({{"rule", mutant.rule->name},
-                        {"at", mutant.rule->site.to_string()},
-                        {"mutation", mutant.mutation.describe()},
-                        {"fate", name_of(mutant.fate)}});
+        rows.push_back(
+            {{"rule", mutant.rule->name},
+             {"at", mutant.rule->site.to_string()},
+             {"mutation", mutant.mutation.describe()},
+             {"fate", name_of(mutant.fate)}});
     }
     return json;
 }
@@ -55,10 +57,11 @@ Json as_json(const ProveResult &result) {
         json[row.selected ? "rows" : "supporting"].push_back(row_json(row));
     }
     if (result.recheck != nullptr) {
-        json["recheck"] = {{"cvc5", result.recheck->version},
-                           {"agreed", result.recheck->agreed},
-                           {"disagreed", total_of(result.recheck->disagreed)},
-                           {"undecided", total_of(result.recheck->undecided)}};
+        json["recheck"] = {
+            {"cvc5", result.recheck->version},
+            {"agreed", result.recheck->agreed},
+            {"disagreed", total_of(result.recheck->disagreed)},
+            {"undecided", total_of(result.recheck->undecided)}};
     }
     if (result.mutants) {
         json["mutants"] = mutants_json(result, *result.mutants);

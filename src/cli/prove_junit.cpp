@@ -16,12 +16,12 @@ std::string as_junit(const ProveResult &result) {
         test.append_attribute("name") = name.c_str();
         return test;
     };
-    const auto fail = [](pugi::xml_node test, bool is_finding, const std::string &message,
-                         const std::string &details) {
-        pugi::xml_node problem = test.append_child(is_finding ? "failure" : "error");
-        problem.append_attribute("message") = message.c_str();
-        problem.text() = details.c_str();
-    };
+    const auto fail =
+        [](pugi::xml_node test, bool is_finding, const std::string &message, const std::string &details) {
+            pugi::xml_node problem = test.append_child(is_finding ? "failure" : "error");
+            problem.append_attribute("message") = message.c_str();
+            problem.text() = details.c_str();
+        };
     for (const ProvedRow &row : result.rows) {
         if (!row.selected && row.verdict == Verdict::proved) {
             continue;

@@ -13,8 +13,9 @@ std::string table_of(const ProveResult &result) {
             table.set(row.rule, row.type, cells.at(static_cast<size_t>(row.verdict)));
         }
     }
-    return table.to_string("rule") + "\nok: proved. FAIL: refuted. ?: unknown. vac: vacuous. int, real: "
-                                     "proved once, for every width.\n";
+    return table.to_string("rule") +
+           "\nok: proved. FAIL: refuted. ?: unknown. vac: vacuous. int, real: "
+           "proved once, for every width.\n";
 }
 
 // One account for each rule and verdict, since its types mostly fail alike.
@@ -32,8 +33,9 @@ std::string failures_of(const ProveResult &result) {
                             name_of(first.verdict), first.reason.empty() ? "" : ": " + first.reason);
         text += first.counterexample ? describe(*first.counterexample) : "";
         std::vector<std::string> others;
-        std::transform(rows.begin() + 1, rows.end(), std::back_inserter(others),
-                       [](const ProvedRow *row) { return row->type.name(); });
+        std::transform(rows.begin() + 1, rows.end(), std::back_inserter(others), [](const ProvedRow *row) {
+            return row->type.name();
+        });
         text += others.empty() ? "" : fmt::format("    also at {}\n", fmt::join(others, ", "));
     }
     return text;
@@ -62,8 +64,8 @@ std::string assumptions_of(const ProveResult &result) {
     for (const Assumption *assumption : assumptions::all) {
         const std::vector<std::string> users = users_of(*assumption, result);
         if (!users.empty()) {
-            text += fmt::format("\nAssumed: {}. {}\n{}", assumption->name, assumption->statement,
-                                word_list(users, 4));
+            text += fmt::format(
+                "\nAssumed: {}. {}\n{}", assumption->name, assumption->statement, word_list(users, 4));
         }
     }
     return text;
@@ -85,14 +87,14 @@ std::string mutants_of(const ProveResult &result, const std::vector<Mutant> &mut
     std::string text;
     for (const Mutant &mutant : mutants) {
         if (mutant.fate == Fate::undecided || mutant.fate == Fate::missed) {
-            text += fmt::format("Mutant {}: {}, with {}\n", name_of(mutant.fate), mutant.goal,
-                                mutant.mutation.describe());
+            text += fmt::format(
+                "Mutant {}: {}, with {}\n", name_of(mutant.fate), mutant.goal, mutant.mutation.describe());
         }
     }
-    return text + fmt::format("{}: {} refuted, {} shown sound, {} undecided, {} missed.\n",
-                              counted(mutants.size(), "mutant"), result.count(Fate::refuted),
-                              result.count(Fate::sound), result.count(Fate::undecided),
-                              result.count(Fate::missed));
+    return text +
+           fmt::format("{}: {} refuted, {} shown sound, {} undecided, {} missed.\n",
+                       counted(mutants.size(), "mutant"), result.count(Fate::refuted),
+                       result.count(Fate::sound), result.count(Fate::undecided), result.count(Fate::missed));
 }
 
 } // namespace
@@ -101,15 +103,18 @@ std::string as_text(const ProveResult &result) {
     std::string text = table_of(result) + assumptions_of(result) + failures_of(result) + '\n';
     text += result.recheck != nullptr ? recheck_of(*result.recheck) : "";
     text += result.mutants ? mutants_of(result, *result.mutants) : "";
-    const auto supporting = std::count_if(result.rows.begin(), result.rows.end(),
-                                          [](const ProvedRow &row) { return !row.selected; });
+    const auto supporting = std::count_if(result.rows.begin(), result.rows.end(), [](const ProvedRow &row) {
+        return !row.selected;
+    });
     text +=
         supporting == 0 ? "" : fmt::format("These rest on {} more, which were checked too.\n", supporting);
-    return text + fmt::format("{} proved, {} refuted, {} unknown, {} vacuous. Z3 {} solved {} queries and "
-                              "recalled {}, in {:.1f} s.\n",
-                              result.count(Verdict::proved), result.count(Verdict::refuted),
-                              result.count(Verdict::unknown), result.count(Verdict::vacuous),
-                              solver_version(), result.solved, result.recalled, result.seconds);
+    return text +
+           fmt::format(
+               "{} proved, {} refuted, {} unknown, {} vacuous. Z3 {} solved {} queries and "
+               "recalled {}, in {:.1f} s.\n",
+               result.count(Verdict::proved), result.count(Verdict::refuted), result.count(Verdict::unknown),
+               result.count(Verdict::vacuous), solver_version(), result.solved, result.recalled,
+               result.seconds);
 }
 
 } // namespace boundsmith

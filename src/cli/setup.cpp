@@ -16,10 +16,10 @@ Selection selection_of(const CommonArguments &common) {
     const std::optional<Halide::Type> type = parse_type(common.type);
     if (!type || type->is_vector() || from_halide(*type).is_opaque()) {
         std::vector<std::string> names;
-        std::transform(types::all.begin(), types::all.end(), std::back_inserter(names),
-                       std::mem_fn(&Type::name));
-        throw BadInput(fmt::format("--type: there are no rules for '{}'; the types are {}", common.type,
-                                   fmt::join(names, ", ")));
+        std::transform(
+            types::all.begin(), types::all.end(), std::back_inserter(names), std::mem_fn(&Type::name));
+        throw BadInput(fmt::format(
+            "--type: there are no rules for '{}'; the types are {}", common.type, fmt::join(names, ", ")));
     }
     selection.type = from_halide(*type);
     return selection;
@@ -45,8 +45,8 @@ std::string halide_version() {
 }
 
 std::string version_text() {
-    return fmt::format("boundsmith {} (Halide {}, Z3 {})", BOUNDSMITH_VERSION, halide_version(),
-                       solver_version());
+    return fmt::format(
+        "boundsmith {} (Halide {}, Z3 {})", BOUNDSMITH_VERSION, halide_version(), solver_version());
 }
 
 ProgressMeter::ProgressMeter(std::string doing)

@@ -163,9 +163,10 @@ bool may_be_copied(const Expr &node) {
     };
     return is_lane_wise && std::all_of(call->args.begin(), call->args.end(), is_scalar) &&
            passed_through(*call) == nullptr &&
-           !call->is_intrinsic({ir::Call::div_round_to_zero, ir::Call::mod_round_to_zero,
-                                ir::Call::promise_clamped, ir::Call::scatter_gather,
-                                ir::Call::signed_integer_overflow, ir::Call::undef, ir::Call::unreachable});
+           !call->is_intrinsic(
+               {ir::Call::div_round_to_zero, ir::Call::mod_round_to_zero, ir::Call::promise_clamped,
+                ir::Call::scatter_gather, ir::Call::signed_integer_overflow, ir::Call::undef,
+                ir::Call::unreachable});
 }
 
 } // namespace boundsmith

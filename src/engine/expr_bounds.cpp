@@ -26,9 +26,9 @@ HalideInterval to_halide(const Interval &interval, const Expr &expr) {
             has_hi ? spelled(interval.hi) : HalideInterval::pos_inf()};
 }
 
-HalideInterval bounds_of_expr_in_scope(const Expr &expr, const IntervalScope &scope,
-                                       const Halide::Internal::FuncValueBounds &func_bounds,
-                                       bool constant_mode, StepListener listener) {
+HalideInterval bounds_of_expr_in_scope(
+    const Expr &expr, const IntervalScope &scope, const Halide::Internal::FuncValueBounds &func_bounds,
+    bool constant_mode, StepListener listener) {
     return to_halide(Walker(scope, func_bounds, constant_mode, std::move(listener)).bound(expr), expr);
 }
 

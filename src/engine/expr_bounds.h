@@ -5,9 +5,9 @@
 namespace boundsmith {
 
 // What Halide's function of this name promises, from the proved rules. docs/architecture.md has the contract.
-HalideInterval bounds_of_expr_in_scope(const Expr &expr, const IntervalScope &scope,
-                                       const Halide::Internal::FuncValueBounds &func_bounds = {},
-                                       bool constant_mode = false, StepListener listener = {});
+HalideInterval bounds_of_expr_in_scope(
+    const Expr &expr, const IntervalScope &scope, const Halide::Internal::FuncValueBounds &func_bounds = {},
+    bool constant_mode = false, StepListener listener = {});
 
 // The bounds of `expr` as Halide's passes take them, with its sentinels for missing ends.
 HalideInterval to_halide(const Interval &interval, const Expr &expr);

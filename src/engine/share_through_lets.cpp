@@ -13,8 +13,9 @@ constexpr size_t largest_repeated = 16;
 
 // A let or a vector can only have come whole from the caller, and is left as it came.
 std::vector<Expr> parts_of(const Expr &expr) {
-    const bool is_opaque = expr.type().is_vector() || expr.as<ir::Let>() != nullptr ||
-                           expr.as<ir::Shuffle>() != nullptr || expr.as<ir::VectorReduce>() != nullptr;
+    const bool is_opaque =
+        expr.type().is_vector() || expr.as<ir::Let>() != nullptr || expr.as<ir::Shuffle>() != nullptr ||
+        expr.as<ir::VectorReduce>() != nullptr;
     return is_opaque ? std::vector<Expr>() : children_of(expr);
 }
 

@@ -68,8 +68,8 @@ void Walker::leave(const Frame &frame) {
     results_.push_back(std::move(result));
 }
 
-Walker::Result Walker::combine(const Frame &frame, std::span<const Result> children,
-                               std::string_view &rule) const {
+Walker::Result
+Walker::combine(const Frame &frame, std::span<const Result> children, std::string_view &rule) const {
     std::vector<Interval> operands;
     operands.reserve(children.size());
     for (const Result &child : children) {
@@ -80,16 +80,17 @@ Walker::Result Walker::combine(const Frame &frame, std::span<const Result> child
         rule = op.definition.name;
         return {op.bound(frame.operation->signature, operands), !op.definition.hoistable};
     }
-    if (frame.node.as<ir::Let>() != nullptr) {
+    if (const auto *let = frame.node.as<ir::Let>()) {
         rule = ops::let.definition.name;
-        return {operands.back(), true};
+        // Callers check that a scoped name is gone from a bound, and a let of that name would count.
+        return {operands.back(), !scope_.contains(let->name)};
     }
     const auto *call = frame.node.as<ir::Call>();
     if (call != nullptr && call->call_type == ir::Call::Halide) {
         rule = "func_value";
         const auto entry = func_bounds_.find({call->name, call->value_index});
-        return {given_interval(call->type, entry == func_bounds_.end() ? HalideInterval() : entry->second,
-                               constant_mode_)};
+        return {given_interval(
+            call->type, entry == func_bounds_.end() ? HalideInterval() : entry->second, constant_mode_)};
     }
     const bool may_stand = !constant_mode_ && may_be_copied(frame.node);
     CompoundBound compound = bound_compound(frame.node, operands);
@@ -134,10 +135,11 @@ void Walker::bind(const std::string &name, const Result &value) {
     const bool changes_a_meaning = level != 0 || free_names_.contains(name);
     const size_t inherited = bindings_.empty() ? 0 : bindings_.back().distrust_before;
     const size_t now = ++clock_;
-    bindings_.push_back({{unchanged(ops::let, value.interval), value.invariant},
-                         level,
-                         now,
-                         changes_a_meaning ? now : inherited});
+    bindings_.push_back(
+        {{unchanged(ops::let, value.interval), value.invariant},
+         level,
+         now,
+         changes_a_meaning ? now : inherited});
     level = bindings_.size();
 }
 

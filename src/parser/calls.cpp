@@ -48,15 +48,18 @@ void CallSite::require_arity(size_t fewest, size_t most) const {
     if (args.size() >= fewest && args.size() <= most) {
         return;
     }
-    const std::string count = most == fewest       ? fmt::format("{}", fewest)
-                              : most == any_number ? fmt::format("at least {}", fewest)
-                                                   : fmt::format("{} to {}", fewest, most);
+    const std::string count =
+        most == fewest ? fmt::format("{}", fewest)
+        : most == any_number
+            ? fmt::format("at least {}", fewest)
+            : fmt::format("{} to {}", fewest, most);
     const bool singular = (most == any_number ? fewest : most) == 1;
     fail(fmt::format("takes {} argument{}, not {}", count, singular ? "" : "s", args.size()));
 }
 
 std::vector<Expr> CallSite::exprs() const {
     std::vector<Expr> result;
+    result.reserve(args.size());
     for (const Operand &arg : args) {
         result.push_back(arg.expr());
     }
@@ -81,19 +84,21 @@ Expr make_known_call(CallSite &site) {
     call = call.defined() ? call : make_math_call(site);
     call = call.defined() ? call : make_intrinsic(site.name, site);
     if (call.defined() && site.prefix && *site.prefix != call.type()) {
-        site.fail(fmt::format("gives {} here, but its prefix says {}", type_name(call.type()),
-                              type_name(*site.prefix)));
+        site.fail(fmt::format(
+            "gives {} here, but its prefix says {}", type_name(call.type()), type_name(*site.prefix)));
     }
     return call;
 }
 
 Expr make_opaque_call(const CallSite &site, Type type) {
     const bool is_runtime_function = site.name.starts_with("halide_") || site.name.starts_with("_halide_");
-    const bool could_be_func = type.is_scalar() && !type.is_handle() && !is_runtime_function &&
-                               std::all_of(site.args.begin(), site.args.end(),
-                                           [](const Operand &arg) { return arg.type() == Halide::Int(32); });
-    return Call::make(type, std::string(site.name), site.exprs(),
-                      could_be_func ? Call::Halide : Call::Extern);
+    const bool could_be_func =
+        type.is_scalar() && !type.is_handle() && !is_runtime_function &&
+        std::all_of(site.args.begin(), site.args.end(), [](const Operand &arg) {
+            return arg.type() == Halide::Int(32);
+        });
+    return Call::make(
+        type, std::string(site.name), site.exprs(), could_be_func ? Call::Halide : Call::Extern);
 }
 
 int64_t literal_integer(const Operand &operand, std::string_view what) {

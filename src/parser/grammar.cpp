@@ -20,9 +20,9 @@ namespace {
 }
 
 [[noreturn]] void reject_c_style_cast(Type type, size_t position) {
-    throw ParseError(position,
-                     fmt::format("a prefix only states the type of a name or number; to cast, write {}(...)",
-                                 type_name(type)));
+    throw ParseError(
+        position, fmt::format("a prefix only states the type of a name or number; to cast, write {}(...)",
+                              type_name(type)));
 }
 
 Operand string_or_boolean(const Token &token) {
@@ -34,8 +34,8 @@ Operand string_or_boolean(const Token &token) {
 
 // A .stmt file omits the types that enclosing statements give, the usual cause of a type error in
 // pasted text. Rethrows the error, naming such an operand if one is implicated.
-[[noreturn]] void blame_assumed_type(const ParseError &error, std::span<const Operand> operands,
-                                     const Names &names) {
+[[noreturn]] void
+blame_assumed_type(const ParseError &error, std::span<const Operand> operands, const Names &names) {
     for (const Operand &operand : operands) {
         const Expr expr = operand.number() ? Expr() : operand.expr();
         const auto *variable = expr.as<Halide::Internal::Variable>();
@@ -43,9 +43,10 @@ Operand string_or_boolean(const Token &token) {
             variable && operand.position() == error.position() && names.is_assumed(*variable);
         if (is_assumed || operand.is_untyped_load()) {
             const std::string &name = variable ? variable->name : expr.as<Halide::Internal::Load>()->name;
-            throw ParseError(error.position(),
-                             fmt::format("{} ({} is {} unless you declare its type)", error.what(),
-                                         in_quotes(name), type_name(operand.type().element_of())));
+            throw ParseError(
+                error.position(),
+                fmt::format("{} ({} is {} unless you declare its type)", error.what(), in_quotes(name),
+                            type_name(operand.type().element_of())));
         }
     }
     throw error;
@@ -146,7 +147,7 @@ Operand Grammar::prefixed(Type prefix, size_t position) {
 }
 
 Operand Grammar::typed_number(Type type, size_t position) {
-    const Expr scalar = number().number()->as(type.element_of());
+    const Expr scalar = number().number().value().as(type.element_of());
     return {type.is_vector() ? Halide::Internal::Broadcast::make(scalar, type.lanes()) : scalar, position};
 }
 

@@ -46,8 +46,9 @@ Type mixed_signs(CallSite &site) {
         a.adopt(*site.prefix);
     }
     // Beside an unsigned 32-bit operand, a bare number is how a true int32 is printed.
-    const bool is_printed_int32 = site.name != "<<" && site.name != ">>" && a.type().bits() == 32 &&
-                                  b.type().bits() == 32 && a.type().lanes() == b.type().lanes();
+    const bool is_printed_int32 =
+        site.name != "<<" && site.name != ">>" && a.type().bits() == 32 && b.type().bits() == 32 &&
+        a.type().lanes() == b.type().lanes();
     if ((a.is_open() || b.is_open()) && !is_printed_int32) {
         site.unify_args(Domain::Integers, 0, 2);
     }
@@ -190,7 +191,7 @@ Type as_prefixed(CallSite &site) {
     return site.prefix.value_or(Halide::Int(32));
 }
 
-Type boolean(CallSite &) {
+Type boolean(CallSite & /*site*/) {
     return Halide::Bool();
 }
 

@@ -15,8 +15,9 @@ using namespace std::string_view_literals;
 
 // The last five arrive with text copied from a web page or an editor: three no-break spaces, a
 // zero-width space and a byte-order mark.
-constexpr std::array spaces = {" "sv,      "\t"sv,     "\n"sv,     "\r"sv,     "\f"sv,    "\v"sv,
-                               "\u00A0"sv, "\u2007"sv, "\u202F"sv, "\u200B"sv, "\uFEFF"sv};
+constexpr std::array spaces = {
+    " "sv,      "\t"sv,     "\n"sv,     "\r"sv,     "\f"sv,    "\v"sv,
+    "\u00A0"sv, "\u2007"sv, "\u202F"sv, "\u200B"sv, "\uFEFF"sv};
 constexpr std::array long_symbols = {"<<"sv, ">>"sv, "<="sv, ">="sv, "=="sv, "!="sv, "&&"sv, "||"sv};
 constexpr std::string_view short_symbols = "+-*/%<>=!&|^~()[],:";
 constexpr std::array number_words = {"inf"sv, "inff"sv, "infh"sv, "nan"sv, "nanf"sv, "nanh"sv};
@@ -116,8 +117,8 @@ Token first_token(std::string_view rest, size_t position) {
 
 TokenStream::TokenStream(std::string_view text) {
     if (text.size() > max_text_bytes) {
-        throw ParseError(max_text_bytes,
-                         fmt::format("the text is longer than the limit of {} bytes", max_text_bytes));
+        throw ParseError(
+            max_text_bytes, fmt::format("the text is longer than the limit of {} bytes", max_text_bytes));
     }
     for (size_t position = 0; position < text.size();) {
         const std::string_view rest = text.substr(position);
@@ -168,9 +169,11 @@ void TokenStream::expect_end(std::string_view wanted) const {
 
 void TokenStream::fail_expecting(std::string_view wanted) const {
     const Token &token = peek();
-    const std::string found = token.kind == TokenKind::End      ? "the text ends"
-                              : token.kind == TokenKind::String ? "found a string"
-                                                                : "found " + in_quotes(token.text);
+    const std::string found =
+        token.kind == TokenKind::End ? "the text ends"
+        : token.kind == TokenKind::String
+            ? "found a string"
+            : "found " + in_quotes(token.text);
     throw ParseError(token.position, fmt::format("expected {}, but {}", wanted, found));
 }
 

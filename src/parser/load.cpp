@@ -13,9 +13,10 @@ Halide::Expr predicate_of(LoadSite &site, int lanes) {
     }
     site.predicate->adopt(Halide::Bool(lanes));
     if (site.predicate->type() != Halide::Bool(lanes)) {
-        throw ParseError(site.predicate->position(),
-                         fmt::format("this load needs a predicate of type {}, not {}",
-                                     type_name(Halide::Bool(lanes)), type_name(site.predicate->type())));
+        throw ParseError(
+            site.predicate->position(),
+            fmt::format("this load needs a predicate of type {}, not {}", type_name(Halide::Bool(lanes)),
+                        type_name(site.predicate->type())));
     }
     return site.predicate->expr();
 }
@@ -29,13 +30,14 @@ Operand make_load(LoadSite &site, const Names &names) {
     const int lanes = index.type().lanes();
     const auto type = names.buffer_type(site.name, site.prefix, lanes);
     if (type && type->lanes() != lanes) {
-        throw ParseError(index.position(),
-                         fmt::format("a load of {} needs an index with as many lanes, not {}",
-                                     type_name(*type), type_name(index.type())));
+        throw ParseError(
+            index.position(),
+            fmt::format("a load of {} needs an index with as many lanes, not {}", type_name(*type),
+                        type_name(index.type())));
     }
-    const Halide::Expr load =
-        Halide::Internal::Load::make(type.value_or(Halide::Int(32, lanes)), std::string(site.name.text),
-                                     index.expr(), {}, {}, predicate_of(site, lanes), site.alignment);
+    const Halide::Expr load = Halide::Internal::Load::make(
+        type.value_or(Halide::Int(32, lanes)), std::string(site.name.text), index.expr(), {}, {},
+        predicate_of(site, lanes), site.alignment);
     return type ? Operand(load, site.position) : Operand::untyped_load(load, site.position);
 }
 

@@ -13,9 +13,9 @@ using Halide::Type;
 
 Type agreeing(const Token &name, Type known, std::string_view how, std::optional<Type> used) {
     if (used && *used != known) {
-        throw ParseError(name.position,
-                         fmt::format("{} is {} as {}, but is used here as {}", in_quotes(name.text), how,
-                                     type_name(known), type_name(*used)));
+        throw ParseError(
+            name.position, fmt::format("{} is {} as {}, but is used here as {}", in_quotes(name.text), how,
+                                       type_name(known), type_name(*used)));
     }
     return known;
 }
@@ -33,8 +33,10 @@ Type Names::type_of(const Token &name, std::optional<Type> prefix) {
         }
     }
     const auto declaration = declared_.find(std::string(name.text));
-    const Type type = declaration != declared_.end() ? agreeing(name, declaration->second, "declared", prefix)
-                                                     : prefix.value_or(default_type_);
+    const Type type =
+        declaration != declared_.end()
+            ? agreeing(name, declaration->second, "declared", prefix)
+            : prefix.value_or(default_type_);
     const Use &first = free_uses_.try_emplace(name.text, Use{type, name.position}).first->second;
     return agreeing(name, first.type, "used earlier", type);
 }
@@ -45,14 +47,15 @@ std::optional<Type> Names::buffer_type(const Token &name, std::optional<Type> pr
     if (declaration == declared_.end() || declaration->second.is_handle()) {
         return prefix;
     }
-    return agreeing(name, declaration->second.with_lanes(prefix ? prefix->lanes() : lanes), "declared",
-                    prefix);
+    return agreeing(
+        name, declaration->second.with_lanes(prefix ? prefix->lanes() : lanes), "declared", prefix);
 }
 
 bool Names::is_assumed(const Halide::Internal::Variable &variable) const {
     return variable.type == default_type_ && !declared_.contains(variable.name) &&
-           std::none_of(lets_.begin(), lets_.end(),
-                        [&](const auto &let) { return let.first == variable.name; });
+           std::none_of(lets_.begin(), lets_.end(), [&](const auto &let) {
+               return let.first == variable.name;
+           });
 }
 
 std::optional<size_t> Names::first_free_use(std::string_view name) const {

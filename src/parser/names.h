@@ -21,8 +21,8 @@ public:
     Halide::Expr variable(const Token &name, std::optional<Halide::Type> prefix);
 
     // The type of a load or opaque call, if its prefix or a declaration gives one.
-    std::optional<Halide::Type> buffer_type(const Token &name, std::optional<Halide::Type> prefix,
-                                            int lanes) const;
+    std::optional<Halide::Type>
+    buffer_type(const Token &name, std::optional<Halide::Type> prefix, int lanes) const;
 
     // Whether nothing but the default gives the variable its type.
     bool is_assumed(const Halide::Internal::Variable &variable) const;

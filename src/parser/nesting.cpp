@@ -12,8 +12,8 @@ namespace {
 
 void check_depth(int depth, size_t position) {
     if (depth > max_nesting) {
-        throw ParseError(position,
-                         fmt::format("the expression nests deeper than the limit of {} levels", max_nesting));
+        throw ParseError(
+            position, fmt::format("the expression nests deeper than the limit of {} levels", max_nesting));
     }
 }
 

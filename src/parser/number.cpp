@@ -70,9 +70,10 @@ Expr Number::as(Type type) const {
         return constant;
     }
     const std::string spelling = in_quotes(fmt::format("{}{}", negative_ ? "-" : "", text_));
-    throw ParseError(position_, fmt::format("{} {} {}", spelling,
-                                            suits(type) ? "does not fit in" : "is not a literal of type",
-                                            type_name(type)));
+    throw ParseError(
+        position_,
+        fmt::format("{} {} {}", spelling, suits(type) ? "does not fit in" : "is not a literal of type",
+                    type_name(type)));
 }
 
 std::optional<int64_t> Number::as_int64() const {
@@ -111,9 +112,10 @@ Expr Number::as_float(Type type) const {
     }
     const Expr constant = Halide::Internal::FloatImm::make(type, negative_ ? -*wanted : *wanted);
     const double got = std::abs(constant.as<Halide::Internal::FloatImm>()->value);
-    const bool fits = form_ == Form::Integer
-                          ? got < 0x1p64 && static_cast<uint64_t>(got) == *magnitude_
-                          : std::isinf(got) == std::isinf(*wanted) && (got == 0) == (*wanted == 0);
+    const bool fits =
+        form_ == Form::Integer
+            ? got < 0x1p64 && static_cast<uint64_t>(got) == magnitude_
+            : std::isinf(got) == std::isinf(*wanted) && (got == 0) == (*wanted == 0);
     return fits ? constant : Expr();
 }
 

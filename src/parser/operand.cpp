@@ -52,8 +52,8 @@ void Operand::adopt(Type type) {
         *this = Operand(type.is_vector() ? Broadcast::make(scalar, type.lanes()) : scalar, position_);
     } else if (is_untyped_load_ && type != type_ && type.lanes() == type_.lanes()) {
         const Load *load = expr_.as<Load>();
-        *this = Operand(Load::make(type, load->name, load->index, {}, {}, load->predicate, load->alignment),
-                        position_);
+        *this = Operand(
+            Load::make(type, load->name, load->index, {}, {}, load->predicate, load->alignment), position_);
     }
 }
 
@@ -66,11 +66,13 @@ int Operand::firmness() const {
 
 void require(Domain domain, const Operand &operand, std::string_view what) {
     const Type type = operand.type();
-    const char *wanted = domain == Domain::Numbers && type.is_handle()          ? "a number"
-                         : domain == Domain::Integers && !type.is_int_or_uint() ? "an integer"
-                         : domain == Domain::Floats && !type.is_float()         ? "a float"
-                         : domain == Domain::Booleans && !type.is_bool()        ? "a boolean"
-                                                                                : nullptr;
+    const char *wanted =
+        domain == Domain::Numbers && type.is_handle()          ? "a number"
+        : domain == Domain::Integers && !type.is_int_or_uint() ? "an integer"
+        : domain == Domain::Floats && !type.is_float()         ? "a float"
+        : domain == Domain::Booleans && !type.is_bool()
+            ? "a boolean"
+            : nullptr;
     if (wanted) {
         throw ParseError(operand.position(),
                          fmt::format("{} needs {} here, not {}", in_quotes(what), wanted, type_name(type)));
@@ -95,11 +97,11 @@ Type unify(std::span<Operand> operands, Domain domain, std::string_view what) {
         operand.adopt(type);
         if (operand.type() != type) {
             const bool comes_first = &operand < &firmest;
-            throw ParseError(operand.position(),
-                             fmt::format("the operands of {} have different types, {} and {}; {}",
-                                         in_quotes(what), type_name(comes_first ? operand.type() : type),
-                                         type_name(comes_first ? type : operand.type()),
-                                         advice(type, operand.type())));
+            throw ParseError(
+                operand.position(),
+                fmt::format("the operands of {} have different types, {} and {}; {}", in_quotes(what),
+                            type_name(comes_first ? operand.type() : type),
+                            type_name(comes_first ? type : operand.type()), advice(type, operand.type())));
         }
     }
     return type;

@@ -23,7 +23,7 @@ struct BinaryOperator {
     std::string_view intrinsic = {}; // For the operators that have no node of their own.
 };
 
-constexpr BinaryOperator binary_operators[] = {
+constexpr auto binary_operators = std::to_array<BinaryOperator>({
     {"||", Precedence::Or, Domain::Booleans, Or::make},
     {"&&", Precedence::And, Domain::Booleans, And::make},
     {"|", Precedence::BitOr, Domain::Integers, nullptr, "bitwise_or"},
@@ -42,7 +42,7 @@ constexpr BinaryOperator binary_operators[] = {
     {"*", Precedence::Product, Domain::Numbers, Mul::make},
     {"/", Precedence::Product, Domain::Numbers, Div::make},
     {"%", Precedence::Product, Domain::Numbers, Mod::make},
-};
+});
 
 const BinaryOperator *find_operator(const Token &token) {
     for (const BinaryOperator &candidate : binary_operators) {
@@ -101,10 +101,11 @@ Expr make_cast(Type type, Operand operand, size_t position) {
     }
     const Type from = operand.type();
     if (type.lanes() != from.lanes() || type.is_handle() != from.is_handle()) {
-        throw ParseError(position,
-                         fmt::format("cannot cast {} to {}, because {}", type_name(from), type_name(type),
-                                     type.lanes() != from.lanes() ? "a cast keeps the number of lanes"
-                                                                  : "only one of them is a handle"));
+        throw ParseError(
+            position,
+            fmt::format("cannot cast {} to {}, because {}", type_name(from), type_name(type),
+                        type.lanes() != from.lanes() ? "a cast keeps the number of lanes"
+                                                     : "only one of them is a handle"));
     }
     return Cast::make(type, operand.expr());
 }

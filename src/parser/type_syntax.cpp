@@ -52,8 +52,9 @@ std::optional<TypeSpelling> read_spelling(std::string_view text) {
         if (remove_prefix(text, word)) {
             const auto bits = remove_number(text);
             const auto lanes = remove_prefix(text, "x") ? remove_number(text) : std::optional<uint16_t>(1);
-            return bits && lanes && text.empty() ? std::optional(TypeSpelling{code, *bits, *lanes})
-                                                 : std::nullopt;
+            return bits && lanes && text.empty()
+                       ? std::optional(TypeSpelling{code, *bits, *lanes})
+                       : std::nullopt;
         }
     }
     return std::nullopt;
@@ -63,7 +64,7 @@ std::optional<TypeSpelling> read_spelling(std::string_view text) {
 Type intern_handle(const halide_cplusplus_type_name &pointee, const std::vector<uint8_t> &modifiers) {
     static std::mutex mutex;
     static std::map<std::pair<halide_cplusplus_type_name, std::vector<uint8_t>>, HandleInfo> interned;
-    const std::lock_guard lock(mutex);
+    const std::scoped_lock lock(mutex);
     const auto entry = interned.try_emplace({pointee, modifiers}, HandleInfo(pointee, {}, {}, modifiers));
     return Halide::Handle(1, &entry.first->second);
 }
@@ -72,8 +73,9 @@ uint8_t modifier_named_by(const Token &token) {
     return token.is("*")          ? HandleInfo::Pointer
            : token.is("const")    ? HandleInfo::Const
            : token.is("volatile") ? HandleInfo::Volatile
-           : token.is("restrict") ? HandleInfo::Restrict
-                                  : 0;
+           : token.is("restrict")
+               ? HandleInfo::Restrict
+               : 0;
 }
 
 struct HandleSpelling {
@@ -153,10 +155,11 @@ std::optional<Type> type_named_by(const Token &token) {
         }
     }
     if (spelling || token.is("int") || token.is("float") || token.is("double")) {
-        throw ParseError(token.position,
-                         fmt::format("{} is not a type; use bool, int8 to int64, uint8 to uint64, float16 to "
-                                     "float64 or bfloat16",
-                                     in_quotes(token.text)));
+        throw ParseError(
+            token.position,
+            fmt::format("{} is not a type; use bool, int8 to int64, uint8 to uint64, float16 to "
+                        "float64 or bfloat16",
+                        in_quotes(token.text)));
     }
     return std::nullopt;
 }

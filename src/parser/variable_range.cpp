@@ -19,8 +19,9 @@ enum class Infinity { None, Negative, Positive };
 
 // Consumes an infinity only when it is the whole end: `inf - 1` is float arithmetic.
 Infinity accept_infinity(TokenStream &tokens) {
-    const bool is_handle = tokens.peek().is("(") && tokens.peek(1).is("void") && tokens.peek(2).is("*") &&
-                           tokens.peek(3).is(")");
+    const bool is_handle =
+        tokens.peek().is("(") && tokens.peek(1).is("void") && tokens.peek(2).is("*") &&
+        tokens.peek(3).is(")");
     const bool has_minus = tokens.peek().is("-");
     const bool has_sign = has_minus || tokens.peek().is("+");
     const size_t lead = is_handle ? 4 : has_sign ? 1 : 0;
@@ -62,8 +63,8 @@ public:
         }
         tokens_.expect_end("the end of the variable");
         if (const auto position = grammar_.names().first_free_use(range_.name)) {
-            throw ParseError(*position,
-                             fmt::format("the range of {} cannot depend on itself", in_quotes(range_.name)));
+            throw ParseError(
+                *position, fmt::format("the range of {} cannot depend on itself", in_quotes(range_.name)));
         }
         return range_;
     }
@@ -92,9 +93,9 @@ private:
         operand.adopt(element_);
         const Expr end = operand.number() ? operand.number()->as(element_) : operand.expr();
         if (end.type() != element_) {
-            throw ParseError(position,
-                             fmt::format("this end has type {}, but {} needs {}", type_name(end.type()),
-                                         in_quotes(range_.name), type_name(element_)));
+            throw ParseError(
+                position, fmt::format("this end has type {}, but {} needs {}", type_name(end.type()),
+                                      in_quotes(range_.name), type_name(element_)));
         }
         if (const auto *constant = end.as<FloatImm>(); constant && std::isnan(constant->value)) {
             throw ParseError(position, "an end cannot be NaN");
@@ -114,15 +115,15 @@ VariableRange parse_variable(std::string_view text, const VariableTypes &declare
     TokenStream tokens(text);
     const Token name = tokens.expect_name("a variable name");
     const bool has_type = tokens.accept(":");
-    const VariableRange unbounded{
-        std::string(name.text), has_type ? read_type(tokens) : Halide::Int(32), {}, {}};
+    VariableRange unbounded{std::string(name.text), has_type ? read_type(tokens) : Halide::Int(32), {}, {}};
     Names(declared, unbounded.type).variable(name, unbounded.type); // Throws if declared otherwise.
     if (!tokens.accept("=")) {
         tokens.expect_end(has_type ? "'=' and a range" : "':' and a type, or '=' and a range");
         return unbounded;
     }
-    return with_either_half_type(
-        [&](Type half) { return RangeReader(tokens, unbounded, declared, half).read(); });
+    return with_either_half_type([&](Type half) {
+        return RangeReader(tokens, unbounded, declared, half).read();
+    });
 }
 
 } // namespace boundsmith

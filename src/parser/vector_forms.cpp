@@ -24,7 +24,7 @@ Expr make_ramp(CallSite &site) {
         site.fail_at(2, "needs at least 2 lanes");
     }
     const int lanes = checked_lanes(count, site.args[2].position());
-    checked_lanes(lanes * type.lanes(), site.args[2].position());
+    checked_lanes(int64_t{lanes} * type.lanes(), site.args[2].position());
     return Ramp::make(site.args[0].expr(), site.args[1].expr(), lanes);
 }
 
@@ -63,9 +63,10 @@ class ShuffleInputs {
 public:
     ShuffleInputs(CallSite &site, size_t count) : site_(site) {
         const auto inputs = std::span(site.args).first(count);
-        const Type element = std::max_element(inputs.begin(), inputs.end(), [](const auto &a, const auto &b) {
-                                 return a.firmness() < b.firmness();
-                             })->type();
+        const Type element =
+            std::max_element(inputs.begin(), inputs.end(), [](const auto &a, const auto &b) {
+                return a.firmness() < b.firmness();
+            })->type();
         for (size_t i = 0; i < count; i++) {
             inputs[i].adopt(element.with_lanes(inputs[i].type().lanes()));
             if (inputs[i].type().element_of() != element.element_of()) {
@@ -161,7 +162,7 @@ Expr make_shuffle(CallSite &site) {
     size_t count = site.args.size() - 1;
     int64_t largest_index = index_at(count).value_or(0);
     for (lanes--; count > 1 && index_at(count - 1); count--, lanes--) {
-        const int64_t index = *index_at(count - 1);
+        const int64_t index = index_at(count - 1).value();
         largest_index = std::max(largest_index, index);
         if (literals_can_be_inputs && (index < 0 || largest_index >= lanes - 1)) {
             break;

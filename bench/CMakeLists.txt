@@ -1,0 +1,5 @@
+boundsmith_program(bench_tightness SOURCES tightness.cpp USES verifier)
+
+boundsmith_program(bench_prove SOURCES prove.cpp USES verifier LINKS nlohmann_json::nlohmann_json)
+target_compile_definitions(bench_prove PRIVATE BOUNDSMITH_PROGRAM="$<TARGET_FILE:boundsmith>")
+add_dependencies(bench_prove boundsmith)

@@ -1,0 +1,162 @@
+#include "fuzz/ranged_exprs.h"
+
+#include "rules/core/syntax.h"
+#include "verifier/probes.h"
+#include "verifier/sampler.h"
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+
+// Each step of the recipe adds a node to a pool. RapidCheck shrinks a case by dropping steps.
+class Builder {
+public:
+    void step(uint64_t seed) {
+        Sampler sampler(seed);
+        const std::vector<const Probe *> &choices =
+            probes_by_name().at(sampler.below(probes_by_name().size()));
+        const Probe *probe = choices.at(sampler.below(choices.size()));
+        // Most steps build on the last, so that trees grow deep.
+        for (int tries = 0; tries < 20 && !pool_.empty() && !takes(*probe, from_halide(pool_.back().type()));
+             tries++) {
+            probe = choices.at(sampler.below(choices.size()));
+        }
+        std::vector<Expr> operands;
+        for (const Type type : probe->signature.operands()) {
+            operands.push_back(operand(type, sampler));
+        }
+        Expr node = probe->build(operands);
+        if (sampler.one_in(5) && !ranged_.problem.variables.empty()) {
+            const RangedVariable hidden =
+                ranged_.problem.variables.at(sampler.below(ranged_.problem.variables.size()));
+            node = ir::Let::make(hidden.name, operand(hidden.type, sampler), node);
+        }
+        Evaluator evaluator;
+        ranged_.problem.bind(evaluator, ranged_.values);
+        if ((evaluator.evaluate(node).defined && evaluator.take_finite()).is_true()) {
+            pool_.push_back(node);
+        }
+    }
+
+    RangedExpr finish() && {
+        ranged_.problem.expr = pool_.empty() ? Expr(0) : pool_.back();
+        return std::move(ranged_);
+    }
+
+private:
+    // So that an operator with many signatures is no more likely than one with few.
+    static const std::vector<std::vector<const Probe *>> &probes_by_name() {
+        static const auto grouped = [] {
+            std::vector<std::vector<const Probe *>> groups;
+            for (const Probe &probe : probes()) {
+                if (groups.empty() || groups.back().front()->name != probe.name) {
+                    groups.emplace_back();
+                }
+                groups.back().push_back(&probe);
+            }
+            return groups;
+        }();
+        return grouped;
+    }
+
+    static bool takes(const Probe &probe, Type type) {
+        const auto operands = probe.signature.operands();
+        return std::find(operands.begin(), operands.end(), type) != operands.end();
+    }
+
+    Expr operand(Type type, Sampler &sampler) {
+        for (auto earlier = pool_.rbegin(); earlier != pool_.rend(); ++earlier) {
+            if (from_halide(earlier->type()) == type && !sampler.one_in(3)) {
+                return *earlier;
+            }
+        }
+        if (!pool_.empty() && sampler.one_in(4)) {
+            return ir::Cast::make(to_halide(type), pool_.back());
+        }
+        if (sampler.one_in(4)) {
+            return make_literal(type, small_or_any(type, sampler));
+        }
+        Expr variable = new_variable(type, sampler);
+        pool_.insert(pool_.begin(), variable);
+        return variable;
+    }
+
+    static Num small_or_any(Type type, Sampler &sampler) {
+        return type.is_float() || sampler.one_in(2) ? sampler.number(type) : wrapped(type, sampler.below(8));
+    }
+
+    Expr declare(Type type, const Num &value) {
+        const std::string name = "v" + std::to_string(ranged_.problem.variables.size());
+        ranged_.problem.variables.push_back({name, type, {}, {}});
+        ranged_.values[name] = value;
+        return ir::Variable::make(to_halide(type), name);
+    }
+
+    Expr end_at(Type type, const Num &value, Sampler &sampler) {
+        if (sampler.one_in(8)) {
+            return {};
+        }
+        if (sampler.one_in(2)) {
+            return make_literal(type, value);
+        }
+        const Expr symbol = declare(type, value);
+        const Range around = hull(Range::of(value), Range::of(small_or_any(type, sampler)));
+        const Expr clamped = ir::Max::make(
+            ir::Min::make(symbol, make_literal(type, around.hi)), make_literal(type, around.lo));
+        return sampler.one_in(2) ? symbol : clamped;
+    }
+
+    Expr new_variable(Type type, Sampler &sampler) {
+        const Num one_end = small_or_any(type, sampler);
+        const Range range = hull(Range::of(one_end), Range::of(small_or_any(type, sampler)));
+        const size_t position = ranged_.problem.variables.size();
+        Expr variable = declare(type, sampler.inside(type, range));
+        if (!sampler.one_in(6)) {
+            const Expr lo = end_at(type, range.lo, sampler);
+            const Expr hi = end_at(type, range.hi, sampler);
+            RangedVariable &declared = ranged_.problem.variables[position];
+            declared.lo = lo;
+            declared.hi = hi;
+            ranged_.scoped.push_back(declared.name);
+        }
+        return variable;
+    }
+
+    RangedExpr ranged_;
+    std::vector<Expr> pool_;
+};
+
+} // namespace
+
+void RangedExpr::push_onto(ir::Scope<ir::Interval> &scope) const {
+    for (const RangedVariable &variable : problem.variables) {
+        if (std::find(scoped.begin(), scoped.end(), variable.name) != scoped.end()) {
+            scope.push(variable.name, interval_between(variable.lo, variable.hi));
+        }
+    }
+}
+
+std::ostream &operator<<(std::ostream &stream, const RangedExpr &ranged) {
+    stream << ranged.problem.expr;
+    for (const RangedVariable &variable : ranged.problem.variables) {
+        stream << "\n  " << variable.name << " = " << ranged.values.at(variable.name).to_string() << " in ["
+               << variable.lo << ", " << variable.hi << "]";
+    }
+    return stream;
+}
+
+rc::Gen<RangedExpr> ranged_exprs() {
+    const auto seeds = rc::gen::noShrink(rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<uint64_t>()));
+    return rc::gen::map(
+        rc::gen::scale(0.12, rc::gen::container<std::vector<uint64_t>>(seeds)),
+        [](const std::vector<uint64_t> &recipe) {
+            Builder builder;
+            for (const uint64_t seed : recipe) {
+                builder.step(seed);
+            }
+            return std::move(builder).finish();
+        });
+}
+
+} // namespace boundsmith

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <Halide.h>
+
+namespace boundsmith {
+
+// As Halide prints it.
+std::string to_string(const Halide::Expr &expr);
+
+// What went wrong, without the lines that say where in Halide's source.
+std::string gist_of(const Halide::Error &error);
+
+} // namespace boundsmith

@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+boundsmith_program(boundsmith_tests SOURCES main.cpp ${tests} USES fuzz
+                   LINKS GTest::gmock nlohmann_json::nlohmann_json pugixml::pugixml)
+gtest_discover_tests(boundsmith_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
+
+# The command line, with some faulty rules beside the real ones.
+boundsmith_program(boundsmith_with_drafts SOURCES draft_rules.cpp USES cli)
+target_compile_definitions(boundsmith_tests PRIVATE BOUNDSMITH_PROGRAM="$<TARGET_FILE:boundsmith>"
+                           BOUNDSMITH_WITH_DRAFTS="$<TARGET_FILE:boundsmith_with_drafts>")
+add_dependencies(boundsmith_tests boundsmith boundsmith_with_drafts)
+
+# It would not link if the engine needed Z3, or anything but Halide.
+boundsmith_program(engine_alone SOURCES engine_alone.cpp USES engine)
+add_test(NAME Engine.LinksOnlyHalide COMMAND engine_alone)
+
+add_test(NAME Rules.AreTightAtEightBits COMMAND bench_tightness 50)

@@ -1,0 +1,10 @@
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+int main(int argc, char **argv) {
+    // Properties are seeded and quick, unless the caller sets RC_PARAMS.
+    setenv("RC_PARAMS", "seed=1 max_success=1500", 0);
+    testing::InitGoogleTest(&argc, argv);
+    return RUN_ALL_TESTS();
+}

@@ -1,0 +1,71 @@
+// The walker is not proved, so it is tested on random trees, against values and not against other bounds.
+#include "fuzz/ranged_exprs.h"
+#include "src/engine/expr_bounds.h"
+
+#include <gtest/gtest.h>
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+
+Claim our_claim(const RangedExpr &ranged, bool constant_mode) {
+    IntervalScope scope;
+    ranged.push_onto(scope);
+    return {ranged.problem,
+            boundsmith::bounds_of_expr_in_scope(ranged.problem.expr, scope, {}, constant_mode)};
+}
+
+// Only an int32 or int64 operation may overflow in an end, by the assumption affine-ends, or a float one.
+bool ends_are_defined(const Claim &claim, const Model &values) {
+    Evaluator evaluator;
+    claim.problem.bind(evaluator, values);
+    return claim.ends_are_defined(evaluator).is_true();
+}
+
+TEST(WalkerProperty, TheValueLiesInsideTheBounds) {
+    size_t cases = 0;
+    size_t checked = 0;
+    EXPECT_TRUE(rc::check([&] {
+        const RangedExpr ranged = *ranged_exprs();
+        for (const bool constant_mode : {false, true}) {
+            const Claim claim = our_claim(ranged, constant_mode);
+            RC_LOG() << "bounds: " << claim.bounds.min << " to " << claim.bounds.max << '\n';
+            RC_ASSERT(!claim.is_escaped_at(ranged.values));
+            cases++;
+            checked += ends_are_defined(claim, ranged.values) && !claim.bounds.is_everything() ? 1U : 0U;
+        }
+    }));
+    EXPECT_GT(checked, cases * 2 / 3);
+}
+
+TEST(WalkerProperty, EndsAreScalarsOfTheRightTypeWithNoScopedVariable) {
+    EXPECT_TRUE(rc::check([] {
+        const RangedExpr ranged = *ranged_exprs();
+        const HalideInterval bounds = our_claim(ranged, false).bounds;
+        for (const Expr &end : {bounds.min, bounds.max}) {
+            const bool is_missing =
+                end.same_as(HalideInterval::neg_inf()) || end.same_as(HalideInterval::pos_inf());
+            RC_ASSERT(is_missing || end.type() == ranged.problem.expr.type());
+            for (const std::string &name : ranged.scoped) {
+                RC_ASSERT(!ir::expr_uses_var(end, name));
+            }
+        }
+        const Halide::Type type = ranged.problem.expr.type();
+        RC_ASSERT(bounds.is_bounded() || type.is_float() || type.bits() > 16);
+    }));
+}
+
+TEST(WalkerProperty, ConstantModeMentionsNoVariable) {
+    EXPECT_TRUE(rc::check([] {
+        const RangedExpr ranged = *ranged_exprs();
+        const HalideInterval bounds = our_claim(ranged, true).bounds;
+        for (const RangedVariable &variable : ranged.problem.variables) {
+            RC_ASSERT(!ir::expr_uses_var(bounds.min, variable.name) &&
+                      !ir::expr_uses_var(bounds.max, variable.name));
+        }
+    }));
+}
+
+} // namespace
+} // namespace boundsmith
