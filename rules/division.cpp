@@ -9,7 +9,7 @@ namespace {
 
 using Node = Halide::Internal::IRNodeType;
 
-// An integer divided by zero is zero, and so is the remainder.
+// An integer divided by zero is zero.
 Range with_zero_divisor(const Range &otherwise, const Range &divisor) {
     if (!holds(divisor.contains(0))) {
         return otherwise;
@@ -79,7 +79,8 @@ const Operator ops::div{{
 
 namespace {
 
-// On integers it is never negative. On floats it is a - b * floor(a / b), which has the sign of b.
+// On integers it is never negative, and x % 0 is 0. On floats it is a - b * floor(a / b), which has the sign
+// of b.
 const Operator mod{{
     .name = "mod",
     .syntax = Syntax::node(Node::Mod),
@@ -88,10 +89,8 @@ const Operator mod{{
         [](Type t, const Num &a, const Num &b) {
             return t.is_float() ? Meaning(nearest(t, a - b * floor(a / b)), b != 0) : Meaning(a % b);
         },
-    .range =
-        [](Type t, const Range &a, const Range &b) {
-            return t.is_float() ? hull(b, Range::of(0)) : with_zero_divisor(clip(t, modulo(a, b)), b);
-        },
+    .range = [](Type t, const Range &a,
+                const Range &b) { return t.is_float() ? hull(b, Range::of(0)) : clip(t, modulo(a, b)); },
     .ends = [](Type t, const Interval &a, const Interval &b) -> Ends {
         if (t.is_float()) {
             return hull(ends_of(b), {zero(t), zero(t)});

@@ -33,7 +33,7 @@ End without_wrapping(const Operator &op, const Range &ideal, const End &a, const
     if (holds(affine && !ideal.is_single())) {
         return marked(op.assuming(assumptions::affine_ends, t, a, b), true);
     }
-    if (t.bits == 64 || !holds(fits(types::int64, ideal))) {
+    if (t.bits == 64) {
         return End::missing(t);
     }
     const End wide_a = converted(types::int64, a);

@@ -91,12 +91,13 @@ const RangeRule positive_remainder{{
 const RangeRule modulo{{
     .name = "ideal.modulo",
     .signatures = binary(types::only_integer),
-    .meaning = [](const Num &a, const Num &b) { return Meaning(a % b, b != 0); },
+    .meaning = [](const Num &a, const Num &b) { return a % b; },
     .body =
         [](const Range &a, const Range &b) {
             const Range size = magnitude(b).at_least(1);
-            return positive_remainder(a, size).within(
-                0, choose(a.lo >= 0, min(a.hi, size.hi - 1), size.hi - 1));
+            const Num most = choose(a.lo >= 0, min(a.hi, size.hi - 1), size.hi - 1);
+            const Range nonzero = positive_remainder(a, size).within(0, most);
+            return Range{choose(b.contains(0), 0, nonzero.lo), nonzero.hi};
         },
 }};
 

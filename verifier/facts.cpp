@@ -15,7 +15,10 @@ Cond product_of_one(const App &x) {
         return implies(factor == 0, x.result == 0) && implies(factor == 1, x.result == a) &&
                implies(factor >= 1 && a >= 0, x.result >= a) && implies(factor >= 1 && a <= 0, x.result <= a);
     };
-    return by(x.a, x.b) && by(x.b, x.a);
+    const Range half_words{-pow2(31), pow2(31)};
+    return by(x.a, x.b) && by(x.b, x.a) &&
+           implies(half_words.contains(x.a) && half_words.contains(x.b),
+                   Range{-pow2(62), pow2(62)}.contains(x.result));
 }
 
 // Change one factor, then the other.
@@ -45,6 +48,10 @@ Cond remainder_of_one(const App &x) {
 
 Cond remainder_of_two(const App &x, const App &y) {
     return implies(x.a == y.a && x.b == -y.b, x.result == y.result);
+}
+
+Cond power_of_one(const App &x) {
+    return x.result >= 1 && implies(x.a <= 0, x.result == 1) && implies(x.a <= 31, x.result <= pow2(31));
 }
 
 Cond increases(const App &x, const App &y) {
@@ -102,7 +109,7 @@ std::vector<Fact> make_facts() {
         {"lemma.quotient", Op::div, real, operator/, nullptr, quotient_of_two},
         {"lemma.remainder", Op::mod, integer, operator%, remainder_of_one, remainder_of_two},
         {"lemma.power_of_two", Op::pow2, integer, [](const Num &n, const Num &) { return pow2(n); },
-         [](const App &x) { return x.result >= 1 && implies(x.a <= 0, x.result == 1); }, increases},
+         power_of_one, increases},
         {"lemma.floor", Op::to_integer, real, [](const Num &a, const Num &) { return to_integer(a); },
          floor_of_one, increases},
         {"lemma.popcount", Op::popcount, integer, [](const Num &a, const Num &) { return popcount(a); },

@@ -12,7 +12,8 @@ bool any_is_missing(std::span<const End> ends) {
 } // namespace
 
 Cond is_well_formed(const Range &range, Type type) {
-    const bool is_of_its_kind = range.lo.is_real() == type.is_float() && range.hi.is_real() == type.is_float();
+    const bool is_of_its_kind =
+        range.lo.is_real() == type.is_float() && range.hi.is_real() == type.is_float();
     return is_of_its_kind && range.lo <= range.hi && (type.is_ideal() ? true : fits(type, range));
 }
 

@@ -54,12 +54,9 @@ void judge(Mutant &mutant, Goals goals, ProofOptions options, AnswerCache &cache
         if (verdict != Verdict::proved || is_wrong) {
             mutant.goal = proved->goal.name();
         }
-        if (verdict == Verdict::refuted) {
-            mutant.fate = Fate::refuted;
-            return;
-        }
         if (verdict != Verdict::proved) {
-            mutant.fate = Fate::undecided;
+            mutant.fate = verdict == Verdict::refuted ? Fate::refuted : Fate::undecided;
+            return;
         }
     }
 }

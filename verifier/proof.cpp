@@ -5,7 +5,7 @@ namespace {
 
 // A rule that branches more than this gets no verdict. Calling a rule of its own for part of it mends that.
 constexpr int most_paths = 2000;
-constexpr int random_tries = 4000;
+constexpr int random_tries = 20'000;
 
 struct Attempt {
     Query query;
@@ -28,6 +28,8 @@ public:
         }
         return with_seeds(make_query(graph, condition, {theory, Detail::nonlinear}), true);
     }
+
+    Asker hurried() const { return {cache_, std::max(resources_ / 20, 1U)}; }
 
 private:
     // How long a hard query takes is partly luck, so a short try on each of some seeds comes before a long
@@ -86,31 +88,44 @@ void give_up(Proof &proof, std::string reason) {
 }
 
 // With every call run for real, a model is a real failure, and having none is a proof that needs no contract.
+// That is within reach only for a small rule.
 void settle_without_contracts(
     const Goal &goal, const Asker &asker, const ProofOptions &options, Proof &proof) {
     constexpr int most_inlined_paths = 300;
+    constexpr size_t most_inlined_terms = 1500;
     TrialOptions inlined = options.trial;
     inlined.use_contracts = false;
     Proof whole;
     for_each_path(goal, inlined, [&](TermGraph &graph, const Outcome &outcome) {
         record(whole, outcome);
         const Cond violated = outcome.is_violated();
-        const bool has_bits =
-            mentions(graph, violated, [](const Term &term) { return term.op == Op::smear; });
-        const Theory theory = has_bits ? Theory::bit_vectors : goal.rule->theory;
-        Attempt attempt = asker.ask(graph, violated, theory, Detail::linear);
-        if (attempt.answer == Answer::sat) {
-            attempt = asker.ask(graph, violated, theory, Detail::full);
+        if (whole.paths > most_inlined_paths ||
+            graph.reachable(violated.term()).size() > most_inlined_terms) {
+            whole.verdict = Verdict::unknown;
+            return false;
+        }
+        const bool has_reals =
+            mentions(graph, violated, [](const Term &term) { return term.sort == Sort::real; });
+        Attempt attempt = asker.ask(graph, violated, Theory::arithmetic, Detail::linear);
+        // An ideal operand has no width, so bit-vectors would prove less than the rule claims.
+        const auto operands = goal.signature.operands();
+        const bool has_widths =
+            goal.rule->theory == Theory::bit_vectors ||
+            std::none_of(operands.begin(), operands.end(), std::mem_fn(&Type::is_ideal));
+        if (attempt.answer != Answer::unsat) {
+            attempt = asker.ask(
+                graph, violated, has_widths && !has_reals ? Theory::bit_vectors : Theory::arithmetic,
+                Detail::full);
         }
         record(whole, attempt);
         if (attempt.answer == Answer::sat) {
-            proof.witness = failure_on_model(
+            proof.witness = failure_near_model(
                 goal, solve(attempt.query.text, attempt.effort).model, options.trial.mutation);
         }
-        if (attempt.answer != Answer::unsat || whole.paths == most_inlined_paths) {
+        if (attempt.answer != Answer::unsat) {
             whole.verdict = Verdict::unknown;
         }
-        return !proof.witness && attempt.answer != Answer::unknown && whole.paths < most_inlined_paths;
+        return attempt.answer == Answer::unsat;
     });
     if (whole.verdict == Verdict::proved) {
         proof = std::move(whole);
@@ -145,6 +160,7 @@ Proof prove_or_throw(const Goal &goal, const Asker &asker, const ProofOptions &o
     const Mutation &mutation = options.trial.mutation;
     Proof proof;
     bool has_model = false;
+    bool gave_up = false;
     for_each_path(goal, options.trial, [&](TermGraph &graph, const Outcome &outcome) {
         record(proof, outcome);
         if (proof.paths > most_paths) {
@@ -153,28 +169,30 @@ Proof prove_or_throw(const Goal &goal, const Asker &asker, const ProofOptions &o
         // The hard bit-vector queries are far easier one end at a time.
         const bool apart = goal.rule->theory == Theory::bit_vectors && goal.signature.result.is_ideal();
         for (const Cond violated : apart ? outcome.violations() : std::vector{outcome.is_violated()}) {
-            if (violated.is_false() || proof.verdict != Verdict::proved) {
+            if (violated.is_false() || proof.witness) {
                 continue;
             }
             const Attempt attempt = asker.ask(graph, violated, goal.rule->theory, Detail::linear);
             record(proof, attempt);
-            has_model = attempt.answer == Answer::sat;
-            if (has_model) {
+            gave_up |= attempt.answer == Answer::unknown;
+            if (attempt.answer == Answer::sat) {
+                has_model = true;
                 proof.witness =
-                    failure_on_model(goal, solve(attempt.query.text, attempt.effort).model, mutation);
+                    failure_near_model(goal, solve(attempt.query.text, attempt.effort).model, mutation);
                 give_up(proof,
                         "the contracts and lemmas allow a failure, but no input was found that shows one");
             } else if (attempt.answer == Answer::unknown) {
                 give_up(proof, "Z3 reached its resource limit");
             }
         }
-        return proof.verdict == Verdict::proved;
+        // After a model that is no real failure, another path may still give one.
+        return !proof.witness && !gave_up && proof.paths <= most_paths;
     });
     if (proof.verdict == Verdict::unknown && !proof.witness) {
         proof.witness = failure_at_random(goal, random_tries, mutation);
     }
     if (has_model && !proof.witness) {
-        settle_without_contracts(goal, asker, options, proof);
+        settle_without_contracts(goal, asker.hurried(), options, proof);
     }
     if (proof.witness) {
         proof.verdict = Verdict::refuted;
@@ -212,6 +230,12 @@ Proof prove(const Goal &goal, AnswerCache &cache, const ProofOptions &options) {
     } catch (const Halide::Error &error) {
         give_up(failed, std::string("it builds an expression that Halide refuses: ") + error.what());
     } catch (const std::exception &error) {
+        give_up(failed, error.what());
+    }
+    try {
+        failed.witness = failure_at_random(goal, random_tries, options.trial.mutation);
+        failed.verdict = failed.witness ? Verdict::refuted : failed.verdict;
+    } catch (const std::logic_error &error) {
         give_up(failed, error.what());
     }
     return failed;

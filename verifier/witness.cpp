@@ -31,6 +31,21 @@ OperandInput random_operand(Type type, Sampler &sampler) {
     return operand;
 }
 
+// Keeps the value, and changes some of what is said about it.
+void vary(OperandInput &operand, Type type, Sampler &sampler) {
+    operand.is_point = sampler.one_in(3);
+    if (sampler.one_in(3)) {
+        operand.range = hull(
+            Range::of(operand.value), sampler.one_in(2) ? Range::of(operand.value) : sampler.range(type));
+    }
+    for (EndInput *end : {&operand.lo, &operand.hi}) {
+        if (!type.is_ideal() && sampler.one_in(3)) {
+            const Num &limit = end == &operand.lo ? operand.range.lo : operand.range.hi;
+            *end = random_end(type, sampler.one_in(2) ? end->value : limit, sampler);
+        }
+    }
+}
+
 // Constant ends are the easiest to read, so they are tried first.
 void try_constant_ends(const Goal &goal, Witness &witness, const Mutation &mutation) {
     const auto keep_if_failing = [&](const std::function<void(Inputs &)> &change) {
@@ -83,21 +98,22 @@ std::optional<Witness> failure_on(const Goal &goal, const Inputs &inputs, const 
     return std::nullopt;
 }
 
-std::optional<Witness> failure_on_model(const Goal &goal, const Model &model, const Mutation &mutation) {
+std::optional<Witness> failure_near_model(const Goal &goal, const Model &model, const Mutation &mutation) {
     Inputs inputs;
     for_each_input(goal, inputs, [&](Num &number, const std::string &name, Type type) {
         number = value_in(model, name, type);
     });
-    // A model does not say which equal ends are one expression.
-    for (unsigned points = 0; points < 1U << inputs.size(); points++) {
-        for (size_t i = 0; i < inputs.size(); i++) {
-            inputs[i].is_point = (points >> i & 1U) != 0;
+    constexpr int tries = 300;
+    Sampler sampler(1);
+    std::optional<Witness> witness = failure_on(goal, inputs, mutation);
+    for (int attempt = 0; attempt < tries && !witness; attempt++) {
+        Inputs near = inputs;
+        for (size_t i = 0; i < near.size(); i++) {
+            vary(near[i], goal.signature[i], sampler);
         }
-        if (std::optional<Witness> witness = failure_on(goal, inputs, mutation)) {
-            return witness;
-        }
+        witness = failure_on(goal, near, mutation);
     }
-    return std::nullopt;
+    return witness;
 }
 
 std::optional<Witness> failure_at_random(const Goal &goal, int tries, const Mutation &mutation) {

@@ -18,7 +18,8 @@ Inputs random_inputs(const Goal &goal, Sampler &sampler);
 // Runs the rule on known inputs, under each latitude. Gives the run that fails, if one does.
 std::optional<Witness> failure_on(const Goal &goal, const Inputs &inputs, const Mutation &mutation);
 
-std::optional<Witness> failure_on_model(const Goal &goal, const Model &model, const Mutation &mutation);
+// Tries the model, then inputs that differ from it in what a contract leaves open.
+std::optional<Witness> failure_near_model(const Goal &goal, const Model &model, const Mutation &mutation);
 std::optional<Witness> failure_at_random(const Goal &goal, int tries, const Mutation &mutation);
 
 // A witness for the same goal whose numbers are as near zero as a greedy search can bring them.

@@ -136,10 +136,10 @@ Interval Operator::unsettled(const Signature &signature, std::span<const Interva
     const bool spelled = definition.syntax.form != Syntax::Form::none;
     if (spelled && holds(every(operands, &Interval::is_point) && !result.range.is_single())) {
         if (std::optional<End> point = own_bound(signature, operands)) {
-// Nothing in it varies, so it is as good as a Param.
-point->affine = true;
-return {type, *point, *point, result.range};
-}
+            // Nothing in it varies, so it is as good as a Param.
+            point->affine = true;
+            return {type, *point, *point, result.range};
+        }
     }
     if (definition.ends && !holds(every(operands, &Interval::is_constant))) {
         Ends ends = definition.ends(signature, operands);
