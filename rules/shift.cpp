@@ -31,7 +31,8 @@ const RangeRule wrapping_shift_by_one_amount{{
     .meaning = wrapped_times_power,
     .body =
         [](Type t, const Range &a, const Range &n) {
-            return wrap(t, product(a, power_of_two(n))).at_most(anything(t).hi + 1 - pow2(n.lo));
+            const Num top = choose(is_open(a.lo) || is_open(a.hi), anything(t).hi, limits(t).hi);
+            return wrap(t, product(a, power_of_two(n))).at_most(top + 1 - pow2(n.lo));
         },
 }};
 

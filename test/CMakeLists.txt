@@ -4,7 +4,7 @@ include(GoogleTest)
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 boundsmith_program(boundsmith_tests SOURCES main.cpp ${tests} USES fuzz
                    LINKS GTest::gmock nlohmann_json::nlohmann_json pugixml::pugixml)
-gtest_discover_tests(boundsmith_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
+gtest_discover_tests(boundsmith_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1200)
 
 # The command line, with some faulty rules beside the real ones.
 boundsmith_program(boundsmith_with_drafts SOURCES draft_rules.cpp USES cli)

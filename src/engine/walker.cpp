@@ -132,14 +132,17 @@ Walker::Result Walker::variable(const ir::Variable &variable) {
 
 void Walker::bind(const std::string &name, const Result &value) {
     size_t &level = level_of_[name];
-    const bool changes_a_meaning = level != 0 || free_names_.contains(name);
-    const size_t inherited = bindings_.empty() ? 0 : bindings_.back().distrust_before;
-    const size_t now = ++clock_;
-    bindings_.push_back(
-        {{unchanged(ops::let, value.interval), value.invariant},
-         level,
-         now,
-         changes_a_meaning ? now : inherited});
+    Binding binding{{unchanged(ops::let, value.interval), value.invariant}, level, ++clock_, 0, 0};
+    if (!bindings_.empty()) {
+        binding.hid_free_name_at = bindings_.back().hid_free_name_at;
+        binding.hid_let_at = bindings_.back().hid_let_at;
+    }
+    if (level != 0) {
+        binding.hid_let_at = clock_;
+    } else if (free_names_.contains(name)) {
+        binding.hid_free_name_at = clock_;
+    }
+    bindings_.push_back(std::move(binding));
     level = bindings_.size();
 }
 
@@ -166,7 +169,10 @@ const Walker::Result *Walker::recall(const Expr &node) const {
     const size_t level = entry.result.levels.innermost;
     const bool bindings_live =
         level == 0 || (level <= bindings_.size() && bindings_[level - 1].made_at < entry.made_at);
-    const bool names_unchanged = bindings_.empty() || bindings_.back().distrust_before < entry.made_at;
+    const bool names_unchanged =
+        bindings_.empty() ||
+        (bindings_.back().hid_free_name_at < entry.made_at &&
+         (level == 0 || bindings_.back().hid_let_at < entry.made_at));
     return bindings_live && names_unchanged ? &entry.result : nullptr;
 }
 

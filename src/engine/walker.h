@@ -55,8 +55,10 @@ private:
         // The level of the binding that this one hides, or 0.
         size_t hides;
         size_t made_at;
-        // Results remembered before this time may have used a name that now means something else.
-        size_t distrust_before;
+        // When a let that is still in force last hid a free name, and last hid another let. A result from
+        // before then may have read the name that was hidden.
+        size_t hid_free_name_at;
+        size_t hid_let_at;
     };
     struct Remembered {
         Expr node;
