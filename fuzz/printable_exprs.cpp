@@ -83,7 +83,7 @@ public:
         case 6:
             return Cast::make(type, child.float_call(Float(one_of({32, 16, 64}), type.lanes())));
         case 7:
-            return child.backend_call(type);
+            return boundsmith::Builder::backend_call(type);
         default:
             return Cast::make(
                 type, child.integer_call(
@@ -302,7 +302,7 @@ private:
             Call::IntrinsicOp op;
             size_t arity;
         };
-        const bool is_pure = below(2);
+        const bool is_pure = below(2) != 0;
         const Shape shape =
             is_pure
                 ? one_of<Shape>(

@@ -11,8 +11,9 @@ constexpr std::string_view file_name = "answers-v1.txt";
 
 std::string key_of(const std::string &smtlib, Effort effort) {
     static const std::string version = solver_version();
-    const std::string asked =
-        fmt::format("z3 {} {} {} {}\n{}", version, effort.resources, effort.preprocess, effort.seed, smtlib);
+    const std::string asked = fmt::format(
+        "z3 {} {} {} {} {}\n{}", version, effort.resources, effort.preprocess, effort.seed,
+        effort.older_arithmetic, smtlib);
     std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
     SHA256(reinterpret_cast<const unsigned char *>(asked.data()), asked.size(), digest.data());
     return fmt::format("{:02x}", fmt::join(digest, ""));

@@ -15,10 +15,18 @@ Cond product_of_one(const App &x) {
         return implies(factor == 0, x.result == 0) && implies(factor == 1, x.result == a) &&
                implies(factor >= 1 && a >= 0, x.result >= a) && implies(factor >= 1 && a <= 0, x.result <= a);
     };
+    return by(x.a, x.b) && by(x.b, x.a);
+}
+
+// These two show that int32 ends can be multiplied or shifted in int64.
+Cond product_size(const App &x) {
     const Range half_words{-pow2(31), pow2(31)};
-    return by(x.a, x.b) && by(x.b, x.a) &&
-           implies(half_words.contains(x.a) && half_words.contains(x.b),
-                   Range{-pow2(62), pow2(62)}.contains(x.result));
+    return implies(
+        half_words.contains(x.a) && half_words.contains(x.b), Range{-pow2(62), pow2(62)}.contains(x.result));
+}
+
+Cond power_size(const App &x) {
+    return implies(x.a <= 31, x.result <= pow2(31));
 }
 
 // Change one factor, then the other.
@@ -51,7 +59,7 @@ Cond remainder_of_two(const App &x, const App &y) {
 }
 
 Cond power_of_one(const App &x) {
-    return x.result >= 1 && implies(x.a <= 0, x.result == 1) && implies(x.a <= 31, x.result <= pow2(31));
+    return x.result >= 1 && implies(x.a <= 0, x.result == 1);
 }
 
 Cond increases(const App &x, const App &y) {
@@ -93,6 +101,10 @@ Cond or_of_one(const App &x) {
            implies(machine_words.contains(x.a) && machine_words.contains(x.b), x.result >= least);
 }
 
+Num power(const Num &n, const Num & /*b*/) {
+    return pow2(n);
+}
+
 template <Op function>
 Num call(const Num &a, const Num & /*b*/) {
     return math(function, a);
@@ -108,10 +120,21 @@ std::vector<Fact> make_facts() {
         {"lemma.quotient", Op::div, integer, operator/, quotient_of_one, quotient_of_two},
         {"lemma.quotient", Op::div, real, operator/, nullptr, quotient_of_two},
         {"lemma.remainder", Op::mod, integer, operator%, remainder_of_one, remainder_of_two},
-        {"lemma.power_of_two", Op::pow2, integer, [](const Num &n, const Num &) { return pow2(n); },
-         power_of_one, increases},
+        {"lemma.power_of_two", Op::pow2, integer, power, power_of_one, increases},
         {"lemma.floor", Op::to_integer, real, [](const Num &a, const Num &) { return to_integer(a); },
          floor_of_one, increases},
+        {.name = "lemma.product",
+         .op = Op::mul,
+         .domain = integer,
+         .compute = operator*,
+         .of_one = product_size,
+         .is_last_resort = true},
+        {.name = "lemma.power_of_two",
+         .op = Op::pow2,
+         .domain = integer,
+         .compute = power,
+         .of_one = power_size,
+         .is_last_resort = true},
         {"lemma.popcount", Op::popcount, integer, [](const Num &a, const Num &) { return popcount(a); },
          is_at_least_zero, popcount_of_two, nullptr, Theory::bit_vectors, Theory::bit_vectors},
         {"lemma.or", Op::bit_or, integer, operator|, or_of_one, nullptr, nullptr, Theory::bit_vectors},

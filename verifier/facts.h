@@ -25,6 +25,8 @@ struct Fact {
     const Assumption *axiom = nullptr;
     Theory proved_over = Theory::arithmetic;
     Theory stated_in = Theory::arithmetic;
+    // Few queries need it and it slows the rest, so it is stated only after one has failed without it.
+    bool is_last_resort = false;
     Site site = Site::here();
 };
 

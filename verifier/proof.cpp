@@ -22,24 +22,35 @@ public:
         if (theory == Theory::bit_vectors || detail != Detail::linear) {
             return with_seeds(make_query(graph, condition, {theory, detail}), true);
         }
-        Attempt linear = with_seeds(make_query(graph, condition, {theory, detail}), false);
-        if (linear.answer == Answer::unsat || !linear.query.left_nonlinear_out) {
-            return linear;
+        for (const bool last_resorts : {false, true}) {
+            Query query =
+                make_query(graph, condition, {.theory = theory, .states_last_resorts = last_resorts});
+            // Z3's older arithmetic solver is a quarter faster on these, but gives up on a few.
+            const Effort quick{.resources = brief(), .preprocess = false, .older_arithmetic = true};
+            const Answer answer = cache_.answer(query.text, quick);
+            Attempt linear =
+                answer == Answer::unknown
+                    ? with_seeds(std::move(query), false)
+                    : Attempt{std::move(query), quick, answer};
+            if (linear.answer == Answer::unsat || !linear.query.left_nonlinear_out) {
+                return linear;
+            }
         }
         return with_seeds(make_query(graph, condition, {theory, Detail::nonlinear}), true);
     }
 
-    Asker hurried() const { return {cache_, std::max(resources_ / 20, 1U)}; }
+    Asker hurried() const { return {cache_, brief()}; }
 
 private:
+    unsigned brief() const { return std::max(resources_ / 20, 1U); }
+
     // How long a hard query takes is partly luck, so a short try on each of some seeds comes before a long
     // one.
     Attempt with_seeds(Query query, bool preprocess) const {
         Attempt attempt{std::move(query), {}};
-        const unsigned brief = std::max(resources_ / 20, 1U);
         for (const Effort effort :
-             {Effort{.resources = brief, .preprocess = preprocess},
-              Effort{.resources = brief, .preprocess = !preprocess, .seed = 1},
+             {Effort{.resources = brief(), .preprocess = preprocess},
+              Effort{.resources = brief(), .preprocess = !preprocess, .seed = 1},
               Effort{.resources = resources_, .seed = 2}}) {
             attempt.effort = effort;
             attempt.answer = cache_.answer(attempt.query.text, effort);

@@ -23,7 +23,10 @@ struct Task {
 
     const std::string &rule() const { return goal ? goal->rule->name : lemma->name; }
     Type type() const { return goal ? goal->signature.subject() : lemma->domain; }
-    std::string name() const { return goal ? goal->name() : lemma->name + " " + lemma->domain.name(); }
+    std::string name() const {
+        return goal ? goal->name()
+                    : lemma->name + " " + lemma->domain.name() + (lemma->is_last_resort ? " size" : "");
+    }
     // These take seconds each, so they start first.
     bool is_slow() const { return !goal || goal->rule->theory == Theory::bit_vectors; }
 };

@@ -63,28 +63,31 @@ Cond congruent(const TermGraph &graph, TermId x, TermId y) {
     return equal_operands.is_false() ? true : implies(equal_operands, graph.number(x) == graph.number(y));
 }
 
-const Fact *fact_about(Op op, Sort operand, Theory theory) {
-    for (const Fact &fact : facts()) {
-        if (fact.op == op && fact.domain.is_float() == (operand == Sort::real) && fact.stated_in == theory) {
-            return &fact;
-        }
-    }
-    return nullptr;
+bool applies(const Fact &fact, Op op, Sort operand, Encoding encoding) {
+    return fact.op == op && fact.domain.is_float() == (operand == Sort::real) &&
+           fact.stated_in == encoding.theory && (!fact.is_last_resort || encoding.states_last_resorts);
 }
 
-// What is known of several applications of one operation.
-Cond known_of(const TermGraph &graph, const std::vector<TermId> &uses, const Fact *fact) {
+Cond all_congruent(const TermGraph &graph, const std::vector<TermId> &uses) {
+    Cond known = true;
+    for (size_t x = 0; x < uses.size(); x++) {
+        for (size_t y = 0; y < x; y++) {
+            known = known && congruent(graph, uses[y], uses[x]);
+        }
+    }
+    return known;
+}
+
+// What a fact says of several applications of its operation.
+Cond instances_of(const Fact &fact, const TermGraph &graph, const std::vector<TermId> &uses) {
     Cond known = true;
     for (const TermId x : uses) {
-        if (fact != nullptr && fact->of_one != nullptr) {
-            known = known && fact->of_one(application(graph, x));
+        if (fact.of_one != nullptr) {
+            known = known && fact.of_one(application(graph, x));
         }
         for (const TermId y : uses) {
-            if (x < y) {
-                known = known && congruent(graph, x, y);
-            }
-            if (x != y && fact != nullptr && fact->of_two != nullptr) {
-                known = known && fact->of_two(application(graph, x), application(graph, y));
+            if (x != y && fact.of_two != nullptr) {
+                known = known && fact.of_two(application(graph, x), application(graph, y));
             }
         }
     }
@@ -107,11 +110,15 @@ Query make_query(TermGraph &graph, Cond condition, Encoding encoding) {
     }
     query.is_exact = left_out.empty();
     for (const auto &[kind, uses] : left_out) {
-        const Fact *fact = fact_about(kind.first, graph[graph[uses[0]].operands[0]].sort, encoding.theory);
-        const Cond known = known_of(graph, uses, fact);
-        condition = condition && known;
-        if (fact != nullptr && !known.is_true()) {
-            query.facts.insert(fact);
+        condition = condition && all_congruent(graph, uses);
+        const Sort operand = graph[graph[uses[0]].operands[0]].sort;
+        for (const Fact &fact : facts()) {
+            const Cond known =
+                applies(fact, kind.first, operand, encoding) ? instances_of(fact, graph, uses) : true;
+            condition = condition && known;
+            if (!known.is_true()) {
+                query.facts.insert(&fact);
+            }
         }
     }
 

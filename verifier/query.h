@@ -23,6 +23,7 @@ struct Encoding {
     Detail detail = Detail::linear;
     // For finding witnesses, which are then executed. It is no good for a proof.
     bool ignore_rounding = false;
+    bool states_last_resorts = false;
 };
 
 struct Query {

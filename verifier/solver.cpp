@@ -94,6 +94,9 @@ Solution solve(const std::string &smtlib, Effort effort) {
     solver.set("rlimit", effort.resources);
     solver.set("random_seed", effort.seed);
     solver.set("ctrl_c", false);
+    if (effort.older_arithmetic) {
+        solver.set("arith.solver", 2U);
+    }
     if (effort.milliseconds != 0) {
         solver.set("timeout", effort.milliseconds);
     }

@@ -27,6 +27,7 @@ struct Effort {
     // Z3's preprocessing costs more than it saves on a small linear query.
     bool preprocess = true;
     unsigned seed = 0;
+    bool older_arithmetic = false;
 };
 
 struct Solution {

@@ -91,7 +91,8 @@ Token first_token(std::string_view rest, size_t position) {
     }
     if (is_letter(first) || (first == '.' && is_letter(second)) || rest.starts_with("::")) {
         const size_t length = name_length(rest);
-        const bool is_number = std::count(number_words.begin(), number_words.end(), rest.substr(0, length));
+        const bool is_number =
+            std::count(number_words.begin(), number_words.end(), rest.substr(0, length)) != 0;
         return token(is_number ? TokenKind::Number : TokenKind::Name, length);
     }
     if (first == '"') {
