@@ -83,7 +83,7 @@ public:
         case 6:
             return Cast::make(type, child.float_call(Float(one_of({32, 16, 64}), type.lanes())));
         case 7:
-            return boundsmith::Builder::backend_call(type);
+            return backend_call(type);
         default:
             return Cast::make(
                 type, child.integer_call(

@@ -67,6 +67,7 @@ private:
     void run_on_ranges(const RangeRule &rule) {
         std::vector<Num> values;
         std::vector<Range> ranges;
+        ranges.reserve(inputs_.size());
         for (size_t i = 0; i < inputs_.size(); i++) {
             ranges.push_back(take_range(i, values));
         }
@@ -127,6 +128,7 @@ private:
     void run_on_intervals(const IntervalRule &rule) {
         std::vector<Num> values;
         std::vector<Interval> intervals;
+        intervals.reserve(inputs_.size());
         for (size_t i = 0; i < inputs_.size(); i++) {
             intervals.push_back(take_interval(i, values));
         }

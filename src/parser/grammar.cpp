@@ -40,7 +40,7 @@ blame_assumed_type(const ParseError &error, std::span<const Operand> operands, c
         const Expr expr = operand.number() ? Expr() : operand.expr();
         const auto *variable = expr.as<Halide::Internal::Variable>();
         const bool is_assumed =
-            (variable != nullptr) && operand.position() == error.position() && names.is_assumed(*variable);
+            variable != nullptr && operand.position() == error.position() && names.is_assumed(*variable);
         if (is_assumed || operand.is_untyped_load()) {
             const std::string &name = variable ? variable->name : expr.as<Halide::Internal::Load>()->name;
             throw ParseError(
