@@ -1,6 +1,6 @@
 // A proof is only as good as the meanings that it starts from. These compare each with code that Halide
 // compiled and ran, both as the C++ computes it and as Z3 reads it in each theory.
-// With BOUNDSMITH_EXHAUSTIVE set, no 8-bit input is skipped.
+// With BOUNDSMITH_EXHAUSTIVE set, every 8-bit input is executed.
 #include "rules/core/syntax.h"
 #include "src/binding/operation.h"
 #include "verifier/claim.h"
