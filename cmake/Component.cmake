@@ -6,7 +6,7 @@ target_link_libraries(boundsmith_options INTERFACE Halide::Halide)
 # Rules cite their own file and line, relative to the repository. Designated initializers leave fields out
 # on purpose. Constant float ends must round exactly as the source says.
 target_compile_options(boundsmith_options INTERFACE
-    "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=" -ffp-contract=off -fPIC
+    "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=" -ffp-contract=off -fPIC -fno-semantic-interposition
     -Wall -Wextra -Wconversion -Wno-missing-field-initializers)
 
 # Halide.h takes seconds to parse, so it is precompiled once for all targets.

@@ -13,6 +13,11 @@ Num chosen(const Num &condition, const Num &a, const Num &b) {
     return choose(condition == 1, a, b);
 }
 
+// An arm's interval may have been narrowed by the condition, so it holds only where that arm is chosen.
+Cond chosen_is_inside(std::span<const Num> values, std::span<const Cond> inside) {
+    return inside[0] && implies(values[0] == 1, inside[1]) && implies(values[0] != 1, inside[2]);
+}
+
 Range chosen_range(const Range &condition, const Range &a, const Range &b) {
     if (holds(condition.lo == 1)) {
         return a;
@@ -56,6 +61,7 @@ const Operator ops::select{{
     .meaning = chosen,
     .range = chosen_range,
     .ends = chosen_ends,
+    .premise = chosen_is_inside,
 }};
 
 // One step of a mux: whether the index names this value, the value, and the mux of the remaining ones.
@@ -86,6 +92,7 @@ const Operator if_then_else{{
     .meaning = chosen,
     .range = chosen_range,
     .ends = chosen_ends,
+    .premise = chosen_is_inside,
 }};
 
 std::vector<Signature> promising() {

@@ -77,11 +77,9 @@ const Operator ops::div{{
     .ends = div_ends,
 }};
 
-namespace {
-
 // On integers it is never negative, and x % 0 is 0. On floats it is a - b * floor(a / b), which has the sign
 // of b.
-const Operator mod{{
+const Operator ops::mod{{
     .name = "mod",
     .syntax = Syntax::node(Node::Mod),
     .signatures = binary(types::all),
@@ -108,6 +106,8 @@ const Operator mod{{
         return holds(a.range.lo >= 0) ? Ends{{}, a.hi} : Ends{};
     },
 }};
+
+namespace {
 
 // C's division traps on these, so a bound may repeat one only where they cannot happen.
 Cond never_traps(Type t, const Range &a, const Range &b) {

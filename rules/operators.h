@@ -11,6 +11,7 @@ extern const Operator mul;
 extern const Operator div;
 extern const Operator min;
 extern const Operator max;
+extern const Operator mod;
 extern const Operator abs;
 
 extern const Operator eq;

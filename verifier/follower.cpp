@@ -2,6 +2,8 @@
 
 #include "rules/core/syntax.h"
 
+#include <numeric>
+
 namespace boundsmith {
 namespace {
 
@@ -26,6 +28,13 @@ Cond is_allowed(const Rule &rule, const Signature &signature, std::span<const Ra
         }
     }
     return rule.precondition ? allowed && rule.precondition(signature, operands) : allowed;
+}
+
+Cond meets_premise(const Rule &rule, std::span<const Num> values, std::span<const Cond> inside) {
+    if (rule.premise != nullptr) {
+        return rule.premise(values, inside);
+    }
+    return std::accumulate(inside.begin(), inside.end(), Cond(true), [](Cond a, Cond b) { return a && b; });
 }
 
 Follower::Follower(Outcome &outcome, TermGraph *graph, Path &path, const TrialOptions &options)
@@ -143,6 +152,13 @@ std::optional<std::vector<Num>> Follower::subjects_of(std::span<const Range> ope
     return subjects;
 }
 
+std::pair<Num, Cond> Follower::contract(const Rule &rule, const Signature &signature,
+    std::span<const Num> subjects, std::span<const Cond> inside) {
+    rely_on(rule, signature);
+    const Meaning meaning = meaning_of(rule, signature, subjects);
+    return {meaning.value, meaning.defined && take_finite() && meets_premise(rule, subjects, inside)};
+}
+
 Range Follower::unknown_range(const std::string &name, Type type, const Num &subject) {
     return about({graph_->variable(name + ".least", type), graph_->variable(name + ".most", type)}, subject);
 }
@@ -164,16 +180,15 @@ Range Follower::call(const RangeRule &rule, const Signature &signature, std::spa
     if (!subjects) {
         return run_callee(rule, signature, operands);
     }
-    rely_on(rule, signature);
-    const Meaning meaning = meaning_of(rule, signature, *subjects);
-    Cond applies = meaning.defined && take_finite();
+    std::vector<Cond> inside;
+    inside.reserve(operands.size());
     for (size_t i = 0; i < operands.size(); i++) {
-        applies = applies && operands[i].contains((*subjects)[i]);
+        inside.push_back(operands[i].contains((*subjects)[i]));
     }
-    const Range result = unknown_range(fresh_name(rule.name), signature.result, meaning.value);
+    const auto [value, applies] = contract(rule, signature, *subjects, inside);
+    const Range result = unknown_range(fresh_name(rule.name), signature.result, value);
     take_as_given(implies(
-        allowed,
-        is_well_formed(result, signature.result) && implies(applies, result.contains(meaning.value))));
+        allowed, is_well_formed(result, signature.result) && implies(applies, result.contains(value))));
     return result;
 }
 
@@ -216,20 +231,20 @@ Follower::call(const IntervalRule &rule, const Signature &signature, std::span<c
     if (!subjects) {
         return run_callee(rule, signature, operands);
     }
-    rely_on(rule, signature);
-    const Meaning meaning = meaning_of(rule, signature, *subjects);
-    Cond applies = meaning.defined && take_finite();
+    std::vector<Cond> inside;
+    inside.reserve(operands.size());
     for (size_t i = 0; i < operands.size(); i++) {
-        applies = applies && lies_within((*subjects)[i], ranges[i], ends[i].first, ends[i].second);
+        inside.push_back(lies_within((*subjects)[i], ranges[i], ends[i].first, ends[i].second));
     }
+    const auto [value, applies] = contract(rule, signature, *subjects, inside);
     const Type type = signature.result;
     const std::string name = fresh_name(rule.name);
     const Num least = graph_->variable(name + ".lo", type);
     const Num most = graph_->variable(name + ".hi", type);
     Interval result{type, unknown_end(name + ".lo", type, true, least),
-                    unknown_end(name + ".hi", type, true, most), unknown_range(name, type, meaning.value)};
+                    unknown_end(name + ".hi", type, true, most), unknown_range(name, type, value)};
     const Cond holds_value =
-        lies_within(meaning.value, result.range, {result.lo.present, least}, {result.hi.present, most});
+        lies_within(value, result.range, {result.lo.present, least}, {result.hi.present, most});
     take_as_given(is_well_formed(result.range, type) && implies(applies, holds_value));
     return result;
 }

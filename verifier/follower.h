@@ -11,6 +11,9 @@ Cond is_well_formed(const Range &range, Type type);
 // Whether a Range rule may be called on these.
 Cond is_allowed(const Rule &rule, const Signature &signature, std::span<const Range> operands);
 
+// Whether the rule's claim applies, given which operands lie in their intervals.
+Cond meets_premise(const Rule &rule, std::span<const Num> values, std::span<const Cond> inside);
+
 // It is this thread's observer for as long as it lives, and writes what it sees to an Outcome.
 class Follower final : public Observer {
 public:
@@ -49,6 +52,9 @@ private:
     void rely_on(const Rule &rule, const Signature &signature);
     void owe(Cond met, std::string failure);
     std::optional<std::vector<Num>> subjects_of(std::span<const Range> operands) const;
+    // For a call that is replaced by its contract: the meaning, and whether the callee's claim applies.
+    std::pair<Num, Cond> contract(const Rule &rule, const Signature &signature, std::span<const Num> subjects,
+                                  std::span<const Cond> inside);
     Range unknown_range(const std::string &name, Type type, const Num &subject);
     End unknown_end(const std::string &name, Type type, Cond possible, const Num &value);
     Num value_of(const End &end);

@@ -22,6 +22,9 @@ public:
             std::any_of(operands.begin(), operands.end(), is_sized_float)) {
             outcome_.assumes.insert(&assumptions::finite_floats);
         }
+        if (goal_.rule->assumes != nullptr) {
+            outcome_.assumes.insert(goal_.rule->assumes);
+        }
         switch (goal_.rule->layer) {
         case Rule::Layer::range:
             run_on_ranges(dynamic_cast<const RangeRule &>(*goal_.rule));
@@ -46,14 +49,14 @@ private:
     void take_meaning(std::span<const Num> values) {
         const Meaning meaning = follower_.meaning_of(*goal_.rule, goal_.signature, values);
         outcome_.value = meaning.value;
-        outcome_.applies = outcome_.applies && meaning.defined && follower_.take_finite();
+        outcome_.applies = meets_premise(*goal_.rule, values, inside_) && meaning.defined && follower_.take_finite();
     }
 
     Range take_range(size_t operand, std::vector<Num> &values) {
         const OperandInput &input = inputs_[operand];
         const Range range = follower_.about(input.range, input.value);
         follower_.take_as_given(is_well_formed(range, goal_.signature[operand]));
-        outcome_.applies = outcome_.applies && range.contains(input.value);
+        inside_.push_back(range.contains(input.value));
         values.push_back(input.value);
         return range;
     }
@@ -90,13 +93,13 @@ private:
         std::vector<End> ends;
         for (size_t i = 0; i < inputs_.size(); i++) {
             ends.push_back(follower_.given_end(goal_.signature[i], inputs_[i].lo, operand_name(i)));
-            outcome_.applies = outcome_.applies && ends.back().present;
+            inside_.push_back(ends.back().present);
             values.push_back(inputs_[i].lo.value);
         }
         if (outcome_.given.is_false()) {
             return;
         }
-        const Cond all_present = outcome_.applies;
+        const Cond all_present = meets_premise(rule, values, inside_);
         take_meaning(values);
         // Callers show that it is defined.
         follower_.take_as_given(implies(all_present, outcome_.applies));
@@ -119,9 +122,7 @@ private:
         const End lo = follower_.given_end(type, input.lo, operand_name(operand) + ".lo");
         const End hi = input.is_point ? lo : follower_.given_end(type, upper, operand_name(operand) + ".hi");
         const Range range = take_range(operand, values);
-        outcome_.applies =
-            outcome_.applies &&
-            lies_within(input.value, range, {lo.present, input.lo.value}, {hi.present, upper.value});
+        inside_.back() = lies_within(input.value, range, {lo.present, input.lo.value}, {hi.present, upper.value});
         return swaps(operand) ? Interval{type, hi, lo, range} : Interval{type, lo, hi, range};
     }
 
@@ -158,6 +159,8 @@ private:
     const Goal &goal_;
     const Inputs &inputs_;
     Mutation mutation_;
+    // Whether each operand lies in its interval, or for an End rule is present.
+    std::vector<Cond> inside_;
     Outcome outcome_;
     Follower follower_;
 };

@@ -34,9 +34,21 @@ inline constexpr Assumption math_increases{
 
 inline constexpr Assumption unit_waves{"unit-waves", "sin and cos lie between -1 and 1."};
 
+inline constexpr Assumption abs_of_ends{
+    "abs-of-ends", "abs or absd of affine int32 or int64 ends fits the signed type. That of data need not."};
+
+inline constexpr Assumption casts_fit{
+    "casts-fit", "Only with --casts assume-fit: a value that is cast to int32 or int64 fits."};
+
+inline constexpr Assumption valid_host_copy{
+    "valid-host-copy", "An input that is read at a fixed position can be read there on the host, on entry."};
+
+inline constexpr Assumption param_ranges{
+    "param-ranges", "A Param lies in its declared range, which a pipeline checks unless asserts are off."};
+
 inline constexpr std::array all{
-    &affine_ends,        &invariant_as_written, &floats_as_reals, &finite_floats,
-    &rounding_increases, &math_increases,       &unit_waves};
+    &affine_ends, &invariant_as_written, &floats_as_reals, &finite_floats, &rounding_increases, &math_increases,
+    &unit_waves, &abs_of_ends, &casts_fit, &valid_host_copy, &param_ranges};
 
 } // namespace assumptions
 } // namespace boundsmith

@@ -43,7 +43,7 @@ public:
     virtual Cond may_share_a_node(const End &a, const End &b) = 0;
 };
 
-inline constinit thread_local Observer *observer = nullptr;
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local Observer *observer = nullptr;
 
 // The only way for a rule to branch on a value. The verifier runs the rule again for each answer.
 inline bool holds(Cond condition, Site site = Site::here()) {

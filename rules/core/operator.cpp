@@ -41,7 +41,8 @@ Operator::Operator(Definition defined_as)
              .signatures = definition.signatures,
              .theory = definition.theory,
              .meaning = definition.meaning,
-             .body = definition.range}),
+             .body = definition.range,
+ .premise = definition.premise}),
       at({.name = definition.name,
           .signatures = definition.signatures,
           .theory = definition.theory,
@@ -57,7 +58,8 @@ Operator::Operator(Definition defined_as)
            .body = {[this](const Signature &s, std::span<const Interval> operands) {
                         return unsettled(s, operands);
                     },
-                    definition.ends ? definition.ends.site : definition.range.site}}) {
+                    definition.ends ? definition.ends.site : definition.range.site},
+ .premise = definition.premise}) {
     registry().push_back(this);
 }
 
@@ -96,14 +98,6 @@ Interval Operator::bound(const Signature &signature, std::span<const Interval> o
     return settle(interval.call(signature, operands));
 }
 
-End Operator::at_assuming(const Assumption &assumption, const Signature &signature,
-                          std::span<const End> operands) const {
-    if (observer != nullptr) {
-        observer->assume_defined(assumption, at, signature, operands);
-    }
-    return at.call(signature, operands);
-}
-
 End Operator::build(const Signature &signature, std::span<const End> operands) const {
     const Range values = range.call(signature, Members(operands, &End::range));
     if (holds(values.is_single())) {
@@ -123,7 +117,7 @@ End Operator::build(const Signature &signature, std::span<const End> operands) c
 std::optional<End> Operator::own_bound(const Signature &signature, std::span<const Interval> points) const {
     const Members<End> ends(points, &Interval::lo);
     if (!definition.hoistable) {
-        return at_assuming(assumptions::invariant_as_written, signature, ends);
+        return at.assuming(assumptions::invariant_as_written, signature, ends);
     }
     const Cond safe = definition.hoistable(signature, Members(std::span<const End>(ends), &End::range));
     return holds(safe) ? std::optional(at.call(signature, ends)) : std::nullopt;

@@ -22,6 +22,7 @@ public:
         // The whole rule when every end is constant, and the fall-back for a missing end otherwise.
         Function<Range, Range> range;
         Function<Ends, Interval> ends{};
+        Premise premise = nullptr;
     };
 
     explicit Operator(Definition defined_as);
@@ -58,12 +59,10 @@ public:
     // The operator applied to ends, taking as given that it is defined there.
     template <std::same_as<End>... Operands>
     End assuming(const Assumption &assumption, Type result, const Operands &...operands) const {
-        return at_assuming(assumption, {result, {operands.type...}}, std::array{operands...});
+        return at.assuming(assumption, {result, {operands.type...}}, std::array{operands...});
     }
 
 private:
-    End at_assuming(const Assumption &assumption, const Signature &signature,
-                    std::span<const End> operands) const;
     End build(const Signature &signature, std::span<const End> operands) const;
     std::optional<End> own_bound(const Signature &signature, std::span<const Interval> points) const;
     Interval unsettled(const Signature &signature, std::span<const Interval> operands) const;

@@ -71,6 +71,10 @@ private:
     std::function<Result(const Signature &, std::span<const Operand>)> call_;
 };
 
+// For a rule that needs only some operands to lie in their intervals: whether enough of them do, given
+// their values and which lie inside. The arm that a select does not choose may have no value at all.
+using Premise = Cond (*)(std::span<const Num> values, std::span<const Cond> inside);
+
 // What a proof is carried out over. With bit-vectors, an ideal integer operand is less than 2^64 in size.
 enum class Theory : uint8_t { arithmetic, bit_vectors };
 
@@ -89,6 +93,10 @@ public:
     Function<Cond, Range> precondition;
     // Proved only at the signatures where another rule calls it.
     bool on_demand;
+    // Null when every operand must lie in its interval.
+    Premise premise;
+    // What the meaning itself takes as given, if anything.
+    const Assumption *assumes;
 
     // Every rule of the program, in no particular order.
     static const std::vector<const Rule *> &all() { return registry(); }
@@ -102,7 +110,7 @@ protected:
     Rule(Layer of, const Definition &definition)
         : name(definition.name), layer(of), site(definition.body.site), signatures(definition.signatures),
           meaning(definition.meaning), theory(definition.theory), precondition(definition.precondition),
-          on_demand(definition.on_demand) {
+          on_demand(definition.on_demand), premise(definition.premise), assumes(definition.assumes) {
         registry().push_back(this);
     }
 
@@ -121,6 +129,8 @@ public:
         Function<Meaning, Num> meaning;
         Function<Operand, Operand> body;
         bool on_demand = false;
+        Premise premise = nullptr;
+        const Assumption *assumes = nullptr;
     };
 
     explicit RuleOn(const Definition &definition)
@@ -153,6 +163,16 @@ public:
     template <std::same_as<Operand>... Rest>
     Operand operator()(const Operand &first, const Rest &...rest) const {
         return (*this)(type_of(first), first, rest...);
+    }
+
+    // The rule applied to ends, taking as given that it is defined there.
+    End assuming(const Assumption &assumption, const Signature &signature, std::span<const End> operands) const
+        requires std::same_as<Operand, End>
+    {
+        if (observer != nullptr) {
+            observer->assume_defined(assumption, *this, signature, operands);
+        }
+        return call(signature, operands);
     }
 
 private:

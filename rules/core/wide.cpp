@@ -46,7 +46,7 @@ std::string Wide::to_string() const {
     return negative_ ? "-" + digits : digits;
 }
 
-Wide operator+(const Wide &a, const Wide &b) {
+Wide Wide::long_sum(const Wide &a, const Wide &b) {
     const Wide::Magnitude x = a.magnitude();
     const Wide::Magnitude y = b.magnitude();
     if (a.negative_ != b.negative_) {

@@ -39,7 +39,9 @@ public:
     std::string to_string() const;
 
     Wide operator-() const { return {magnitude(), !negative_}; }
-    friend Wide operator+(const Wide &a, const Wide &b);
+    friend Wide operator+(const Wide &a, const Wide &b) {
+        return a.is_small() && b.is_small() ? Wide(a.small() + b.small()) : long_sum(a, b);
+    }
     friend Wide operator-(const Wide &a, const Wide &b) { return a + -b; }
     friend Wide operator*(const Wide &a, const Wide &b);
     // Euclidean, and zero for a divisor of zero, as in Halide.
@@ -64,6 +66,10 @@ private:
         : low_(static_cast<uint64_t>(size)), high_(static_cast<uint64_t>(size >> 64)),
           negative_(negative && size != 0) {}
     Magnitude magnitude() const { return Magnitude{high_} << 64 | low_; }
+    // Most numbers are, and their sums fit a machine word.
+    bool is_small() const { return (high_ | low_ >> 62) == 0; }
+    int64_t small() const { return static_cast<int64_t>(low_bits()); }
+    static Wide long_sum(const Wide &a, const Wide &b);
     Magnitude bits() const;
     static Wide from_bits(Magnitude twos_complement);
 

@@ -1,0 +1,112 @@
+#include "rules/idioms.h"
+
+#include "rules/ends.h"
+#include "rules/operators.h"
+#include "rules/overflow.h"
+
+namespace boundsmith {
+namespace {
+
+using types::boolean;
+using types::int32;
+
+std::vector<Signature> narrowing_casts() {
+    using namespace types;
+    return {{int32, {uint32}}, {int32, {int64}}, {int32, {uint64}}, {int64, {uint64}}};
+}
+
+Meaning fitting(Type t, const Num &a) {
+    return {a, limits(t).contains(a)};
+}
+
+const EndRule cast_of_fitting{{
+    .name = "end.cast_that_fits",
+    .signatures = narrowing_casts(),
+    .meaning = fitting,
+    .body =
+        [](Type t, End a) {
+            const Range whole = anything(t);
+            a.range = a.range.at_most(whole.hi);
+            a.range = a.type.is_signed() ? a.range.at_least(whole.lo) : a.range;
+            return ops::cast.at(t, a);
+        },
+}};
+
+// Saturating would be right too, but later passes see through a plain cast only.
+End converted_plainly(Type t, const End &a) {
+    if (holds(a.affine && a.is_symbolic())) {
+        return cast_of_fitting.assuming(assumptions::affine_ends, {t, {a.type}}, {&a, 1});
+    }
+    return converted(t, a);
+}
+
+} // namespace
+
+// Halide's a / 0 is 0, so this is a there, while a % 0 is 0.
+const IntervalRule idiom::remainder{{
+    .name = "remainder",
+    .signatures = binary(types::integers),
+    .meaning = [](const Num &a, const Num &w) { return a - w * (a / w); },
+    .body =
+        [](Type t, const Interval &a, const Interval &w) {
+            const Interval modulo = ops::mod(t, a, w);
+            const Interval is_zero = ops::eq(boolean, w, Interval::constant(t, Range::of(0)));
+            return ops::select(t, is_zero, a, modulo);
+        },
+}};
+
+const IntervalRule idiom::modulo_in_one_period{{
+    .name = "mod.in_one_period",
+    .signatures = {{int32, {int32, int32}}},
+    .meaning = [](const Num &a, const Num &w) { return a % w; },
+    .body =
+        [](Type t, const Interval &a, const Interval &w) {
+            if (!holds(w.range.is_single() && w.range.lo > 0 && a.lo.present && a.hi.present)) {
+                return ops::mod(t, a, w);
+            }
+            const End period = End::constant(t, w.range.lo);
+            const End first = over(a.lo, period);
+            const End in_one = ops::eq.at(boolean, first, over(a.hi, period));
+            const auto end = [&](const End &of, const Num &otherwise) {
+                End chosen = either(t, in_one, ops::mod.at(of, period), End::constant(t, otherwise));
+                chosen.affine = true;
+                return chosen;
+            };
+            const End lo = end(a.lo, 0);
+            return Interval{t, lo, end(a.hi, w.range.lo - 1), {0, w.range.lo - 1}};
+        },
+}};
+
+const IntervalRule idiom::cast_that_fits{{
+    .name = "cast.assume_fit",
+    .signatures = narrowing_casts(),
+    .meaning = fitting,
+    .body =
+        [](Type t, const Interval &a) {
+            const auto end = [&](const End &of) { return holds(of.is_symbolic()) ? converted_plainly(t, of) : End::missing(t); };
+            const End lo = end(a.lo);
+            return Interval{t, lo, end(a.hi), clip(t, a.range)};
+        },
+    .assumes = &assumptions::casts_fit,
+}};
+
+const IntervalRule idiom::fixed_read{{
+    .name = "fixed_read",
+    .signatures = unary(types::all),
+    .meaning = [](const Num &a) { return a; },
+    .body = [](const Interval &a) { return a; },
+    .assumes = &assumptions::valid_host_copy,
+}};
+
+const IntervalRule idiom::param{{
+    .name = "param",
+    .signatures = at_each(types::all, [](Type t) { return Signature(t, {t, t, t}); }),
+    .meaning = [](const Num &least, const Num &a, const Num &most) { return Meaning(a, least <= a && a <= most); },
+    .body =
+        [](Type t, const Interval &least, const Interval &a, const Interval &most) {
+            return Interval{t, a.lo, a.hi, a.range.at_most(most.range.hi).at_least(least.range.lo)};
+        },
+    .assumes = &assumptions::param_ranges,
+}};
+
+} // namespace boundsmith

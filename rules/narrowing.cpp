@@ -1,0 +1,129 @@
+#include "rules/narrowing.h"
+
+#include "rules/ends.h"
+#include "rules/operators.h"
+#include "rules/overflow.h"
+
+namespace boundsmith {
+namespace {
+
+constexpr std::array unwrapping{types::int32, types::int64};
+
+Interval capped(const Interval &a, const End &end, const Num &most) {
+    const Range range = a.range.at_most(most);
+    return {a.type, a.lo, tightest_upper(a.hi, end), {max(range.lo, a.range.lo), max(range.hi, a.range.lo)}};
+}
+
+Interval floored(const Interval &a, const End &end, const Num &least) {
+    const Range range = a.range.at_least(least);
+    return {a.type, tightest_lower(a.lo, end), a.hi, {min(range.lo, a.range.hi), min(range.hi, a.range.hi)}};
+}
+
+// An integer's strict limit is the next one along, unless that might wrap.
+End next(const EndRule &step, const End &end) {
+    const End moved = step(end, End::constant(end.type, 1));
+    return holds(moved.present) ? moved : end;
+}
+
+} // namespace
+
+const IntervalRule narrow::at_most{{
+    .name = "narrow.at_most",
+    .signatures = binary(types::all),
+    .meaning = [](const Num &a, const Num &b) { return Meaning(a, a <= b); },
+    .body = [](const Interval &a, const Interval &b) { return capped(a, b.hi, b.range.hi); },
+}};
+
+const IntervalRule narrow::at_least{{
+    .name = "narrow.at_least",
+    .signatures = binary(types::all),
+    .meaning = [](const Num &a, const Num &b) { return Meaning(a, a >= b); },
+    .body = [](const Interval &a, const Interval &b) { return floored(a, b.lo, b.range.lo); },
+}};
+
+const IntervalRule narrow::less{{
+    .name = "narrow.less",
+    .signatures = binary(types::integers),
+    .meaning = [](const Num &a, const Num &b) { return Meaning(a, a < b); },
+    .body = [](const Interval &a, const Interval &b) { return capped(a, next(minus, b.hi), b.range.hi - 1); },
+}};
+
+const IntervalRule narrow::greater{{
+    .name = "narrow.greater",
+    .signatures = binary(types::integers),
+    .meaning = [](const Num &a, const Num &b) { return Meaning(a, a > b); },
+    .body = [](const Interval &a, const Interval &b) { return floored(a, next(plus, b.lo), b.range.lo + 1); },
+}};
+
+const IntervalRule narrow::unequal{{
+    .name = "narrow.unequal",
+    .signatures = binary(types::integers),
+    .meaning = [](const Num &a, const Num &b) { return Meaning(a, a != b); },
+    .body =
+        [](Type t, const Interval &a, const Interval &b) {
+            if (holds(b.range.is_single() && a.range.lo == b.range.lo)) {
+                return floored(a, next(plus, End::constant(t, a.range.lo)), a.range.lo + 1);
+            }
+            if (holds(b.range.is_single() && a.range.hi == b.range.lo)) {
+                return capped(a, next(minus, End::constant(t, a.range.hi)), a.range.hi - 1);
+            }
+            return a;
+        },
+}};
+
+const IntervalRule narrow::addend{{
+    .name = "narrow.addend",
+    .signatures = binary(unwrapping),
+    .meaning = [](Type t, const Num &sum, const Num &other) { return fitted(t, sum - other); },
+    .body = [](Type t, const Interval &sum, const Interval &other) { return ops::sub(t, sum, other); },
+}};
+
+const IntervalRule narrow::minuend{{
+    .name = "narrow.minuend",
+    .signatures = binary(unwrapping),
+    .meaning = [](Type t, const Num &difference, const Num &other) { return fitted(t, difference + other); },
+    .body = [](Type t, const Interval &difference, const Interval &other) { return ops::add(t, difference, other); },
+}};
+
+const IntervalRule narrow::subtrahend{{
+    .name = "narrow.subtrahend",
+    .signatures = binary(unwrapping),
+    .meaning = [](Type t, const Num &difference, const Num &other) { return fitted(t, other - difference); },
+    .body = [](Type t, const Interval &difference, const Interval &other) { return ops::sub(t, other, difference); },
+}};
+
+// The division is exact, so a lower end rounds up.
+const IntervalRule narrow::factor{{
+    .name = "narrow.factor",
+    .signatures = binary(unwrapping),
+    .meaning = [](Type t, const Num &product, const Num &by) {
+        return fitted(t, product / by).where(by != 0 && product % by == 0);
+    },
+    .body =
+        [](Type t, const Interval &product, const Interval &by) {
+            Interval quotient = ops::div(t, product, by);
+            if (holds(by.range.is_single() && by.range.lo >= 2)) {
+                const End rounded_up = over(plus(product.lo, End::constant(t, by.range.lo - 1)), End::constant(t, by.range.lo));
+                quotient.lo = rounded_up;
+            }
+            return quotient;
+        },
+}};
+
+const IntervalRule narrow::dividend{{
+    .name = "narrow.dividend",
+    .signatures = at_each(unwrapping, [](Type t) { return Signature(t, {t, t, t}); }),
+    .meaning = [](const Num &quotient, const Num &by, const Num &a) { return Meaning(a, by > 0 && a / by == quotient); },
+    .body =
+        [](Type t, const Interval &quotient, const Interval &by, const Interval &a) {
+            if (!holds(by.range.is_single() && by.range.lo > 0)) {
+                return a;
+            }
+            const End step = End::constant(t, by.range.lo);
+            const End least = scaled(quotient.lo, step);
+            const End most = plus(scaled(quotient.hi, step), End::constant(t, by.range.lo - 1));
+            return Interval{t, tightest_lower(a.lo, least), tightest_upper(a.hi, most), a.range};
+        },
+}};
+
+} // namespace boundsmith
