@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.28)
 project(boundsmith VERSION 0.1.0 LANGUAGES C CXX)
 
+option(BOUNDSMITH_WORKBENCH "Build the boundsmith program, and not the engine alone" ${PROJECT_IS_TOP_LEVEL})
 option(BOUNDSMITH_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(BOUNDSMITH_WERROR "Make warnings in the source errors" OFF)
 
@@ -12,7 +13,20 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 
-find_package(Halide 21 REQUIRED COMPONENTS shared)
+if(NOT TARGET Halide::Halide)
+    find_package(Halide 21 REQUIRED)
+endif()
+
+include(Component)
+
+boundsmith_component(rules FOLDERS rules rules/core)
+boundsmith_component(engine FOLDERS src/binding src/engine USES rules)
+include(Engine)
+
+if(NOT BOUNDSMITH_WORKBENCH)
+    return()
+endif()
+
 find_package(Z3 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -21,19 +35,17 @@ find_package(pugixml REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
 
-include(Component)
-
-boundsmith_component(rules FOLDERS rules rules/core)
-boundsmith_component(engine FOLDERS src/binding src/engine USES rules)
 boundsmith_component(verifier FOLDERS verifier USES engine
                      LINKS fmt::fmt z3::libz3 OpenSSL::Crypto Threads::Threads)
 
 boundsmith_component(parser FOLDERS src/parser LINKS fmt::fmt)
 boundsmith_component(cli FOLDERS src/cli USES verifier parser
                      LINKS CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml)
-target_compile_definitions(boundsmith_cli PRIVATE BOUNDSMITH_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(boundsmith_cli PRIVATE BOUNDSMITH_VERSION="${PROJECT_VERSION}"
+                           BOUNDSMITH_FRONT_LIBRARY="$<TARGET_FILE_NAME:boundsmith_front>")
 
 boundsmith_program(boundsmith USES cli)
+add_dependencies(boundsmith boundsmith_front)
 
 if(BOUNDSMITH_TESTS)
     enable_testing()

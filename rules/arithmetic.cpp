@@ -123,7 +123,8 @@ End as_index(const End &magnitude, Type operand) {
     if (!operand.overflow_is_undefined() || !holds(magnitude.affine && magnitude.is_symbolic())) {
         return magnitude;
     }
-    return below_sign_bit.assuming(assumptions::abs_of_ends, {magnitude.type, {magnitude.type}}, {&magnitude, 1});
+    return below_sign_bit.assuming(
+        assumptions::abs_of_ends, {magnitude.type, {magnitude.type}}, {&magnitude, 1});
 }
 
 } // namespace

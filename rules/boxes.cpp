@@ -73,7 +73,8 @@ const IntervalRule box::overlap{{
 const IntervalRule box::contains{{
     .name = "box.contains",
     .signatures = at_each(types::all, [](Type t) { return Signature(boolean, {t, t, t}); }),
-    .meaning = [](const Num &least, const Num &a, const Num &most) { return as_number(least <= a && a <= most); },
+    .meaning =
+        [](const Num &least, const Num &a, const Num &most) { return as_number(least <= a && a <= most); },
     .body =
         [](const Interval &least, const Interval &a, const Interval &most) {
             const Interval above = ops::le(boolean, least, a);
@@ -91,14 +92,16 @@ const IntervalRule box::span{{
 const IntervalRule box::span_under_min{{
     .name = "box.span_under_min",
     .signatures = {{int32, {int32, int32, int32}}},
-    .meaning = [](const Num &a, const Num &span, const Num &limit) { return min(a + span, limit) - min(a, limit); },
+    .meaning =
+        [](const Num &a, const Num &span, const Num &limit) { return min(a + span, limit) - min(a, limit); },
     .body = narrowed_span,
 }};
 
 const IntervalRule box::span_under_max{{
     .name = "box.span_under_max",
     .signatures = {{int32, {int32, int32, int32}}},
-    .meaning = [](const Num &a, const Num &span, const Num &limit) { return max(a + span, limit) - max(a, limit); },
+    .meaning =
+        [](const Num &a, const Num &span, const Num &limit) { return max(a + span, limit) - max(a, limit); },
     .body = narrowed_span,
 }};
 
@@ -113,7 +116,8 @@ const IntervalRule box::span_after_shift{{
 const IntervalRule loop::counted{{
     .name = "loop.counted",
     .signatures = {{int32, {int32, int32, int32}}},
-    .meaning = [](const Num &first, const Num &extent, const Num &i) { return Meaning(i, first <= i && i < first + extent); },
+    .meaning = [](const Num &first, const Num &extent,
+                  const Num &i) { return Meaning(i, first <= i && i < first + extent); },
     .body =
         [](Type t, const Interval &first, const Interval &extent, const Interval &) {
             const End last = plus(first.hi, minus(extent.hi, End::constant(t, 1)));
@@ -125,7 +129,8 @@ const IntervalRule loop::counted{{
 const IntervalRule loop::between{{
     .name = "loop.between",
     .signatures = {{int32, {int32, int32, int32}}},
-    .meaning = [](const Num &first, const Num &last, const Num &i) { return Meaning(i, first <= i && i <= last); },
+    .meaning =
+        [](const Num &first, const Num &last, const Num &i) { return Meaning(i, first <= i && i <= last); },
     .body =
         [](Type t, const Interval &first, const Interval &last, const Interval &) {
             return Interval{t, first.lo, last.hi, in_order(first.range.lo, last.range.hi)};

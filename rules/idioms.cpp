@@ -83,7 +83,9 @@ const IntervalRule idiom::cast_that_fits{{
     .meaning = fitting,
     .body =
         [](Type t, const Interval &a) {
-            const auto end = [&](const End &of) { return holds(of.is_symbolic()) ? converted_plainly(t, of) : End::missing(t); };
+            const auto end = [&](const End &of) {
+                return holds(of.is_symbolic()) ? converted_plainly(t, of) : End::missing(t);
+            };
             const End lo = end(a.lo);
             return Interval{t, lo, end(a.hi), clip(t, a.range)};
         },
@@ -101,7 +103,8 @@ const IntervalRule idiom::fixed_read{{
 const IntervalRule idiom::param{{
     .name = "param",
     .signatures = at_each(types::all, [](Type t) { return Signature(t, {t, t, t}); }),
-    .meaning = [](const Num &least, const Num &a, const Num &most) { return Meaning(a, least <= a && a <= most); },
+    .meaning =
+        [](const Num &least, const Num &a, const Num &most) { return Meaning(a, least <= a && a <= most); },
     .body =
         [](Type t, const Interval &least, const Interval &a, const Interval &most) {
             return Interval{t, a.lo, a.hi, a.range.at_most(most.range.hi).at_least(least.range.lo)};

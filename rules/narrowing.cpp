@@ -82,28 +82,30 @@ const IntervalRule narrow::minuend{{
     .name = "narrow.minuend",
     .signatures = binary(unwrapping),
     .meaning = [](Type t, const Num &difference, const Num &other) { return fitted(t, difference + other); },
-    .body = [](Type t, const Interval &difference, const Interval &other) { return ops::add(t, difference, other); },
+    .body = [](Type t, const Interval &difference,
+               const Interval &other) { return ops::add(t, difference, other); },
 }};
 
 const IntervalRule narrow::subtrahend{{
     .name = "narrow.subtrahend",
     .signatures = binary(unwrapping),
     .meaning = [](Type t, const Num &difference, const Num &other) { return fitted(t, other - difference); },
-    .body = [](Type t, const Interval &difference, const Interval &other) { return ops::sub(t, other, difference); },
+    .body = [](Type t, const Interval &difference,
+               const Interval &other) { return ops::sub(t, other, difference); },
 }};
 
 // The division is exact, so a lower end rounds up.
 const IntervalRule narrow::factor{{
     .name = "narrow.factor",
     .signatures = binary(unwrapping),
-    .meaning = [](Type t, const Num &product, const Num &by) {
-        return fitted(t, product / by).where(by != 0 && product % by == 0);
-    },
+    .meaning = [](Type t, const Num &product,
+                  const Num &by) { return fitted(t, product / by).where(by != 0 && product % by == 0); },
     .body =
         [](Type t, const Interval &product, const Interval &by) {
             Interval quotient = ops::div(t, product, by);
             if (holds(by.range.is_single() && by.range.lo >= 2)) {
-                const End rounded_up = over(plus(product.lo, End::constant(t, by.range.lo - 1)), End::constant(t, by.range.lo));
+                const End rounded_up =
+                    over(plus(product.lo, End::constant(t, by.range.lo - 1)), End::constant(t, by.range.lo));
                 quotient.lo = rounded_up;
             }
             return quotient;
@@ -113,7 +115,8 @@ const IntervalRule narrow::factor{{
 const IntervalRule narrow::dividend{{
     .name = "narrow.dividend",
     .signatures = at_each(unwrapping, [](Type t) { return Signature(t, {t, t, t}); }),
-    .meaning = [](const Num &quotient, const Num &by, const Num &a) { return Meaning(a, by > 0 && a / by == quotient); },
+    .meaning = [](const Num &quotient, const Num &by,
+                  const Num &a) { return Meaning(a, by > 0 && a / by == quotient); },
     .body =
         [](Type t, const Interval &quotient, const Interval &by, const Interval &a) {
             if (!holds(by.range.is_single() && by.range.lo > 0)) {

@@ -117,7 +117,8 @@ Value Evaluator::compute(const Expr &expr) {
     }
     if (const std::optional<Operation> operation = as_operation(expr)) {
         std::vector<Value> operands;
-        for (const Expr &operand : operation->operands) {
+        for (size_t i = 0; i < operation->signature.arity(); i++) {
+            const Expr &operand = operation->operand(i);
             operands.push_back(evaluate(operand));
         }
         if (ir::Call::as_intrinsic(expr, {ir::Call::if_then_else}) != nullptr &&

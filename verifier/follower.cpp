@@ -153,7 +153,7 @@ std::optional<std::vector<Num>> Follower::subjects_of(std::span<const Range> ope
 }
 
 std::pair<Num, Cond> Follower::contract(const Rule &rule, const Signature &signature,
-    std::span<const Num> subjects, std::span<const Cond> inside) {
+                                        std::span<const Num> subjects, std::span<const Cond> inside) {
     rely_on(rule, signature);
     const Meaning meaning = meaning_of(rule, signature, subjects);
     return {meaning.value, meaning.defined && take_finite() && meets_premise(rule, subjects, inside)};

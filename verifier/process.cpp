@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
+#include <memory>
 #include <system_error>
 
 namespace boundsmith {
@@ -52,6 +54,20 @@ int wait_for(pid_t child) {
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+pid_t spawn(std::vector<std::string> words, const posix_spawn_file_actions_t *streams,
+            const posix_spawnattr_t *attributes) {
+    std::vector<char *> arguments(words.size() + 1);
+    std::transform(words.begin(), words.end(), arguments.begin(), [](std::string &word) {
+        return word.data();
+    });
+    pid_t child = 0;
+    if (const int error =
+            posix_spawnp(&child, arguments[0], streams, attributes, arguments.data(), environ)) {
+        throw std::system_error(error, std::generic_category(), "cannot run " + words[0]);
+    }
+    return child;
+}
+
 } // namespace
 
 Finished run_program(const std::vector<std::string> &command, const std::string &input) {
@@ -59,25 +75,43 @@ Finished run_program(const std::vector<std::string> &command, const std::string 
     const MemoryFile out;
     const MemoryFile err;
     in.write(input);
-    std::vector<std::string> words = command;
-    std::vector<char *> arguments(words.size() + 1);
-    std::transform(words.begin(), words.end(), arguments.begin(), [](std::string &word) {
-        return word.data();
-    });
-
     posix_spawn_file_actions_t streams;
     posix_spawn_file_actions_init(&streams);
     posix_spawn_file_actions_adddup2(&streams, in.descriptor(), STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&streams, out.descriptor(), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&streams, err.descriptor(), STDERR_FILENO);
-    pid_t child = 0;
-    const int error = posix_spawnp(&child, arguments[0], &streams, nullptr, arguments.data(), environ);
-    posix_spawn_file_actions_destroy(&streams);
-    if (error != 0) {
-        throw std::system_error(error, std::generic_category(), "cannot run " + command[0]);
-    }
+    const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t *)> cleanup(
+        &streams, posix_spawn_file_actions_destroy);
+    const pid_t child = spawn(command, &streams, nullptr);
     const int status = wait_for(child);
     return {status, out.read(), err.read()};
+}
+
+int run_in_foreground(const std::vector<std::string> &command) {
+    sigset_t watched;
+    sigset_t before;
+    sigemptyset(&watched);
+    for (const int number : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM}) {
+        sigaddset(&watched, number);
+    }
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &watched, &before);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &before);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    const pid_t child = spawn(command, nullptr, &attributes);
+    posix_spawnattr_destroy(&attributes);
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t received{};
+        // The terminal signals the whole group, so the program has had those already.
+        if (sigwaitinfo(&watched, &received) > 0 && received.si_signo != SIGCHLD &&
+            received.si_code != SI_KERNEL) {
+            kill(child, received.si_signo);
+        }
+    }
+    return status;
 }
 
 std::optional<std::string>

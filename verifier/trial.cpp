@@ -49,7 +49,8 @@ private:
     void take_meaning(std::span<const Num> values) {
         const Meaning meaning = follower_.meaning_of(*goal_.rule, goal_.signature, values);
         outcome_.value = meaning.value;
-        outcome_.applies = meets_premise(*goal_.rule, values, inside_) && meaning.defined && follower_.take_finite();
+        outcome_.applies =
+            meets_premise(*goal_.rule, values, inside_) && meaning.defined && follower_.take_finite();
     }
 
     Range take_range(size_t operand, std::vector<Num> &values) {
@@ -122,7 +123,8 @@ private:
         const End lo = follower_.given_end(type, input.lo, operand_name(operand) + ".lo");
         const End hi = input.is_point ? lo : follower_.given_end(type, upper, operand_name(operand) + ".hi");
         const Range range = take_range(operand, values);
-        inside_.back() = lies_within(input.value, range, {lo.present, input.lo.value}, {hi.present, upper.value});
+        inside_.back() =
+            lies_within(input.value, range, {lo.present, input.lo.value}, {hi.present, upper.value});
         return swaps(operand) ? Interval{type, hi, lo, range} : Interval{type, lo, hi, range};
     }
 

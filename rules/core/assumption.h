@@ -47,8 +47,9 @@ inline constexpr Assumption param_ranges{
     "param-ranges", "A Param lies in its declared range, which a pipeline checks unless asserts are off."};
 
 inline constexpr std::array all{
-    &affine_ends, &invariant_as_written, &floats_as_reals, &finite_floats, &rounding_increases, &math_increases,
-    &unit_waves, &abs_of_ends, &casts_fit, &valid_host_copy, &param_ranges};
+    &affine_ends,        &invariant_as_written, &floats_as_reals, &finite_floats,
+    &rounding_increases, &math_increases,       &unit_waves,      &abs_of_ends,
+    &casts_fit,          &valid_host_copy,      &param_ranges};
 
 } // namespace assumptions
 } // namespace boundsmith

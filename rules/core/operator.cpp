@@ -42,7 +42,7 @@ Operator::Operator(Definition defined_as)
              .theory = definition.theory,
              .meaning = definition.meaning,
              .body = definition.range,
- .premise = definition.premise}),
+             .premise = definition.premise}),
       at({.name = definition.name,
           .signatures = definition.signatures,
           .theory = definition.theory,
@@ -59,7 +59,7 @@ Operator::Operator(Definition defined_as)
                         return unsettled(s, operands);
                     },
                     definition.ends ? definition.ends.site : definition.range.site},
- .premise = definition.premise}) {
+           .premise = definition.premise}) {
     registry().push_back(this);
 }
 

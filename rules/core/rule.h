@@ -166,7 +166,8 @@ public:
     }
 
     // The rule applied to ends, taking as given that it is defined there.
-    End assuming(const Assumption &assumption, const Signature &signature, std::span<const End> operands) const
+    End
+    assuming(const Assumption &assumption, const Signature &signature, std::span<const End> operands) const
         requires std::same_as<Operand, End>
     {
         if (observer != nullptr) {

@@ -48,15 +48,6 @@ const Operator *operator_of(const Expr &expr) {
     return call->call_type == ir::Call::PureExtern ? lookup(spellings.math_functions, call->name) : nullptr;
 }
 
-class ChildLister : public ir::IRGraphVisitor {
-public:
-    std::vector<Expr> children;
-
-private:
-    using IRGraphVisitor::include;
-    void include(const Expr &child) override { children.push_back(child); }
-};
-
 } // namespace
 
 std::optional<Operation> as_operation(const Expr &expr) {
@@ -64,23 +55,24 @@ std::optional<Operation> as_operation(const Expr &expr) {
     if (op == nullptr) {
         return std::nullopt;
     }
-    std::vector<Expr> operands = children_of(expr);
-    if (operands.size() == 2 && ir::Call::as_intrinsic(expr, {ir::Call::if_then_else}) != nullptr) {
-        operands.push_back(ir::make_zero(expr.type()));
-    }
+    const auto *call = expr.as<ir::Call>();
+    const auto *reinterpret = expr.as<ir::Reinterpret>();
     const bool regroups_lanes =
-        expr.as<ir::Reinterpret>() != nullptr && operands[0].type().lanes() != expr.type().lanes();
-    if (operands.size() > Signature::max_operands || regroups_lanes) {
+        reinterpret != nullptr && reinterpret->value.type().lanes() != expr.type().lanes();
+    if (regroups_lanes || (call != nullptr && call->args.size() > Signature::max_operands)) {
         return std::nullopt;
     }
-    Signature signature(from_halide(expr.type()), {});
-    for (const Expr &operand : operands) {
+    Operation operation{op, {from_halide(expr.type()), {}}, {}};
+    Signature &signature = operation.signature;
+    for_each_child(expr, [&](const Expr &operand) {
+        operation.written.at(signature.arity()) = &operand;
         signature.push_back(from_halide(operand.type()));
+    });
+    if (signature.arity() == 2 && call != nullptr && call->is_intrinsic(ir::Call::if_then_else)) {
+        operation.zero = ir::make_zero(expr.type());
+        signature.push_back(signature.result);
     }
-    if (!op->accepts(signature)) {
-        return std::nullopt;
-    }
-    return Operation{op, signature, std::move(operands)};
+    return op->accepts(signature) ? std::optional(std::move(operation)) : std::nullopt;
 }
 
 const Expr *passed_through(const ir::Call &call) {
@@ -88,12 +80,6 @@ const Expr *passed_through(const ir::Call &call) {
         return &call.args.at(0);
     }
     return call.is_intrinsic({ir::Call::return_second, ir::Call::require}) ? &call.args.at(1) : nullptr;
-}
-
-std::vector<Expr> children_of(const Expr &expr) {
-    ChildLister lister;
-    expr.accept(&lister);
-    return std::move(lister.children);
 }
 
 Expr with_children(const Expr &expr, const std::vector<Expr> &children, int lanes) {

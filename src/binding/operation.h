@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rules/core/operator.h"
+#include "src/binding/children.h"
 
 namespace boundsmith {
 
@@ -9,7 +10,13 @@ struct Operation {
     const Operator *op;
     // Of one lane.
     Signature signature;
-    std::vector<Expr> operands;
+    // They point into the node. Two-argument if_then_else has no third, which is zero.
+    std::array<const Expr *, Signature::max_operands> written;
+    Expr zero{};
+
+    const Expr &operand(size_t index) const {
+        return written.at(index) != nullptr ? *written.at(index) : zero;
+    }
 };
 
 // For a node that applies one operator to its operands lane by lane, at types where that has a rule.
@@ -17,9 +24,6 @@ std::optional<Operation> as_operation(const Expr &expr);
 
 // For likely, require, print and their like: the argument that is the call's value.
 const Expr *passed_through(const Halide::Internal::Call &call);
-
-// The expressions directly below a node.
-std::vector<Expr> children_of(const Expr &expr);
 
 // A node like `expr` on other children, with `lanes` lanes. It must be a call, a load or an operator.
 Expr with_children(const Expr &expr, const std::vector<Expr> &children, int lanes);

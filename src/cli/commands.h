@@ -30,6 +30,22 @@ struct BoundsArguments {
     std::vector<std::string> variables;
 };
 
+// Each choice that is empty is left to the environment.
+struct EngineArguments {
+    std::string engine = "verified";
+    std::string casts;
+    std::string value_bounds;
+    std::string value_budget;
+};
+
+struct RunArguments {
+    EngineArguments engine;
+    bool stats = false;
+    std::vector<std::string> command;
+};
+
+// Ends as the command did.
+[[noreturn]] void run_command(const RunArguments &arguments);
 ExitCode run_prove(const CommonArguments &common, const ProveArguments &arguments);
 ExitCode run_audit(const CommonArguments &common);
 ExitCode run_bounds(const CommonArguments &common, const BoundsArguments &arguments);

@@ -26,6 +26,22 @@ void add_selection_options(CLI::App &command, CommonArguments &common) {
     add_common_options(command, common);
 }
 
+void add_engine_options(CLI::App &command, EngineArguments &engine) {
+    command.add_option("--engine", engine.engine, "Whose bounds are in force (default: verified)")
+        ->check(CLI::IsMember({"verified", "stock"}));
+    command.add_option("--casts", engine.casts, "Whether a cast to int32 or int64 may wrap (default: wrap)")
+        ->check(CLI::IsMember({"wrap", "assume-fit"}));
+    command
+        .add_option("--value-bounds", engine.value_bounds,
+                    "Whether a Func's bounds follow its arguments (default: automatic)")
+        ->check(CLI::IsMember({"opaque", "automatic", "transparent"}));
+    command
+        .add_option("--value-budget", engine.value_budget,
+                    "The most nodes in an automatic Func's bounds (default: 256)")
+        ->check(CLI::TypeValidator<uint32_t>("").description(""))
+        ->type_name("N");
+}
+
 ExitCode run(int argc, char **argv) {
     CLI::App app("A verification workbench for Halide's bounds rules.", "boundsmith");
     app.set_version_flag("--version", version_text);
@@ -65,6 +81,15 @@ ExitCode run(int argc, char **argv) {
     add_common_options(bounds, common);
     bounds.footer("Example: boundsmith bounds 'x << y' --var 'x:int32=[-7,19]' --var 'y:int32=[0,1]'");
 
+    RunArguments run_arguments;
+    CLI::App &wrap =
+        *app.add_subcommand("run", "Run a Halide program with the proved engine in front of libHalide");
+    wrap.add_option("CMD", run_arguments.command, "The program and its arguments, after --")->required();
+    wrap.add_flag(
+        "--stats", run_arguments.stats, "Print how many bounds queries were answered, and their time");
+    add_engine_options(wrap, run_arguments.engine);
+    wrap.footer("The exit status is the program's.\nExample: boundsmith run --stats -- python blur.py");
+
     try {
         app.parse(argc, argv);
     } catch (const CLI::Success &request) {
@@ -72,6 +97,9 @@ ExitCode run(int argc, char **argv) {
         return ExitCode::all_holds;
     } catch (const CLI::ParseError &error) {
         throw BadInput(error.what() + std::string(" (see --help)"));
+    }
+    if (wrap) {
+        run_command(run_arguments);
     }
     if (prove) {
         return run_prove(common, prove_arguments);

@@ -50,17 +50,6 @@ Interval concatenated(std::span<const Interval> parts) {
     return apply(ops::concat_bits, low.type.widened(), low, concatenated(parts.subspan(parts.size() / 2)));
 }
 
-// By doubling, so a wide vector takes few steps. The order of the steps does not matter, as every lane has
-// the same bounds.
-Interval reduced(const Operator &step, const Interval &lane, int count) {
-    if (count == 1) {
-        return lane;
-    }
-    const Interval half = reduced(step, lane, count / 2);
-    const Interval even = apply(step, lane.type, half, half);
-    return count % 2 == 0 ? even : apply(step, lane.type, even, lane);
-}
-
 CompoundBound bound_call(const ir::Call &call, std::span<const Interval> operands) {
     const Type type = from_halide(call.type);
     if (passed_through(call) != nullptr) {
@@ -97,6 +86,17 @@ std::vector<Expr> shuffled_vectors(const ir::Shuffle &shuffle) {
 
 } // namespace
 
+// By doubling, so many terms take few steps. The order of the steps does not matter, as every term has
+// the same bounds.
+Interval reduced(const Operator &step, const Interval &term, int64_t count) {
+    if (count == 1) {
+        return term;
+    }
+    const Interval half = reduced(step, term, count / 2);
+    const Interval even = apply(step, term.type, half, half);
+    return count % 2 == 0 ? even : apply(step, term.type, even, term);
+}
+
 Interval unchanged(const Operator &identity, const Interval &operand) {
     return operand.type.is_opaque() ? operand : apply(identity, operand.type, operand);
 }
@@ -109,7 +109,8 @@ std::vector<Expr> children_that_matter(const Expr &node) {
         if (const Expr *value = passed_through(*call)) {
             return {*value};
         }
-        if (call->call_type == ir::Call::Halide) {
+        // Nothing is known of its value, whatever its arguments are.
+        if (call->call_type == ir::Call::Extern || call->call_type == ir::Call::ExternCPlusPlus) {
             return {};
         }
     }

@@ -19,6 +19,9 @@ CompoundBound bound_compound(const Expr &node, std::span<const Interval> operand
 // Whether the node may be evaluated anywhere, given operands that may: it is pure and cannot trap.
 bool may_be_copied(const Expr &node);
 
+// One or more terms, combined by an associative operator.
+Interval reduced(const Operator &step, const Interval &term, int64_t count);
+
 // Applies a rule whose value is its operand's.
 Interval unchanged(const Operator &identity, const Interval &operand);
 

@@ -1,5 +1,6 @@
 #include "src/engine/leaves.h"
 
+#include "rules/idioms.h"
 #include "src/engine/walker.h"
 
 #include <cmath>
@@ -9,9 +10,12 @@ namespace {
 
 namespace ir = Halide::Internal;
 
-Interval in_constant_mode(const Expr &expr) {
+Range constant_range(const Expr &expr) {
     static const ir::FuncValueBounds no_funcs;
-    return Walker(IntervalScope::empty_scope(), no_funcs, true).bound(expr);
+    if (const auto *variable = expr.as<ir::Variable>()) {
+        return declared_range(*variable);
+    }
+    return Walker(IntervalScope::empty_scope(), no_funcs, {.constant_mode = true}).bound(expr).interval.range;
 }
 
 Interval settled(const Interval &interval) {
@@ -29,7 +33,7 @@ End given_end(Halide::Type type, const Expr &given) {
         // An infinite float is no end at all.
         return literal.node.defined() ? literal : End::missing(lane);
     }
-    return {lane, true, true, in_constant_mode(expr).range, expr};
+    return {lane, true, true, constant_range(expr), expr};
 }
 
 } // namespace
@@ -68,7 +72,8 @@ Interval unknown_interval(Type type) {
 Range declared_range(const ir::Variable &variable) {
     const Type type = from_halide(variable.type);
     Range range = anything(type);
-    if (type.is_opaque() || !variable.param.defined() || variable.param.is_buffer()) {
+    if (type.is_opaque() || !variable.param.defined() || variable.param.is_buffer() ||
+        (!variable.param.min_value().defined() && !variable.param.max_value().defined())) {
         return range;
     }
     const auto limit = [&](const Expr &given, const Num &otherwise) {
@@ -76,8 +81,15 @@ Range declared_range(const ir::Variable &variable) {
         const End end = is_constant ? given_end(variable.type.element_of(), given) : End::missing(type);
         return end.is_constant().is_true() ? end.range.lo : otherwise;
     };
-    const Num least = limit(variable.param.min_value(), range.lo);
-    return {least, max(least, limit(variable.param.max_value(), range.hi))};
+    const auto at = [&](const Num &value) { return Interval::constant(type, Range::of(value)); };
+    const Interval least = at(limit(variable.param.min_value(), range.lo));
+    return idiom::param(least, Interval::unknown(type), at(limit(variable.param.max_value(), range.hi)))
+        .range;
+}
+
+bool says_more_than_its_type(const ir::Interval &entry, Halide::Type type) {
+    return (entry.has_lower_bound() && !ir::equal(entry.min, type.min())) ||
+           (entry.has_upper_bound() && !ir::equal(entry.max, type.max()));
 }
 
 Interval given_interval(Halide::Type type, const ir::Interval &entry, bool constant_mode,

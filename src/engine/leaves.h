@@ -16,6 +16,8 @@ Interval unknown_interval(Type type);
 // The variable's type, narrowed by the constant limits of a Param, which a pipeline checks on entry.
 Range declared_range(const Halide::Internal::Variable &variable);
 
+bool says_more_than_its_type(const Halide::Internal::Interval &entry, Halide::Type type);
+
 // From an entry of a scope, or of the Func value bounds. In constant mode it keeps only what is constant.
 Interval given_interval(Halide::Type type, const Halide::Internal::Interval &entry, bool constant_mode,
                         const std::optional<Range> &declared = std::nullopt);

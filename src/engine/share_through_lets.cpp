@@ -56,6 +56,9 @@ std::vector<Expr> count_uses(const Expr &root, Nodes &nodes) {
 } // namespace
 
 Expr share_through_lets(const Expr &expr) {
+    if (is_no_larger_than(expr, 2 * largest_repeated)) {
+        return expr;
+    }
     Nodes nodes;
     std::vector<std::pair<std::string, Expr>> lets;
     for (const Expr &original : count_uses(expr, nodes)) {

@@ -1,179 +1,266 @@
 #include "src/engine/walker.h"
 
+#include "rules/boxes.h"
+#include "rules/func_values.h"
+#include "rules/idioms.h"
 #include "rules/operators.h"
 #include "src/engine/compound_nodes.h"
 #include "src/engine/leaves.h"
 
 namespace boundsmith {
+namespace {
 
 namespace ir = Halide::Internal;
 
-Interval Walker::bound(const Expr &expr) {
-    enter(expr);
-    while (!frames_.empty()) {
-        Frame &frame = frames_.back();
-        if (frame.visited == frame.children.size()) {
-            leave(frame);
-            frames_.pop_back();
-            continue;
-        }
-        const auto *let = frame.node.as<ir::Let>();
-        if (let != nullptr && frame.visited == 1) {
-            bind(let->name, results_.back());
-        }
-        // A copy, since entering may move the frame.
-        enter(Expr(frame.children[frame.visited++]));
-    }
-    Interval interval = std::move(results_.back().interval);
-    results_.pop_back();
-    return interval;
+// Below this a whole period is small, and worth more as a constant size than it costs to compute.
+constexpr int shortest_period_followed = 17;
+
+bool is_point(const Bounded &bounded) {
+    return bounded.interval.is_point().is_true();
 }
 
-void Walker::enter(const Expr &node) {
+int missing_ends(const Bounded &bounded) {
+    return (bounded.interval.lo.present.is_true() ? 0 : 1) + (bounded.interval.hi.present.is_true() ? 0 : 1);
+}
+
+bool has_rule(const IntervalRule &rule, const Signature &signature) {
+    return std::find(rule.signatures.begin(), rule.signatures.end(), signature) != rule.signatures.end();
+}
+
+bool chooses(const Expr &node) {
+    return node.as<ir::Select>() != nullptr ||
+           ir::Call::as_intrinsic(node, {ir::Call::if_then_else}) != nullptr;
+}
+
+bool reads_memory(const Expr &node) {
+    const auto *call = node.as<ir::Call>();
+    return node.as<ir::Load>() != nullptr || (call != nullptr && call->call_type == ir::Call::Image);
+}
+
+} // namespace
+
+Bounded Walker::bound(const Expr &expr, Place place) {
+    const ir::ScopedValue<int64_t> credit(credit_, opening_credit);
+    const ir::ScopedValue<bool> first_time(repeating_, false);
+    return visit(expr, place);
+}
+
+void Walker::bind(std::string_view name, Bounded value, Place &place) {
+    environment_.bind(name, place).known = std::make_unique<Binding::Known>(Binding::Known{std::move(value)});
+}
+
+void Walker::suppose(const std::string &func, int element, const Interval &bounds) {
+    func_values_.insert_or_assign({func, element}, Bounded{bounds});
+}
+
+Place Walker::under(Guard &guard) {
+    constexpr size_t deepest = 48;
+    return {guard.outside.scope, guard.depth > deepest ? guard.outside.guard : &guard,
+            guard.outside.follows_periods};
+}
+
+Bounded Walker::visit(const Expr &node, Place place) {
+    credit_ += repeating_ ? -1 : credit_per_node;
     if (const auto *named = node.as<ir::Variable>()) {
-        results_.push_back(variable(*named));
-    } else if (is_literal(node)) {
-        results_.push_back({literal_interval(node), true});
-    } else if (const Result *earlier = recall(node)) {
-        results_.push_back(*earlier);
-    } else if (std::optional<Operation> operation = as_operation(node)) {
-        std::vector<Expr> operands = std::move(operation->operands);
-        frames_.push_back({node, std::move(operation), std::move(operands)});
-    } else {
-        frames_.push_back({node, std::nullopt, children_that_matter(node)});
+        return variable(*named, place);
     }
+    if (is_literal(node)) {
+        return {literal_interval(node), true};
+    }
+    return stack_.descend([&] {
+        return node.is_sole_reference() ? visit_limited(node, place) : visit_shared(node, place);
+    });
 }
 
-void Walker::leave(const Frame &frame) {
-    const std::span<const Result> children = std::span(results_).last(frame.children.size());
-    std::string_view rule;
-    Result result = combine(frame, children, rule);
-    for (const Result &child : children) {
-        result.levels.include(child.levels);
+Bounded Walker::visit_shared(const Expr &node, Place place) {
+    const bool is_repeat = shared_.has_met(node);
+    if (is_repeat && credit_ <= 0) {
+        place = {place.scope};
+    }
+    const uint64_t conditions = conditions_at(place);
+    if (const Bounded *earlier = shared_.recall(node, place.scope, conditions)) {
+        return *earlier;
+    }
+    const ir::ScopedValue<bool> repeating(repeating_, repeating_ || (is_repeat && conditions != 0));
+    return shared_.remember(node, place.scope, conditions, [&] { return visit_limited(node, place); });
+}
+
+Bounded Walker::visit_compound(const Expr &node, Place place) {
+    if (node.as<ir::Let>() != nullptr) {
+        return visit_let(node, place);
+    }
+    if (const auto *call = node.as<ir::Call>(); call != nullptr && call->call_type == ir::Call::Halide) {
+        return finish(node, "func_value", visit_func(*call, place), {});
+    }
+    const std::optional<Operation> operation = as_operation(node);
+    return operation ? visit_operation(node, *operation, place) : visit_other(node, place);
+}
+
+Bounded
+Walker::finish(const Expr &node, std::string_view rule, Bounded result, std::span<const Bounded> children) {
+    const int missing = missing_ends(result);
+    for (const Bounded &child : children) {
         result.invariant &= child.invariant;
+        result.outermost = std::min(result.outermost, child.outermost);
+        result.sources |= child.sources;
+        if (missing > 0 && result.lost_at == nullptr && missing_ends(child) >= missing) {
+            result.lost_at = child.lost_at;
+        }
     }
-    if (const auto *let = frame.node.as<ir::Let>()) {
-        unbind(let->name, result.levels);
-    }
+    result.lost_at = missing > 0 && result.lost_at == nullptr ? node.get() : result.lost_at;
     Interval &interval = result.interval;
-    result.invariant &= frame.node.type().is_scalar() && interval.is_point().is_true();
-    if (result.invariant && result.levels.empty() && interval.lo.is_symbolic().is_true()) {
-        interval.lo.node = interval.hi.node = frame.node;
+    result.invariant &= node.type().is_scalar() && is_point(result);
+    if (result.invariant && result.outermost == Bounded::no_binding && interval.lo.is_symbolic().is_true()) {
+        interval.lo.node = interval.hi.node = node;
     }
-    if (listener_) {
-        listener_(frame.node, rule, interval);
+    if (options_.listener && !repeating_) {
+        options_.listener(node, rule, interval);
     }
-    remembered_.insert_or_assign(frame.node.get(), Remembered{frame.node, result, ++clock_});
-    results_.resize(results_.size() - children.size());
-    results_.push_back(std::move(result));
+    return result;
 }
 
-Walker::Result
-Walker::combine(const Frame &frame, std::span<const Result> children, std::string_view &rule) const {
+Bounded Walker::visit_let(const Expr &node, Place place) {
+    const Environment::Frame frame(environment_);
+    const Expr *body = &node;
+    for (const auto *let = node.as<ir::Let>(); let != nullptr; let = body->as<ir::Let>()) {
+        environment_.bind(let->name, let->value, place);
+        body = &let->body;
+    }
+    Bounded result = visit(*body, place);
+    // The lets themselves may stand in a bound only if every one of them may. Callers check that a scoped
+    // name is gone from a bound, and a let of that name would count.
+    bool may_stand = true;
+    for (const Binding *let = place.scope; let != nullptr && let->position > frame.outer_size();
+         let = let->place.scope) {
+        may_stand = may_stand && let->known && let->known->base.invariant &&
+                    !environment_.callers().contains(std::string(let->name));
+        result.outermost =
+            std::min(result.outermost, let->known ? let->known->base.outermost : Bounded::no_binding);
+    }
+    result.outermost = result.outermost > frame.outer_size() ? Bounded::no_binding : result.outermost;
+    result.invariant &= may_stand;
+    return finish(node, ops::let.definition.name, std::move(result), {});
+}
+
+Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Place place) {
+    const Operator &op = *operation.op;
+    const size_t arity = operation.signature.arity();
+    std::array<Bounded, Signature::max_operands> children;
+    std::array<Interval, Signature::max_operands> intervals;
+    for (size_t i = 0; i < arity; i++) {
+        const Expr &operand = operation.operand(i);
+        const bool narrows =
+            i > 0 && chooses(node) && node.type().is_scalar() && !is_point(children[0]) && credit_ > 0;
+        if (narrows) {
+            Guard guard{operation.operand(0), i == 1, place};
+            children[i] = visit(operand, under(guard));
+        } else {
+            children[i] = visit(operand, place);
+        }
+        intervals[i] = children[i].interval;
+    }
+    const std::span<const Interval> operands(intervals.data(), arity);
+    const bool varies = !std::all_of(children.begin(), children.begin() + arity, is_point);
+    const Sources kind = &op == &ops::mod ? sources::modulo : 0;
+    const auto by = [&](std::string_view rule, Interval interval, bool may_stand = false) {
+        return finish(node, rule, {std::move(interval), may_stand, Bounded::no_binding, kind},
+                      {children.data(), arity});
+    };
+    const auto by_idiom = [&](const IntervalRule &rule) {
+        return by(rule.name, settle(rule.call(operation.signature, operands)));
+    };
+    if (varies && &op == &ops::cast && options_.casts_fit &&
+        has_rule(idiom::cast_that_fits, operation.signature)) {
+        return by_idiom(idiom::cast_that_fits);
+    }
+    if (varies && &op == &ops::mod && place.follows_periods && operation.signature.result == types::int32 &&
+        (operands[1].range.lo >= shortest_period_followed).is_true()) {
+        return by_idiom(idiom::modulo_in_one_period);
+    }
+    if (std::optional<Interval> remainder =
+            varies && &op == &ops::sub ? as_remainder(node, place) : std::nullopt) {
+        return by(idiom::remainder.name, std::move(*remainder));
+    }
+    Interval interval = op.bound(operation.signature, operands);
+    // A promise that pins a value down may have had its two limits rewritten apart.
+    return op.definition.hoistable
+               ? by(op.definition.name, unified(std::move(interval)))
+               : by(op.definition.name, std::move(interval), true);
+}
+
+Bounded Walker::visit_other(const Expr &node, Place place) {
+    std::vector<Bounded> children;
     std::vector<Interval> operands;
-    operands.reserve(children.size());
-    for (const Result &child : children) {
-        operands.push_back(child.interval);
+    Sources from = 0;
+    for (const Expr &child : children_that_matter(node)) {
+        children.push_back(visit(child, place));
+        operands.push_back(children.back().interval);
+        from |= children.back().sources;
     }
-    if (frame.operation) {
-        const Operator &op = *frame.operation->op;
-        rule = op.definition.name;
-        return {op.bound(frame.operation->signature, operands), !op.definition.hoistable};
+    CompoundBound compound = bound_compound(node, operands);
+    // A summary is evaluated wherever its Func is called, which is no fixed position.
+    const bool may_stand =
+        !options_.constant_mode && may_be_copied(node) &&
+        !(reads_memory(node) && (from & sources::func_arguments) != 0);
+    if (!may_stand || !std::all_of(children.begin(), children.end(), is_point) ||
+        compound.interval.is_point().is_true()) {
+        Bounded result{std::move(compound.interval), may_stand};
+        result.lost_at = compound.rule == "unknown" ? node.get() : nullptr;
+        return finish(node, compound.rule, std::move(result), children);
     }
-    if (const auto *let = frame.node.as<ir::Let>()) {
-        rule = ops::let.definition.name;
-        // Callers check that a scoped name is gone from a bound, and a let of that name would count.
-        return {operands.back(), !scope_.contains(let->name)};
+    std::vector<Expr> points;
+    points.reserve(operands.size());
+    for (const Interval &operand : operands) {
+        points.push_back(operand.lo.expr());
     }
-    const auto *call = frame.node.as<ir::Call>();
-    if (call != nullptr && call->call_type == ir::Call::Halide) {
-        rule = "func_value";
-        const auto entry = func_bounds_.find({call->name, call->value_index});
-        return {given_interval(
-            call->type, entry == func_bounds_.end() ? HalideInterval() : entry->second, constant_mode_)};
+    Interval point = point_interval(with_children(node, points, 1), compound.interval.range);
+    if (reads_memory(node) && !point.type.is_opaque()) {
+        point = idiom::fixed_read(point);
     }
-    const bool may_stand = !constant_mode_ && may_be_copied(frame.node);
-    CompoundBound compound = bound_compound(frame.node, operands);
-    rule = compound.rule;
-    const auto is_point = [](const Interval &operand) { return operand.is_point().is_true(); };
-    if (may_stand && std::all_of(operands.begin(), operands.end(), is_point) &&
-        !is_point(compound.interval)) {
-        std::vector<Expr> points;
-        points.reserve(operands.size());
-        for (const Interval &operand : operands) {
-            points.push_back(operand.lo.expr());
-        }
-        rule = "as_written";
-        return {point_interval(with_children(frame.node, points, 1), compound.interval.range), true};
-    }
-    return {std::move(compound.interval), may_stand};
+    return finish(node, "as_written", {std::move(point), true}, children);
 }
 
-Walker::Result Walker::variable(const ir::Variable &variable) {
-    if (const auto bound = level_of_.find(variable.name); bound != level_of_.end()) {
-        const Result &value = bindings_[bound->second - 1].value;
-        return {value.interval, value.invariant, {bound->second, bound->second}};
+Bounded Walker::visit_func(const ir::Call &call, Place place) {
+    auto known = func_values_.find({call.name, call.value_index});
+    if (known == func_values_.end()) {
+        const HalideInterval entry = global_bounds(func_bounds_, call);
+        Bounded global{given_interval(call.type, entry, options_.constant_mode)};
+        global.sources = says_more_than_its_type(entry, call.type) ? sources::func_values : 0;
+        known = func_values_.emplace(std::pair(call.name, call.value_index), std::move(global)).first;
     }
-    free_names_.insert(variable.name);
-    if (const HalideInterval *entry = scope_.find(variable.name)) {
-        auto converted = scoped_.find(variable.name);
-        if (converted == scoped_.end() || converted->second.type != from_halide(variable.type)) {
-            const Interval interval =
-                given_interval(variable.type, *entry, constant_mode_, declared_range(variable));
-            converted = scoped_.insert_or_assign(variable.name, interval).first;
-        }
-        return {converted->second};
+    const Bounded &global = known->second;
+    const HalideInterval *summary = summary_of(func_bounds_, call);
+    if (summary == nullptr) {
+        return global;
     }
-    if (constant_mode_ || variable.type.is_vector()) {
-        return {given_interval(variable.type, {}, true, declared_range(variable))};
+    std::vector<Bounded> arguments;
+    arguments.reserve(call.args.size());
+    for (const Expr &argument : call.args) {
+        arguments.push_back(visit(argument, place));
     }
-    return {point_interval(&variable, declared_range(variable)), true};
-}
-
-void Walker::bind(const std::string &name, const Result &value) {
-    size_t &level = level_of_[name];
-    Binding binding{{unchanged(ops::let, value.interval), value.invariant}, level, ++clock_, 0, 0};
-    if (!bindings_.empty()) {
-        binding.hid_free_name_at = bindings_.back().hid_free_name_at;
-        binding.hid_let_at = bindings_.back().hid_let_at;
+    // A summary sees its arguments and nothing else, so no name at the call can capture one of its own.
+    const Environment::Frame frame(environment_);
+    Place inside{.follows_periods = place.follows_periods};
+    for (size_t i = 0; i < arguments.size(); i++) {
+        bind(argument_name(i), std::move(arguments[i]), inside);
     }
-    if (level != 0) {
-        binding.hid_let_at = clock_;
-    } else if (free_names_.contains(name)) {
-        binding.hid_free_name_at = clock_;
+    const ir::ScopedValue<StepListener> unheard(options_.listener, {});
+    const Bounded lower = summary->has_lower_bound() ? visit(summary->min, inside) : global;
+    const Bounded upper =
+        summary->is_single_point() ? lower
+        : summary->has_upper_bound()
+            ? visit(summary->max, inside)
+            : global;
+    Bounded result{
+        settled_by(values::bind, global.interval.type, lower.interval, upper.interval, global.interval)};
+    result.sources = lower.sources | upper.sources | sources::func_values;
+    // The summary's nodes are not the user's, so only an argument can be to blame.
+    for (const Binding *argument = inside.scope; argument != nullptr && missing_ends(result) > 0;
+         argument = argument->place.scope) {
+        result.lost_at =
+            argument->known->base.lost_at != nullptr ? argument->known->base.lost_at : result.lost_at;
     }
-    bindings_.push_back(std::move(binding));
-    level = bindings_.size();
-}
-
-void Walker::unbind(const std::string &name, Levels &levels) {
-    const size_t level = bindings_.size();
-    if (levels.outermost >= level) {
-        levels = {};
-    }
-    levels.innermost = std::min(levels.innermost, level - 1);
-    if (bindings_.back().hides == 0) {
-        level_of_.erase(name);
-    } else {
-        level_of_[name] = bindings_.back().hides;
-    }
-    bindings_.pop_back();
-}
-
-const Walker::Result *Walker::recall(const Expr &node) const {
-    const auto found = remembered_.find(node.get());
-    if (found == remembered_.end()) {
-        return nullptr;
-    }
-    const Remembered &entry = found->second;
-    const size_t level = entry.result.levels.innermost;
-    const bool bindings_live =
-        level == 0 || (level <= bindings_.size() && bindings_[level - 1].made_at < entry.made_at);
-    const bool names_unchanged =
-        bindings_.empty() ||
-        (bindings_.back().hid_free_name_at < entry.made_at &&
-         (level == 0 || bindings_.back().hid_let_at < entry.made_at));
-    return bindings_live && names_unchanged ? &entry.result : nullptr;
+    return result;
 }
 
 } // namespace boundsmith

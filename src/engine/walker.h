@@ -2,91 +2,90 @@
 #pragma once
 
 #include "src/binding/operation.h"
-
-#include <unordered_map>
-#include <unordered_set>
+#include "src/engine/abbreviations.h"
+#include "src/engine/deep_stack.h"
+#include "src/engine/settings.h"
+#include "src/engine/shared_nodes.h"
+#include "src/engine/value_table.h"
 
 namespace boundsmith {
-
-using HalideInterval = Halide::Internal::Interval;
-using IntervalScope = Halide::Internal::Scope<HalideInterval>;
 
 // Told of each node once its bounds are known, with the name of the rule that gave them.
 using StepListener = std::function<void(const Expr &node, std::string_view rule, const Interval &result)>;
 
-// Ends are shared by pointer and hold no let of ours, so no name can be captured. It keeps its own stack,
-// and bounds a shared node once for as long as the variables in it keep their meaning.
+struct WalkOptions {
+    // No variable, load or call is its own bound.
+    bool constant_mode = false;
+    bool casts_fit = settings().casts_fit;
+    StepListener listener{};
+    // If given, it shortens the bounds of each let.
+    Abbreviations *abbreviations = nullptr;
+};
+
+// Ends are shared by pointer and mention only names that are free in the whole query, so none is captured.
 class Walker {
 public:
-    // In constant mode no variable, load or call is its own bound.
-    Walker(const IntervalScope &scope, const Halide::Internal::FuncValueBounds &func_bounds,
-           bool constant_mode, StepListener listener = {})
-        : scope_(scope), func_bounds_(func_bounds), constant_mode_(constant_mode),
-          listener_(std::move(listener)) {}
+    Walker(const IntervalScope &scope, const FuncValueBounds &func_bounds, WalkOptions options = {})
+        : environment_(scope), func_bounds_(func_bounds), options_(std::move(options)) {}
 
-    Interval bound(const Expr &expr);
+    Bounded bound(const Expr &expr, Place place = {});
+
+    Environment &environment() { return environment_; }
+    // Binds a name to bounds that are known already.
+    void bind(std::string_view name, Bounded value, Place &place);
+    // Takes these as the bounds of every call of that tuple element, whatever the table says.
+    void suppose(const std::string &func, int element, const Interval &bounds);
+
+    // The place inside a guard. Past a depth, conditions are no longer followed.
+    static Place under(Guard &guard);
 
 private:
-    // The enclosing lets that a result depends on, counted from 1 at the outermost.
-    struct Levels {
-        size_t outermost = SIZE_MAX;
-        size_t innermost = 0;
-
-        bool empty() const { return innermost == 0; }
-        void include(const Levels &other) {
-            outermost = std::min(outermost, other.outermost);
-            innermost = std::max(innermost, other.innermost);
-        }
-    };
-    struct Result {
-        Interval interval;
-        // Whether nothing in the node varies, and it may be copied into a bound as it stands.
-        bool invariant = false;
-        Levels levels{};
-    };
-    struct Frame {
-        Expr node;
-        std::optional<Operation> operation;
-        std::vector<Expr> children;
-        size_t visited = 0;
-    };
-    struct Binding {
-        Result value;
-        // The level of the binding that this one hides, or 0.
-        size_t hides;
-        size_t made_at;
-        // When a let that is still in force last hid a free name, and last hid another let. A result from
-        // before then may have read the name that was hidden.
-        size_t hid_free_name_at;
-        size_t hid_let_at;
-    };
-    struct Remembered {
-        Expr node;
-        Result result;
-        size_t made_at;
+    friend class Narrower;
+    // The limits on one subject, latest first, and whether others may have narrowed what it is made of.
+    struct Limits {
+        std::vector<const Limit *> own;
+        bool stale = false;
     };
 
-    void enter(const Expr &node);
-    void leave(const Frame &frame);
-    Result variable(const Halide::Internal::Variable &variable);
-    Result combine(const Frame &frame, std::span<const Result> children, std::string_view &rule) const;
-    void bind(const std::string &name, const Result &value);
-    void unbind(const std::string &name, Levels &levels);
-    const Result *recall(const Expr &node) const;
+    Bounded visit(const Expr &node, Place place);
+    Bounded visit_shared(const Expr &node, Place place);
+    Bounded visit_limited(const Expr &node, Place place);
+    Bounded visit_compound(const Expr &node, Place place);
+    Bounded visit_let(const Expr &node, Place place);
+    Bounded visit_operation(const Expr &node, const Operation &operation, Place place);
+    Bounded visit_other(const Expr &node, Place place);
+    Bounded visit_func(const Halide::Internal::Call &call, Place place);
+    Bounded
+    finish(const Expr &node, std::string_view rule, Bounded result, std::span<const Bounded> children);
+    std::optional<Interval> as_remainder(const Expr &node, Place place);
 
-    const IntervalScope &scope_;
-    const Halide::Internal::FuncValueBounds &func_bounds_;
-    bool constant_mode_;
-    StepListener listener_;
+    // In variables.cpp.
+    Bounded variable(const Halide::Internal::Variable &variable, Place place);
+    Bounded value_of(Binding &binding, const Halide::Internal::Variable &variable, Place place);
+    const Bounded &base_of(Binding &binding, const Halide::Internal::Variable &variable);
+    Bounded loop_variable(const Halide::Internal::For &loop, Place place);
+    Bounded let_value(const Binding &binding, Place place);
+    bool means_the_same(const Expr &expr, const Binding *here, const Binding *there);
+    uint64_t conditions_at(Place place);
+    template <class IsOwn>
+    static Limits
+    limits_at(Place place, const Guard *until, const Bounded &subject, uint32_t position, IsOwn is_own);
+    template <class Again>
+    Bounded narrowed(const Limits &limits, const Bounded &otherwise, Again again);
 
-    std::vector<Frame> frames_;
-    std::vector<Result> results_;
-    std::vector<Binding> bindings_;
-    std::unordered_map<std::string, size_t> level_of_;
-    std::unordered_map<std::string, Interval> scoped_;
-    std::unordered_set<std::string> free_names_;
-    std::unordered_map<const void *, Remembered> remembered_;
-    size_t clock_ = 0;
+    // Narrowing bounds some nodes again, under new conditions. That work is paid for by nodes that are
+    // bounded for the first time, and stops when the credit does, so a walk stays linear.
+    static constexpr int opening_credit = 256;
+    static constexpr int credit_per_node = 8;
+    int64_t credit_ = opening_credit;
+    bool repeating_ = false;
+
+    Environment environment_;
+    SharedNodes shared_{environment_};
+    DeepStack stack_;
+    const FuncValueBounds &func_bounds_;
+    std::map<std::pair<std::string, int>, Bounded> func_values_;
+    WalkOptions options_;
 };
 
 } // namespace boundsmith

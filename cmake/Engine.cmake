@@ -1,0 +1,42 @@
+# boundsmith::engine, as two libraries. The front one has Halide's symbols and needs no Halide, so any
+# process may load it. On the first call it checks the Halide that is calling, and loads the engine proper.
+
+get_target_property(halide_kind Halide::Halide TYPE)
+if(NOT halide_kind STREQUAL "SHARED_LIBRARY")
+    message(FATAL_ERROR "boundsmith::engine stands in front of a shared libHalide, and this one is static. "
+                        "Build the engine into it with cmake/BuiltIn.cmake: docs/engine.md says how.")
+endif()
+
+function(boundsmith_library name kind)
+    add_library(${name} ${kind} ${ARGN})
+    # Compiled against Halide, but linked to none.
+    target_link_libraries(${name} PRIVATE "$<COMPILE_ONLY:boundsmith_options>")
+    target_precompile_headers(${name} REUSE_FROM boundsmith_precompiled)
+    set(exports "${PROJECT_SOURCE_DIR}/src/halide/exports.map")
+    target_link_options(${name} PRIVATE "LINKER:--version-script=${exports}" LINKER:-Bsymbolic-functions)
+    set_target_properties(${name} PROPERTIES
+        LINK_DEPENDS "${exports}" DEFINE_SYMBOL "" POSITION_INDEPENDENT_CODE OFF
+        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" COMPILE_WARNING_AS_ERROR "${BOUNDSMITH_WERROR}")
+endfunction()
+
+boundsmith_library(boundsmith_plugin MODULE src/halide/symbols.cpp src/halide/plugin.cpp
+                   "$<TARGET_OBJECTS:boundsmith_rules>" "$<TARGET_OBJECTS:boundsmith_engine>")
+set_target_properties(boundsmith_plugin PROPERTIES OUTPUT_NAME boundsmith_engine)
+
+boundsmith_library(boundsmith_front SHARED
+                   src/preload/dispatch.cpp src/preload/forwarders.cpp src/preload/loaded_halide.cpp)
+set_target_properties(boundsmith_front PROPERTIES OUTPUT_NAME boundsmith)
+target_compile_definitions(boundsmith_front PRIVATE
+    BOUNDSMITH_ENGINE_LIBRARY="$<TARGET_FILE_NAME:boundsmith_plugin>")
+target_link_options(boundsmith_front PRIVATE LINKER:--no-undefined)
+target_link_libraries(boundsmith_front PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(boundsmith_front boundsmith_plugin)
+
+# Link options come before all libraries, so the front one precedes Halide however the user orders them. A
+# program need not name any of its symbols, so it must be kept on purpose.
+add_library(boundsmith_interposed INTERFACE)
+add_library(boundsmith::engine ALIAS boundsmith_interposed)
+target_include_directories(boundsmith_interposed INTERFACE "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(boundsmith_interposed INTERFACE boundsmith_front Halide::Halide)
+target_link_options(boundsmith_interposed INTERFACE
+    LINKER:--push-state,--no-as-needed "$<TARGET_FILE:boundsmith_front>" LINKER:--pop-state)

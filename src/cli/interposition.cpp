@@ -1,0 +1,59 @@
+#include "src/cli/interposition.h"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+namespace boundsmith {
+namespace {
+
+int checked(int result, const std::string &doing) {
+    if (result < 0) {
+        throw std::system_error(errno, std::generic_category(), doing);
+    }
+    return result;
+}
+
+// A name for one of this process's open files that any other may use.
+std::string path_of(int descriptor) {
+    return fmt::format("/proc/{}/fd/{}", getpid(), descriptor);
+}
+
+std::string front_library() {
+    const std::string path =
+        std::filesystem::read_symlink("/proc/self/exe").replace_filename(BOUNDSMITH_FRONT_LIBRARY);
+    const int file = checked(open(path.c_str(), O_RDONLY | O_CLOEXEC), "cannot open " + path);
+    // LD_PRELOAD has no way to quote these.
+    return path.find_first_of(" :") == std::string::npos ? path : path_of(file);
+}
+
+void choose(const char *variable, const std::string &value) {
+    if (!value.empty()) {
+        checked(setenv(variable, value.c_str(), 1), "setenv");
+    }
+}
+
+} // namespace
+
+const Tally &interpose(const EngineArguments &choices) {
+    // Last, since a sanitizer's runtime insists on being first.
+    const char *preloaded = std::getenv("LD_PRELOAD");
+    choose("LD_PRELOAD", (preloaded == nullptr ? "" : preloaded + std::string(":")) + front_library());
+    choose(engine_variable, choices.engine);
+    choose("BOUNDSMITH_CASTS", choices.casts);
+    choose("BOUNDSMITH_VALUE_BOUNDS", choices.value_bounds);
+    choose("BOUNDSMITH_VALUE_BUDGET", choices.value_budget);
+
+    const int file =
+        checked(memfd_create("boundsmith tally", MFD_CLOEXEC | MFD_ALLOW_SEALING), "memfd_create");
+    checked(ftruncate(file, sizeof(Tally)), "ftruncate");
+    checked(fcntl(file, F_ADD_SEALS, tally_seals), "fcntl");
+    const void *tally = mmap(nullptr, sizeof(Tally), PROT_READ, MAP_SHARED, file, 0);
+    checked(tally == MAP_FAILED ? -1 : 0, "mmap");
+    choose(tally_variable, path_of(file));
+    return *static_cast<const Tally *>(tally);
+}
+
+} // namespace boundsmith

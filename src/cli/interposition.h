@@ -1,0 +1,12 @@
+#pragma once
+
+#include "src/cli/commands.h"
+#include "src/preload/tally.h"
+
+namespace boundsmith {
+
+// Sets this process's environment so that every program it starts has the engine in front of libHalide.
+// The tally counts their queries, and lasts as long as this process.
+const Tally &interpose(const EngineArguments &choices);
+
+} // namespace boundsmith

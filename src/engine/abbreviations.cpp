@@ -1,0 +1,96 @@
+#include "src/engine/abbreviations.h"
+
+#include "rules/core/operator.h"
+#include "src/binding/operation.h"
+#include "src/engine/share_through_lets.h"
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+
+constexpr size_t largest_unsimplified = 40;
+constexpr size_t largest_unnamed = 32;
+
+} // namespace
+
+End simplified(End end) {
+    if (!end.is_symbolic().is_true() || is_no_larger_than(end.node, 1)) {
+        return end;
+    }
+    const Expr simple = ir::simplify(share_through_lets(end.node));
+    if (ir::is_signed_integer_overflow(simple)) {
+        return End::missing(end.type);
+    }
+    const std::optional<Num> literal = literal_value(simple);
+    if (literal && end.range.contains(*literal).is_true()) {
+        return End::constant(end.type, *literal);
+    }
+    end.node = simple;
+    return end;
+}
+
+Interval unified(Interval interval) {
+    const Expr &lo = interval.lo.node;
+    const Expr &hi = interval.hi.node;
+    if (lo.defined() && hi.defined() && !lo.same_as(hi) && is_no_larger_than(lo, 2 * largest_unsimplified) &&
+        ir::equal(lo, hi)) {
+        return Interval::point(interval.lo);
+    }
+    return interval;
+}
+
+Interval Abbreviations::shortened(Interval interval) {
+    const bool is_point = interval.is_point().is_true();
+    if (!interval.type.is_opaque()) {
+        interval.lo = shortened(std::move(interval.lo));
+        interval.hi = is_point ? interval.lo : shortened(std::move(interval.hi));
+    }
+    return is_point ? interval : unified(std::move(interval));
+}
+
+End Abbreviations::shortened(End end) {
+    if (!end.is_symbolic().is_true() || is_no_larger_than(end.node, largest_unsimplified)) {
+        return end;
+    }
+    end = simplified(std::move(end));
+    if (end.is_symbolic().is_true() && !is_no_larger_than(end.node, largest_unnamed)) {
+        end.node = name_for(end.node);
+    }
+    return end;
+}
+
+Expr Abbreviations::name_for(const Expr &value) {
+    const auto [entry, is_new] = by_value_.emplace(value, named_.size());
+    if (is_new) {
+        named_.push_back({ir::unique_name('t'), value});
+        by_name_.emplace(named_.back().name, entry->second);
+    }
+    return ir::Variable::make(value.type(), named_[entry->second].name);
+}
+
+void Abbreviations::collect_names(const Expr &expr, std::set<size_t> &found) const {
+    if (const auto *variable = expr.as<ir::Variable>()) {
+        if (const auto entry = by_name_.find(variable->name); entry != by_name_.end()) {
+            found.insert(entry->second);
+        }
+    }
+    for_each_child(expr, [&](const Expr &child) { collect_names(child, found); });
+}
+
+Expr Abbreviations::spelled_out(const Expr &end) const {
+    Expr whole = share_through_lets(end);
+    std::set<size_t> needed;
+    if (!named_.empty()) {
+        collect_names(whole, needed);
+    }
+    // A value mentions only earlier names, so the last goes innermost.
+    while (!needed.empty()) {
+        const Named &last = named_[needed.extract(std::prev(needed.end())).value()];
+        collect_names(last.value, needed);
+        whole = ir::Let::make(last.name, last.value, whole);
+    }
+    return whole;
+}
+
+} // namespace boundsmith

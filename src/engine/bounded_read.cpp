@@ -1,0 +1,75 @@
+#include "src/engine/bounded_read.h"
+
+#include "rules/func_values.h"
+#include "src/engine/leaves.h"
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+
+// Each end from the summary if it has one. An end that its type implies counts as missing.
+HalideInterval bounds_at(const FuncValueBounds &table, const ir::Call &read) {
+    HalideInterval ends = global_bounds(table, read);
+    if (const HalideInterval *summary = summary_of(table, read)) {
+        ends = {summary->has_lower_bound() ? summary->min : ends.min,
+                summary->has_upper_bound() ? summary->max : ends.max};
+    }
+    return from_halide(read.type).is_opaque() || !says_more_than_its_type(ends, read.type)
+               ? HalideInterval::everything()
+               : ends;
+}
+
+Expr clamped(const Expr &value, const HalideInterval &ends) {
+    const Type type = from_halide(value.type());
+    const auto end = [&](const Expr &written, bool present, const Num &otherwise) {
+        if (!present) {
+            return End::constant(type, otherwise);
+        }
+        const End literal = is_literal(written) ? literal_interval(written).lo : End::missing(type);
+        return literal.node.defined() ? literal : End{type, true, true, limits(type), written};
+    };
+    const End lower = end(ends.min, ends.has_lower_bound(), limits(type).lo);
+    return values::clamp(lower, end(value, true, 0), end(ends.max, ends.has_upper_bound(), limits(type).hi))
+        .expr();
+}
+
+} // namespace
+
+bool is_exact(const FuncValueBounds &table, const ir::Call &read) {
+    return bounds_at(table, read).is_single_point();
+}
+
+Expr promised(const Expr &value, const Expr &least, const Expr &most) {
+    return ir::Call::make(
+        value.type(), ir::Call::promise_clamped, {value, least, most}, ir::Call::PureIntrinsic);
+}
+
+Expr bounded_read(const ir::Call &read, const FuncValueBounds &table, bool is_valid) {
+    const HalideInterval ends = bounds_at(table, read);
+    if (ends.is_everything()) {
+        return &read;
+    }
+    const bool follows_arguments = summary_of(table, read) != nullptr;
+    std::vector<Expr> arguments = read.args;
+    for (size_t i = 0; follows_arguments && i < arguments.size(); i++) {
+        arguments[i] = ir::Variable::make(arguments[i].type(), argument_name(i));
+    }
+    const Expr value = with_children(&read, arguments, 1);
+    Expr result =
+        ends.is_single_point() ? ends.min
+        : is_valid
+            ? promised(
+                  value, ends.has_lower_bound() ? ends.min : value, ends.has_upper_bound() ? ends.max : value)
+            : clamped(value, ends);
+    if (!follows_arguments) {
+        return result;
+    }
+    // Lets, and not substitution, so that no name in a summary captures one in an argument.
+    for (size_t i = 0; i < arguments.size(); i++) {
+        result = ir::Let::make(argument_name(i), read.args[i], result);
+    }
+    return ir::common_subexpression_elimination(result);
+}
+
+} // namespace boundsmith

@@ -1,0 +1,17 @@
+// A read of a Func, written so that it carries its own bounds.
+#pragma once
+
+#include "src/binding/operation.h"
+#include "src/engine/value_table.h"
+
+namespace boundsmith {
+
+// Whether the Func's bounds at each call are one expression, which is then its value.
+bool is_exact(const FuncValueBounds &table, const Halide::Internal::Call &read);
+
+// Under a promise if the read is valid, and clamped if it may not be. An exact one is just its value.
+Expr bounded_read(const Halide::Internal::Call &read, const FuncValueBounds &table, bool is_valid);
+
+Expr promised(const Expr &value, const Expr &least, const Expr &most);
+
+} // namespace boundsmith

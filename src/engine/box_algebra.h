@@ -1,0 +1,20 @@
+// What Halide's functions of these names promise, from the proved rules.
+#pragma once
+
+#include "src/engine/region.h"
+
+namespace boundsmith {
+
+Box box_union(const Box &a, const Box &b);
+Box box_intersection(const Box &a, const Box &b);
+// True unless they are proved disjoint.
+bool boxes_overlap(const Box &a, const Box &b);
+// False unless it is proved.
+bool box_contains(const Box &outer, const Box &inner);
+// At least max - min.
+Expr span_of_bounds(const HalideInterval &bounds);
+
+// Whether every value of `inner` is proved to lie between the ends of `outer`.
+bool provably_contains(const Interval &outer, const Interval &inner, const Expr &given = {});
+
+} // namespace boundsmith

@@ -1,0 +1,283 @@
+#include "src/engine/box_walker.h"
+
+#include "src/engine/extern_regions.h"
+#include "src/engine/footprints.h"
+#include "src/engine/losses.h"
+#include "src/engine/walker.h"
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+using ir::Stmt;
+
+bool calls(const Expr &expr, const std::string &func) {
+    const auto *call = expr.as<ir::Call>();
+    bool found = call != nullptr && call->name == func;
+    for_each_child(expr, [&](const Expr &child) { found = found || calls(child, func); });
+    return found;
+}
+
+// Whether all of a branch's reads come before any write that could change its condition.
+bool keeps_condition(const Stmt &branch, const Expr &condition) {
+    const Stmt *inner = &branch;
+    while (true) {
+        if (const auto *let = inner->as<ir::LetStmt>()) {
+            inner = &let->body;
+        } else if (const auto *test = inner->as<ir::IfThenElse>();
+                   test != nullptr && !test->else_case.defined()) {
+            inner = &test->then_case;
+        } else {
+            const auto *write = inner->as<ir::Provide>();
+            return write != nullptr && is_no_larger_than(condition, 1024) && !calls(condition, write->name);
+        }
+    }
+}
+
+class BoxWalker {
+public:
+    // `believed` is what a read of a Func may be taken to give.
+    BoxWalker(const BoxQuery &query, const FuncValueBounds &believed)
+        : query_(query), walker_(query.scope, believed, {.abbreviations = &abbreviations_}) {}
+
+    template <class Node>
+    std::map<std::string, Box> boxes_of(const Node &root) && {
+        walk(root, {});
+        return std::move(found_.footprints).boxes();
+    }
+
+private:
+    struct Found {
+        Footprints footprints;
+        // Whether it ends in a failed assert, as specialize_fail does.
+        bool fails = false;
+    };
+
+    bool is_wanted(const std::string &name) const { return query_.only.empty() || name == query_.only; }
+
+    void access(const std::string &name, const std::vector<Expr> &indices, Place place) {
+        Region region;
+        region.sides.reserve(indices.size());
+        for (size_t i = 0; i < indices.size(); i++) {
+            place.follows_periods = find_note(query_.func_bounds, Note::staged, name, i) != nullptr;
+            Bounded index = walker_.bound(Halide::cast<int32_t>(indices[i]), place);
+            if (!is_usable(index.interval)) {
+                losses_.record(
+                    {name, i, indices[i], Expr(index.lost_at), std::string(producer_)}, query_.func_bounds);
+            }
+            region.sides.push_back(abbreviations_.shortened(std::move(index.interval)));
+        }
+        found_.footprints.add(name, std::move(region));
+    }
+
+    // A condition on the pipeline's arguments alone goes one way for a whole run.
+    bool is_fixed(const Expr &condition, Place place) {
+        const Bounded truth = walker_.bound(condition, {place.scope});
+        return truth.invariant && truth.outermost == Bounded::no_binding;
+    }
+
+    template <class Node, class Walk>
+    void
+    branch(const Expr &condition, const Node &if_true, const Node &if_false, Place place, Walk walk_arm) {
+        const auto arm = [&](const Node &code, bool truth) {
+            Found outer = std::exchange(found_, {Footprints(abbreviations_)});
+            if (code.defined()) {
+                const ir::ScopedValue<uint64_t> this_branch(branch_, walker_.environment().next_serial());
+                Guard guard{condition, truth, place, true};
+                if constexpr (std::same_as<Node, Stmt>) {
+                    guard.funcs_stand_still = keeps_condition(code, condition);
+                }
+                walk_arm(code, Walker::under(guard));
+            }
+            return std::exchange(found_, std::move(outer));
+        };
+        Found taken = arm(if_true, true);
+        Found not_taken = arm(if_false, false);
+        found_.fails |= taken.fails && not_taken.fails;
+        const bool is_empty = taken.footprints.empty() && not_taken.footprints.empty();
+        // A bounds query should get real sizes even with arguments that will later fail the assert.
+        if (is_empty || taken.fails || not_taken.fails || !is_fixed(condition, place)) {
+            found_.footprints.add(std::move(taken.footprints));
+            found_.footprints.add(std::move(not_taken.footprints));
+        } else {
+            found_.footprints.add_choice(
+                condition, std::move(taken.footprints), std::move(not_taken.footprints));
+        }
+    }
+
+    void walk_extern(const ir::Call &call, Place place) {
+        for (auto &[name, region] : extern_regions(
+                 call, {query_.reads, query_.writes && in_wanted_producer_, query_.only}, walker_, place)) {
+            found_.footprints.add(name, std::move(region));
+        }
+    }
+
+    void walk_call(const ir::Call &call, Place place) {
+        if (call.is_intrinsic(ir::Call::if_then_else)) {
+            search(call.args[0], place);
+            branch(call.args[0], call.args[1], call.args.size() == 3 ? call.args[2] : Expr(), place,
+                   [&](const Expr &arm, Place inside) { search(arm, inside); });
+            return;
+        }
+        for (const Expr &argument : call.args) {
+            search(argument, place);
+        }
+        if (call.call_type != ir::Call::Halide && call.call_type != ir::Call::Image) {
+            walk_extern(call, place);
+        } else if (is_wanted(call.name)) {
+            access(call.name, call.args, place);
+        }
+    }
+
+    // Once an expression proves large, each of its shared nodes is searched once in each place.
+    bool is_searched(const Expr &expr, Place place) {
+        constexpr size_t searched_freely = 1000;
+        if (++searched_count_ < searched_freely || expr.is_sole_reference()) {
+            return false;
+        }
+        return !searched_.emplace(expr.get(), place.scope == nullptr ? 0 : place.scope->serial, branch_)
+                    .second;
+    }
+
+    void search(const Expr &expr, Place place) {
+        if (expr.node_type() == ir::IRNodeType::Variable || expr.node_type() == ir::IRNodeType::IntImm ||
+            is_searched(expr, place)) {
+            return;
+        }
+        stack_.descend([&] {
+            if (const auto *call = expr.as<ir::Call>()) {
+                walk_call(*call, place);
+            } else if (const auto *let = expr.as<ir::Let>()) {
+                walk_lets(let, place, [&](const Expr &part, Place at) { search(part, at); });
+            } else {
+                for_each_child(expr, [&](const Expr &child) { search(child, place); });
+            }
+        });
+    }
+
+    void walk(const Expr &expr, Place place) {
+        if (query_.reads) {
+            searched_count_ = 0;
+            searched_.clear();
+            search(expr, place);
+        } else if (const auto *call = expr.as<ir::Call>()) {
+            walk_extern(*call, place);
+        }
+    }
+
+    template <class Let, class Walk>
+    void walk_lets(const Let *let, Place place, Walk walk_part) {
+        const Environment::Frame frame(walker_.environment());
+        while (true) {
+            walk_part(let->value, place);
+            walker_.environment().bind(let->name, let->value, place).is_statement =
+                std::same_as<Let, ir::LetStmt>;
+            if (let->body.template as<Let>() == nullptr) {
+                break;
+            }
+            let = let->body.template as<Let>();
+        }
+        walk_part(let->body, place);
+    }
+
+    void walk_loop(const ir::For &loop, Place place) {
+        walk(loop.min, place);
+        walk(loop.extent, place);
+        const Environment::Frame frame(walker_.environment());
+        walker_.environment().bind(loop.name, place).loop = &loop;
+        walk(loop.body, place);
+    }
+
+    void walk_provide(const ir::Provide &write, Place place) {
+        for (const std::vector<Expr> *exprs : {&write.args, &write.values}) {
+            for (const Expr &expr : *exprs) {
+                walk(expr, place);
+            }
+        }
+        walk(write.predicate, place);
+        if (!query_.writes || !is_wanted(write.name)) {
+            return;
+        }
+        const auto record = [&](const Expr &, Place at) { access(write.name, write.args, at); };
+        ir::is_const_one(write.predicate)
+            ? record({}, place)
+            : branch(write.predicate, write.predicate, Expr(), place, record);
+    }
+
+    // For the statements that bind no name and access nothing themselves.
+    class Parts : public ir::IRGraphVisitor {
+    public:
+        Parts(BoxWalker &walker, Place place) : walker_(walker), place_(place) {}
+
+    private:
+        void include(const Expr &expr) override { walker_.walk(expr, place_); }
+        void include(const Stmt &stmt) override { walker_.walk(stmt, place_); }
+
+        BoxWalker &walker_;
+        Place place_;
+    };
+
+    void walk_statement(const Stmt &stmt, Place place) {
+        const auto walk_part = [&](const auto &part, Place at) { walk(part, at); };
+        if (const auto *let = stmt.as<ir::LetStmt>()) {
+            walk_lets(let, place, walk_part);
+        } else if (const auto *loop = stmt.as<ir::For>()) {
+            walk_loop(*loop, place);
+        } else if (const auto *write = stmt.as<ir::Provide>()) {
+            walk_provide(*write, place);
+        } else if (const auto *test = stmt.as<ir::IfThenElse>()) {
+            walk(test->condition, place);
+            branch(test->condition, test->then_case, test->else_case, place, walk_part);
+        } else if (const auto *stage = stmt.as<ir::ProducerConsumer>();
+                   stage != nullptr && stage->is_producer) {
+            const ir::ScopedValue<std::string_view> named(producer_, stage->name);
+            const ir::ScopedValue<bool> inside(
+                in_wanted_producer_, in_wanted_producer_ || is_wanted(stage->name));
+            walk(stage->body, place);
+        } else {
+            const auto *check = stmt.as<ir::AssertStmt>();
+            found_.fails |= check != nullptr && ir::is_const_zero(check->condition);
+            Parts parts(*this, place);
+            stmt.accept(&parts);
+        }
+    }
+
+    void walk(const Stmt &stmt, Place place) {
+        const Stmt *rest = &stmt;
+        for (; rest->as<ir::Block>() != nullptr; rest = &rest->as<ir::Block>()->rest) {
+            walk(rest->as<ir::Block>()->first, place);
+        }
+        stack_.descend([&] { walk_statement(*rest, place); });
+    }
+
+    const BoxQuery &query_;
+    Abbreviations abbreviations_;
+    Walker walker_;
+    DeepStack stack_;
+    Losses &losses_ = Losses::of_this_thread();
+    Found found_{Footprints(abbreviations_)};
+    std::string_view producer_;
+    bool in_wanted_producer_ = false;
+
+    size_t searched_count_ = 0;
+    // Identifies the branch that is being walked.
+    uint64_t branch_ = 0;
+    std::set<std::tuple<const void *, uint64_t, uint64_t>> searched_;
+};
+
+} // namespace
+
+std::map<std::string, Box> find_boxes(const Expr &expr, const BoxQuery &query) {
+    return expr.defined() ? BoxWalker(query, query.func_bounds).boxes_of(expr) : std::map<std::string, Box>();
+}
+
+// A statement reads buffers, which may hold garbage. Once the clamp pass has written down what can be
+// relied on at each read, nothing else is.
+std::map<std::string, Box> find_boxes(const Stmt &stmt, const BoxQuery &query) {
+    static const FuncValueBounds nothing;
+    const bool is_clamped = find_note(query.func_bounds, Note::clamped) != nullptr;
+    return stmt.defined() ? BoxWalker(query, is_clamped ? nothing : query.func_bounds).boxes_of(stmt)
+                          : std::map<std::string, Box>();
+}
+
+} // namespace boundsmith

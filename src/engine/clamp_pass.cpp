@@ -1,0 +1,230 @@
+#include "src/engine/clamp_pass.h"
+
+#include "src/engine/bounded_read.h"
+#include "src/engine/valid_reads.h"
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+using ir::Stmt;
+
+// How the value of an expression is used.
+struct Use {
+    // In an index.
+    bool steers = false;
+    // In a condition, where the two sides of each comparison count as indices.
+    bool decides = false;
+    bool may_be_unused = false;
+
+    void include(const Use &other) {
+        steers |= other.steers;
+        decides |= other.decides;
+        may_be_unused |= other.may_be_unused;
+    }
+};
+
+// An index with a valid read of a Func whose value is known exactly becomes a promise that it equals its
+// *inlined* form. Later passes simplify and bound that form just as if the Func had been inlined, while
+// the code that runs still loads it.
+class ClampPass : public ir::IRMutator {
+public:
+    ClampPass(const FuncsByName &funcs, const FuncValueBounds &table) : table_(table), reads_(funcs, table) {}
+
+private:
+    struct LetUse {
+        // Whether the value reads a Func that is known exactly, so that it has an inlined form.
+        bool has_inlined_form = false;
+        bool needs_inlined_form = false;
+        Use use{};
+    };
+
+    using IRMutator::visit;
+
+    static std::string inlined_name(const std::string &name) { return name + ".inlined"; }
+
+    Expr used_as(const Expr &expr, Use use, bool inlining) {
+        const ir::ScopedValue<Use> as(use_, use);
+        const ir::ScopedValue<bool> form(inlining_, inlining);
+        return mutate(expr);
+    }
+
+    bool has_inlined_form(const Expr &expr) const {
+        if (const auto *variable = expr.as<ir::Variable>()) {
+            const LetUse *let = lets_.find(variable->name);
+            return let != nullptr && let->has_inlined_form;
+        }
+        const auto *call = expr.as<ir::Call>();
+        if (call != nullptr && (call->call_type == ir::Call::Halide || call->call_type == ir::Call::Image)) {
+            return call->call_type == ir::Call::Halide && is_exact(table_, *call);
+        }
+        bool found = false;
+        for_each_child(expr, [&](const Expr &child) { found = found || has_inlined_form(child); });
+        return found;
+    }
+
+    Expr index(const Expr &expr) {
+        const Use use{.steers = true, .may_be_unused = use_.may_be_unused};
+        Expr running = used_as(expr, use, inlining_);
+        if (inlining_ || !expr.type().is_scalar() || !has_inlined_form(running)) {
+            return running;
+        }
+        const Expr inlined = ir::common_subexpression_elimination(used_as(expr, use, true));
+        return ir::equal(inlined, running) ? running : promised(running, inlined, inlined);
+    }
+
+    std::vector<Expr> indices(const std::vector<Expr> &exprs) {
+        std::vector<Expr> results;
+        results.reserve(exprs.size());
+        for (const Expr &expr : exprs) {
+            results.push_back(index(expr));
+        }
+        return results;
+    }
+
+    Expr condition(const Expr &expr) {
+        return used_as(expr, {use_.steers, true, use_.may_be_unused}, inlining_);
+    }
+
+    Expr arm(const Expr &expr) { return used_as(expr, {use_.steers, use_.decides, true}, inlining_); }
+
+    Expr visit(const ir::Variable *variable) override {
+        LetUse *let = lets_.shallow_find(variable->name);
+        if (let == nullptr) {
+            return variable;
+        }
+        let->use.include(use_);
+        const bool is_inlined = inlining_ && let->has_inlined_form;
+        let->needs_inlined_form |= is_inlined;
+        return is_inlined ? ir::Variable::make(variable->type, inlined_name(variable->name)) : Expr(variable);
+    }
+
+    Expr read(const ir::Call *call) {
+        const std::vector<Expr> arguments = indices(call->args);
+        const bool is_unchanged =
+            std::equal(arguments.begin(), arguments.end(), call->args.begin(), std::mem_fn(&Expr::same_as));
+        Expr value = is_unchanged ? Expr(call) : with_children(call, arguments, 1);
+        if (call->call_type == ir::Call::Image || reads_.is_producing(call->name)) {
+            return value;
+        }
+        const bool is_valid = reads_.judge(*call, use_.may_be_unused);
+        const bool keeps_loading = is_valid && !inlining_ && is_exact(table_, *call);
+        return !use_.steers || keeps_loading ? value : bounded_read(*value.as<ir::Call>(), table_, is_valid);
+    }
+
+    Expr visit(const ir::Call *call) override {
+        if (call->call_type == ir::Call::Halide && use_.decides && call->type.is_bool()) {
+            return index(call);
+        }
+        if (call->call_type == ir::Call::Halide || call->call_type == ir::Call::Image) {
+            return read(call);
+        }
+        if (call->is_intrinsic(ir::Call::undef)) {
+            reads_.note_undef();
+        }
+        if (inlining_ && call->is_intrinsic(ir::Call::return_second)) {
+            return mutate(call->args[1]);
+        }
+        const bool branches = call->is_intrinsic(ir::Call::if_then_else);
+        if (!branches && !call->is_intrinsic(ir::Call::mux)) {
+            return IRMutator::visit(call);
+        }
+        std::vector<Expr> arguments{branches ? condition(call->args[0]) : mutate(call->args[0])};
+        for (const Expr &choice : std::span(call->args).subspan(1)) {
+            arguments.push_back(arm(choice));
+        }
+        return with_children(call, arguments, call->type.lanes());
+    }
+
+    Expr visit(const ir::Select *select) override {
+        const Expr test = mutate(select->condition);
+        const Expr if_true = arm(select->true_value);
+        return ir::Select::make(test, if_true, arm(select->false_value));
+    }
+
+    template <class Node>
+    Expr compare(const Node *node) {
+        if (!use_.decides) {
+            return IRMutator::visit(node);
+        }
+        const Expr a = index(node->a);
+        return Node::make(a, index(node->b));
+    }
+    Expr visit(const ir::LT *node) override { return compare(node); }
+    Expr visit(const ir::LE *node) override { return compare(node); }
+    Expr visit(const ir::GT *node) override { return compare(node); }
+    Expr visit(const ir::GE *node) override { return compare(node); }
+    Expr visit(const ir::EQ *node) override { return compare(node); }
+    Expr visit(const ir::NE *node) override { return compare(node); }
+
+    // A value is rewritten after its uses, which say what it needs.
+    template <class Let>
+    auto visit_lets(const Let *outermost) {
+        std::vector<const Let *> chain;
+        for (const Let *let = outermost; let != nullptr; let = let->body.template as<Let>()) {
+            chain.push_back(let);
+            lets_.push(let->name, {has_inlined_form(let->value)});
+        }
+        auto body = mutate(chain.back()->body);
+        for (auto let = chain.rbegin(); let != chain.rend(); ++let) {
+            const std::string &name = (*let)->name;
+            const LetUse uses = lets_.get(name);
+            lets_.pop(name);
+            body = Let::make(name, used_as((*let)->value, uses.use, false), body);
+            if (uses.needs_inlined_form) {
+                body = Let::make(inlined_name(name), used_as((*let)->value, uses.use, true), body);
+            }
+        }
+        return body;
+    }
+    Expr visit(const ir::Let *let) override { return visit_lets(let); }
+    Stmt visit(const ir::LetStmt *let) override { return visit_lets(let); }
+
+    Stmt visit(const ir::Provide *write) override {
+        const std::vector<Expr> site = indices(write->args);
+        const std::vector<Expr> values = mutate(write->values);
+        return ir::Provide::make(write->name, values, site, condition(write->predicate));
+    }
+
+    Stmt visit(const ir::IfThenElse *test) override {
+        const Expr decided = condition(test->condition);
+        const Stmt if_true = mutate(test->then_case);
+        return ir::IfThenElse::make(decided, if_true, mutate(test->else_case));
+    }
+
+    Stmt visit(const ir::Realize *realize) override {
+        reads_.note_realization(realize->name);
+        return IRMutator::visit(realize);
+    }
+
+    Stmt visit(const ir::ProducerConsumer *stage) override {
+        reads_.enter(*stage);
+        Stmt result = IRMutator::visit(stage);
+        reads_.leave(*stage);
+        return result;
+    }
+
+    const FuncValueBounds &table_;
+    ValidReads reads_;
+    ir::Scope<LetUse> lets_;
+    Use use_;
+    // Whether the inlined form is being made, and not the one that runs.
+    bool inlining_ = false;
+};
+
+} // namespace
+
+Stmt clamp_unsafe_accesses(const Stmt &stmt, const FuncsByName &funcs, FuncValueBounds &table) {
+    Stmt clamped = ClampPass(funcs, table).mutate(stmt);
+    add_note(table, Note::clamped);
+    for (const auto &[name, func] : funcs) {
+        for (size_t i = 0; i < func.args().size(); i++) {
+            if (is_staged(func, i)) {
+                add_note(table, Note::staged, name, i);
+            }
+        }
+    }
+    return clamped;
+}
+
+} // namespace boundsmith

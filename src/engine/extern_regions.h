@@ -1,0 +1,19 @@
+// The accesses that are not calls of a Func: an extern stage's declared box, and the sides of a buffer copy.
+#pragma once
+
+#include "src/engine/region.h"
+#include "src/engine/walker.h"
+
+namespace boundsmith {
+
+struct WantedAccesses {
+    bool reads;
+    bool writes;
+    // Empty for every name.
+    std::string_view only;
+};
+
+std::vector<std::pair<std::string, Region>>
+extern_regions(const Halide::Internal::Call &call, WantedAccesses wanted, Walker &walker, Place place);
+
+} // namespace boundsmith

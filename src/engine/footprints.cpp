@@ -1,0 +1,70 @@
+#include "src/engine/footprints.h"
+
+namespace boundsmith {
+
+void Footprints::add(const std::string &name, Region region) {
+    const auto found = by_name_.find(name);
+    if (found == by_name_.end()) {
+        by_name_.emplace(name, Footprint{region, region});
+        return;
+    }
+    Footprint &footprint = found->second;
+    if (region.sides.empty() || footprint.region.sides.empty()) {
+        footprint = region.sides.empty() ? std::move(footprint) : Footprint{region, region};
+        return;
+    }
+    if (!region.used.defined() && !footprint.region.used.defined() &&
+        region.sides.size() == footprint.region.sides.size()) {
+        footprint.counted.resize(region.sides.size());
+        for (size_t i = 0; i < region.sides.size(); i++) {
+            for (const auto end : {&Interval::lo, &Interval::hi}) {
+                End &brought = region.sides[i].*end;
+                auto &counted = footprint.counted[i].at(end == &Interval::lo ? 0 : 1);
+                if (brought.node.defined() && !counted.insert(brought.node).second) {
+                    brought = footprint.region.sides[i].*end;
+                }
+            }
+        }
+    }
+    footprint.region = merged(footprint.region, region);
+    for (Interval &side : footprint.region.sides) {
+        side = abbreviations_->shortened(std::move(side));
+    }
+}
+
+Region Footprints::finished(Footprint &&footprint) {
+    return tidied(std::move(footprint.region), footprint.as_simplified, footprint.as_simplified);
+}
+
+void Footprints::add(Footprints &&others) {
+    for (auto &[name, footprint] : others.by_name_) {
+        add(name, finished(std::move(footprint)));
+    }
+}
+
+void Footprints::add_choice(const Expr &condition, Footprints &&if_true, Footprints &&if_false) {
+    for (auto &[name, footprint] : if_true.by_name_) {
+        const Region taken = finished(std::move(footprint));
+        auto other = if_false.by_name_.extract(name);
+        if (other.empty()) {
+            add(name, chosen(condition, &taken, nullptr));
+        } else {
+            const Region not_taken = finished(std::move(other.mapped()));
+            add(name, tidied(chosen(condition, &taken, &not_taken), taken, not_taken));
+        }
+    }
+    for (auto &[name, footprint] : if_false.by_name_) {
+        const Region not_taken = finished(std::move(footprint));
+        add(name, chosen(condition, nullptr, &not_taken));
+    }
+}
+
+std::map<std::string, Box> Footprints::boxes() && {
+    std::map<std::string, Box> all;
+    for (auto &[name, footprint] : by_name_) {
+        all.emplace(name, to_box(finished(std::move(footprint)), *abbreviations_));
+    }
+    return all;
+}
+
+} // namespace boundsmith

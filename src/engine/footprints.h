@@ -1,0 +1,35 @@
+#pragma once
+
+#include "src/engine/region.h"
+
+namespace boundsmith {
+
+// The region of each name that some stretch of code accesses.
+class Footprints {
+public:
+    explicit Footprints(Abbreviations &abbreviations) : abbreviations_(&abbreviations) {}
+
+    bool empty() const { return by_name_.empty(); }
+    void add(const std::string &name, Region region);
+    void add(Footprints &&others);
+    // Adds the two branches of a condition that does not vary.
+    void add_choice(const Expr &condition, Footprints &&if_true, Footprints &&if_false);
+
+    std::map<std::string, Box> boxes() &&;
+
+private:
+    struct Footprint {
+        Region region;
+        // Which ends are new since it was last simplified.
+        Region as_simplified;
+        // The ends that an unconditional access has brought already. A stencil repeats a few many times.
+        std::vector<std::array<std::set<Expr, Halide::Internal::IRGraphDeepCompare>, 2>> counted{};
+    };
+
+    static Region finished(Footprint &&footprint);
+
+    Abbreviations *abbreviations_;
+    std::map<std::string, Footprint> by_name_;
+};
+
+} // namespace boundsmith

@@ -1,0 +1,70 @@
+#include "src/engine/func_definition.h"
+
+#include "src/engine/leaves.h"
+
+namespace boundsmith {
+
+namespace ir = Halide::Internal;
+
+ValueBounds value_bounds_of(const ir::Function &func) {
+    ValueBounds choice = settings().value_bounds;
+    for (const std::string &tag : func.get_trace_tags()) {
+        if (!tag.starts_with(detail::value_bounds_tag)) {
+            continue;
+        }
+        const std::optional<ValueBounds> named =
+            value_bounds_named(tag.substr(detail::value_bounds_tag.size()));
+        if (!named) {
+            throw Halide::CompileError(
+                "boundsmith: the tag '" + tag + "' of " + func.name() +
+                " must end in opaque, automatic or transparent\n");
+        }
+        choice = *named;
+    }
+    return choice;
+}
+
+Place bind_arguments(const ir::Function &func, bool followed, Walker &walker) {
+    Place place;
+    for (size_t i = 0; i < func.args().size(); i++) {
+        const std::string &name = func.args()[i];
+        bool stays = followed;
+        for (const ir::Definition &update : func.updates()) {
+            for_each_variant(update, [&](const ir::Definition &variant) {
+                const auto *variable = variant.args()[i].as<ir::Variable>();
+                stays = stays && variable != nullptr && variable->name == name && !variable->param.defined();
+            });
+        }
+        const Expr stand_in = stays ? ir::Variable::make(Halide::Int(32), argument_name(i)) : Expr();
+        const Interval value =
+            stays ? point_interval(stand_in, anything(types::int32)) : unknown_interval(types::int32);
+        walker.bind(name, {.interval = value, .sources = sources::func_arguments}, place);
+    }
+    return place;
+}
+
+void for_each_variant(const ir::Definition &definition,
+                      const std::function<void(const ir::Definition &)> &visit) {
+    visit(definition);
+    for (const ir::Specialization &specialization : definition.specializations()) {
+        for_each_variant(specialization.definition, visit);
+    }
+}
+
+bool has_call(const Expr &expr, const std::function<bool(const ir::Call &)> &is_it) {
+    struct Finder : ir::IRGraphVisitor {
+        const std::function<bool(const ir::Call &)> *is_it = nullptr;
+        bool found = false;
+
+        using IRGraphVisitor::visit;
+        void visit(const ir::Call *call) override {
+            found = found || (*is_it)(*call);
+            IRGraphVisitor::visit(call);
+        }
+    } finder;
+    finder.is_it = &is_it;
+    expr.accept(&finder);
+    return finder.found;
+}
+
+} // namespace boundsmith

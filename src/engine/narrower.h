@@ -1,0 +1,50 @@
+#pragma once
+
+#include "src/engine/walker.h"
+
+namespace boundsmith {
+
+// Works out a guard's limits: it takes the condition apart into comparisons, and follows each one inwards
+// through the arithmetic on its two sides.
+class Narrower {
+public:
+    Narrower(Walker &walker, Guard &guard) : walker_(walker), guard_(guard) {}
+
+    void run();
+
+private:
+    // Where a part of the condition stands.
+    struct Context {
+        const Binding *scope;
+        const Halide::Internal::Call *tag;
+        bool funcs_stand_still;
+        // Whether to narrow what does not vary.
+        bool narrows_points = false;
+    };
+
+    void assume(const Expr &condition, bool truth, Context context);
+    void assume_either(const Expr &a, const Expr &b, bool truth, Context context);
+    template <class Learn>
+    void learn_inside(const Expr &node, Context context, Learn learn);
+    bool opens(const Expr &node) const;
+    void assume_order(const Expr &low, const Expr &high, bool strict, Context context);
+    void assume_equality(const Expr &a, const Expr &b, bool truth, Context context);
+    void limit(const Expr &subject, const Bounded &bounded, const Interval &to, Context context);
+    void limit_operands(const Expr &subject, const Interval &to, Context context);
+    void record(const Binding *variable, const Expr &subject, const Bounded &bounded, const Interval &to,
+                Context context);
+    Bounded bound(const Expr &expr, Context context);
+    void begin_comparison(const Bounded &a, const Bounded &b, Context &context);
+    std::vector<Limit> take_since(size_t count);
+
+    Walker &walker_;
+    Guard &guard_;
+    uint64_t comparison_ = 0;
+    // A condition can be a large shared graph, of which only so much is looked at.
+    int steps_left_ = 128;
+};
+
+// The subject, cut to a limit. Under a likely tag the old ends get the tag, for loop partitioning.
+Bounded within(Bounded subject, const Interval &limit, const Halide::Internal::Call *tag);
+
+} // namespace boundsmith

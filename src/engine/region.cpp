@@ -1,0 +1,174 @@
+#include "src/engine/region.h"
+
+#include "rules/boxes.h"
+#include "rules/operators.h"
+#include "src/engine/leaves.h"
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+using types::int32;
+
+Interval truth_of(const Expr &condition) {
+    return is_literal(condition)
+               ? literal_interval(condition)
+               : point_interval(condition, limits(types::boolean));
+}
+
+Expr used_or_true(const Region &region) {
+    return region.used.defined() ? region.used : ir::const_true();
+}
+
+// Gives `b` the nodes of `a` where they are written alike, so that the rules see one end.
+Interval sharing_with(const Interval &a, Interval b) {
+    for (const auto end : {&Interval::lo, &Interval::hi}) {
+        if ((a.*end).node.defined() && (b.*end).node.defined() &&
+            ir::graph_equal((a.*end).node, (b.*end).node)) {
+            b.*end = a.*end;
+        }
+    }
+    return b;
+}
+
+template <class Combine>
+std::vector<Interval> side_by_side(const Region &a, const Region &b, Combine combine) {
+    if (a.sides.size() != b.sides.size()) {
+        throw Halide::InternalError(
+            "boundsmith: boxes of " + std::to_string(a.sides.size()) + " and " +
+            std::to_string(b.sides.size()) + " dimensions cannot be merged\n");
+    }
+    std::vector<Interval> sides;
+    sides.reserve(a.sides.size());
+    for (size_t i = 0; i < a.sides.size(); i++) {
+        sides.push_back(combine(a.sides[i], sharing_with(a.sides[i], b.sides[i])));
+    }
+    return sides;
+}
+
+bool are_opposite(const Expr &a, const Expr &b) {
+    const auto negates = [](const Expr &negation, const Expr &of) {
+        return negation.as<ir::Not>() != nullptr && ir::graph_equal(negation.as<ir::Not>()->a, of);
+    };
+    return negates(a, b) || negates(b, a);
+}
+
+Expr simplified_use(const Expr &used) {
+    const Expr simple = ir::simplify(used);
+    return ir::is_const_one(simple) ? Expr() : simple;
+}
+
+// Halide works out max + 1 - min in int32, and refuses a program in which constants overflow.
+bool has_room(const Interval &side) {
+    const Range whole = limits(int32);
+    const Cond at_limit =
+        (side.lo.is_constant() && side.lo.range.lo == whole.lo) ||
+        (side.hi.is_constant() && side.hi.range.hi == whole.hi);
+    const Cond too_wide =
+        side.lo.is_constant() && side.hi.is_constant() &&
+        abs(side.hi.range.hi - side.lo.range.lo) >= whole.hi;
+    return (!at_limit && !too_wide).is_true();
+}
+
+} // namespace
+
+Interval side_from(const HalideInterval &given) {
+    const auto end = [](const Expr &written, bool present) {
+        if (!present) {
+            return End::missing(int32);
+        }
+        const Expr index = Halide::cast<int32_t>(written);
+        return is_literal(index) ? literal_interval(index).lo
+                                 : End{int32, true, true, anything(int32), index};
+    };
+    return settle(Interval{int32, end(given.min, given.has_lower_bound()),
+                           end(given.max, given.has_upper_bound()), anything(int32)});
+}
+
+bool is_usable(const Interval &side) {
+    return (side.lo.present && side.hi.present).is_true() && has_room(side);
+}
+
+Region region_from(const Box &box) {
+    Region region{box.used.defined() && !ir::is_const_one(box.used) ? box.used : Expr(), {}};
+    region.sides.reserve(box.size());
+    for (const HalideInterval &side : box.bounds) {
+        region.sides.push_back(side_from(side));
+    }
+    return region;
+}
+
+Box to_box(const Region &region, const Abbreviations &abbreviations) {
+    Box box;
+    box.used = region.used;
+    for (const Interval &side : region.sides) {
+        HalideInterval ends = HalideInterval::everything();
+        if (has_room(side)) {
+            ends.min = side.lo.present.is_true() ? abbreviations.spelled_out(side.lo.expr()) : ends.min;
+            ends.max =
+                side.is_point().is_true() ? ends.min
+                : side.hi.present.is_true()
+                    ? abbreviations.spelled_out(side.hi.expr())
+                    : ends.max;
+        }
+        box.push_back(ends);
+    }
+    return box;
+}
+
+Region merged(const Region &a, const Region &b) {
+    const auto hull = [](const Interval &x, const Interval &y) { return settled_by(box::hull, int32, x, y); };
+    const auto sometimes = [&](const Interval &x, const Interval &y) {
+        return settled_by(box::merge, int32, truth_of(b.used), x, y);
+    };
+    if (a.used.defined() == b.used.defined() && (!a.used.defined() || ir::graph_equal(a.used, b.used))) {
+        return {a.used, side_by_side(a, b, hull)};
+    }
+    if (!a.used.defined()) {
+        return {{}, side_by_side(a, b, sometimes)};
+    }
+    if (!b.used.defined()) {
+        return merged(b, a);
+    }
+    if (are_opposite(a.used, b.used)) {
+        const Region if_true{{}, a.sides};
+        const Region if_false{{}, b.sides};
+        return chosen(a.used, &if_true, &if_false);
+    }
+    const Region with_a{{}, side_by_side(a, b, sometimes)};
+    return chosen(a.used, &with_a, &b);
+}
+
+Region chosen(const Expr &condition, const Region *if_true, const Region *if_false) {
+    if (if_true == nullptr || if_false == nullptr) {
+        const Region &only = if_true != nullptr ? *if_true : *if_false;
+        const Expr taken = if_true != nullptr ? condition : ir::Not::make(condition);
+        return {only.used.defined() ? ir::And::make(only.used, taken) : taken, only.sides};
+    }
+    const auto choose = [&](const Interval &x, const Interval &y) {
+        return ops::select(int32, truth_of(condition), x, y);
+    };
+    const bool is_always_used = !if_true->used.defined() && !if_false->used.defined();
+    const Expr used =
+        is_always_used
+            ? Expr()
+            : simplified_use(ir::Select::make(condition, used_or_true(*if_true), used_or_true(*if_false)));
+    return {used, side_by_side(*if_true, *if_false, choose)};
+}
+
+Region tidied(Region region, const Region &a, const Region &b) {
+    for (size_t i = 0; i < region.sides.size(); i++) {
+        Interval &side = region.sides[i];
+        const bool is_point = side.is_point().is_true();
+        for (const auto end : {&Interval::lo, &Interval::hi}) {
+            if (end == &Interval::hi && is_point) {
+                side.hi = side.lo;
+            } else if (!(same(side.*end, a.sides[i].*end) || same(side.*end, b.sides[i].*end)).is_true()) {
+                side.*end = simplified(side.*end);
+            }
+        }
+    }
+    return region;
+}
+
+} // namespace boundsmith

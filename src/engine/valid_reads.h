@@ -1,0 +1,49 @@
+// Whether a read of a Func is sure to give a value that lies within the Func's bounds. Halide computes a
+// Func where the algorithm needs it, but a schedule can read it elsewhere too, and gets garbage there.
+#pragma once
+
+#include "src/engine/value_bounds.h"
+
+namespace boundsmith {
+
+// Follows a statement in the order in which it runs.
+class ValidReads {
+public:
+    ValidReads(const FuncsByName &funcs, const FuncValueBounds &table);
+
+    // An output has none.
+    void note_realization(const std::string &func) { realized_.insert(func); }
+    void enter(const Halide::Internal::ProducerConsumer &stage);
+    void leave(const Halide::Internal::ProducerConsumer &stage);
+
+    // `may_be_unused` if the read happens whether or not its value is wanted, as in an arm of a select.
+    bool judge(const Halide::Internal::Call &read, bool may_be_unused);
+    // The Func being produced leaves some sites as they were.
+    void note_undef();
+    bool is_producing(const std::string &func) const;
+
+private:
+    struct Producer {
+        std::string name;
+        bool computes_extra;
+    };
+
+    bool computes_extra(const Halide::Internal::Function &func) const;
+
+    const FuncsByName &funcs_;
+    const FuncValueBounds &table_;
+    bool any_slides_ = false;
+    std::set<std::string> realized_;
+    std::vector<Producer> producers_;
+    // For each Func that is ready, how many producers enclose its own.
+    std::map<std::string, size_t> ready_at_;
+    // Funcs that may have been computed from garbage, and those that may not have been computed at all.
+    std::set<std::string> tainted_;
+    std::set<std::string> incomplete_;
+};
+
+// Whether it is computed and stored in one inner loop, with this dimension left as a plain loop. Its
+// region there may then shrink at run time to no harm.
+bool is_staged(const Halide::Internal::Function &func, size_t dimension);
+
+} // namespace boundsmith

@@ -1,0 +1,137 @@
+#include "src/engine/value_bounds.h"
+
+#include "rules/boxes.h"
+#include "rules/func_values.h"
+#include "src/engine/expr_bounds.h"
+#include "src/engine/func_definition.h"
+#include "src/engine/leaves.h"
+#include "src/engine/stage_values.h"
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+
+// An ordinary entry may mention Params, and so grow along a chain as a summary does.
+constexpr size_t largest_entry = 4096;
+
+bool mentions_arguments(const Expr &end, size_t count) {
+    ir::Scope<> arguments;
+    for (size_t i = 0; i < count; i++) {
+        arguments.push(argument_name(i));
+    }
+    return ir::expr_uses_vars(end, arguments);
+}
+
+bool fits(const HalideInterval &ends, size_t budget) {
+    return is_no_larger_than(ends.min, budget) && is_no_larger_than(ends.max, budget);
+}
+
+Interval with_simplified_ends(Interval interval) {
+    const bool is_point = interval.is_point().is_true();
+    interval.lo = simplified(interval.lo);
+    interval.hi = is_point ? interval.lo : simplified(interval.hi);
+    return unified(std::move(interval));
+}
+
+HalideInterval entry_for(const Interval &interval, Halide::Type type) {
+    if (interval.type.is_opaque()) {
+        return to_halide(interval, type);
+    }
+    const HalideInterval ends = to_halide(with_simplified_ends(interval), type);
+    return fits(ends, largest_entry)
+               ? ends
+               : to_halide(settled_by(values::fall_back, interval.type, interval), type);
+}
+
+class FuncBounder {
+public:
+    FuncBounder(const ir::Function &func, FuncValueBounds &table)
+        : func_(func), table_(table), choice_(value_bounds_of(func)) {}
+
+    void run() {
+        const bool is_bounded =
+            func_.has_pure_definition() && (func_.is_pure() || choice_ != ValueBounds::opaque);
+        if (!is_bounded) {
+            for (size_t i = 0; i < func_.output_types().size(); i++) {
+                enter(i, {unknown_interval(from_halide(func_.output_types()[i]))});
+            }
+            return;
+        }
+        // Most Funcs hold pixels, whose bounds have nothing to do with the arguments. One walk serves those.
+        const bool is_followed = choice_ != ValueBounds::opaque;
+        const std::vector<Bounded> values = bound_stages(func_, is_followed, table_);
+        std::optional<std::vector<Bounded>> anywhere;
+        for (size_t i = 0; i < values.size(); i++) {
+            if (is_followed && summarize(i, values[i])) {
+                anywhere = anywhere ? anywhere : bound_stages(func_, false, table_);
+                entries_.push_back(anywhere->at(i));
+                entries_.back().sources |= values[i].sources;
+            } else {
+                entries_.push_back(values[i]);
+            }
+        }
+        for (size_t i = 0; i < values.size(); i++) {
+            enter(i, entries_[i]);
+        }
+        for (const auto &[element, summary] : summaries_) {
+            add_note(table_, Note::summary, func_.name(), element, summary);
+        }
+    }
+
+private:
+    // False if the bounds do not depend on the arguments. Within the budget a summary is left as it was
+    // written, so that it has the bounds that inlining would give.
+    bool summarize(size_t element, const Bounded &value) {
+        const Halide::Type type = func_.output_types()[element];
+        if (value.interval.is_constant().is_true() || (value.sources & sources::func_arguments) == 0) {
+            return false;
+        }
+        HalideInterval ends = to_halide(value.interval, type);
+        if (!mentions_arguments(ends.min, func_.args().size()) &&
+            !mentions_arguments(ends.max, func_.args().size())) {
+            return false;
+        }
+        if (value.interval.type.is_opaque()) {
+            return true;
+        }
+        const size_t budget = settings().value_budget;
+        if (!fits(ends, budget)) {
+            ends = to_halide(with_simplified_ends(value.interval), type);
+        }
+        if (choice_ == ValueBounds::transparent || fits(ends, budget)) {
+            summaries_.emplace_back(element, ends);
+        } else {
+            add_note(table_, Note::cut, func_.name(), element);
+        }
+        return true;
+    }
+
+    void enter(size_t element, const Bounded &value) {
+        table_.insert_or_assign({func_.name(), static_cast<int>(element)},
+                                entry_for(value.interval, func_.output_types()[element]));
+        if ((value.sources & sources::func_values) != 0) {
+            add_note(table_, Note::leans_on_reads, func_.name(), element);
+        }
+    }
+
+    const ir::Function &func_;
+    FuncValueBounds &table_;
+    ValueBounds choice_;
+    // Held back until the end, since an update's reads of its own Func must not see them.
+    std::vector<Bounded> entries_;
+    std::vector<std::pair<size_t, HalideInterval>> summaries_;
+};
+
+} // namespace
+
+FuncValueBounds
+compute_function_value_bounds(const std::vector<std::string> &order, const FuncsByName &funcs) {
+    FuncValueBounds table;
+    for (const std::string &name : order) {
+        FuncBounder(funcs.at(name), table).run();
+    }
+    return table;
+}
+
+} // namespace boundsmith

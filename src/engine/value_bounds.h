@@ -1,0 +1,14 @@
+#pragma once
+
+#include "src/engine/value_table.h"
+
+namespace boundsmith {
+
+using FuncsByName = std::map<std::string, Halide::Internal::Function>;
+
+// An entry for each tuple element of each Func, and a summary for those whose bounds follow their
+// arguments. `order` has producers first.
+FuncValueBounds
+compute_function_value_bounds(const std::vector<std::string> &order, const FuncsByName &funcs);
+
+} // namespace boundsmith

@@ -1,0 +1,42 @@
+#include "src/engine/value_table.h"
+
+#include <mutex>
+
+namespace boundsmith {
+namespace {
+
+FuncValueBounds::key_type key_of(Note note, const std::string &func, size_t index) {
+    constexpr int room_for_notes = 8;
+    return {func, -1 - static_cast<int>(note) - room_for_notes * static_cast<int>(index)};
+}
+
+} // namespace
+
+// No name of a user's has a space in it.
+const std::string &argument_name(size_t index) {
+    static std::mutex mutex;
+    static std::deque<std::string> names;
+    const std::scoped_lock lock(mutex);
+    while (names.size() <= index) {
+        names.push_back("boundsmith argument " + std::to_string(names.size()));
+    }
+    return names[index];
+}
+
+const HalideInterval *
+find_note(const FuncValueBounds &table, Note note, const std::string &func, size_t index) {
+    const auto found = table.empty() ? table.end() : table.find(key_of(note, func, index));
+    return found == table.end() ? nullptr : &found->second;
+}
+
+void add_note(FuncValueBounds &table, Note note, const std::string &func, size_t index,
+              const HalideInterval &bounds) {
+    table.insert_or_assign(key_of(note, func, index), bounds);
+}
+
+HalideInterval global_bounds(const FuncValueBounds &table, const Halide::Internal::Call &call) {
+    const auto found = table.find({call.name, call.value_index});
+    return found == table.end() ? HalideInterval::everything() : found->second;
+}
+
+} // namespace boundsmith

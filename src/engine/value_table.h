@@ -1,0 +1,38 @@
+// What the engine keeps in Halide's map of Func value bounds. Ordinary entries stay free of arguments, as
+// Halide expects. The rest go under negative tuple indices, so they travel with every copy of the map.
+#pragma once
+
+#include "src/engine/environment.h"
+
+namespace boundsmith {
+
+using FuncValueBounds = Halide::Internal::FuncValueBounds;
+
+enum class Note : uint8_t {
+    // Bounds of one tuple element, in terms of argument_name().
+    summary,
+    // Its bounds lean on those of a Func that it reads, so garbage there can break them.
+    leans_on_reads,
+    // It has no summary because of the budget.
+    cut,
+    // By dimension: the Func is staged inside a loop, and gains from a region that follows a modulo.
+    staged,
+    // Of no Func: the statement says all that may be believed of each read.
+    clamped,
+};
+
+const std::string &argument_name(size_t index);
+
+const HalideInterval *
+find_note(const FuncValueBounds &table, Note note, const std::string &func = "", size_t index = 0);
+void add_note(FuncValueBounds &table, Note note, const std::string &func = "", size_t index = 0,
+              const HalideInterval &bounds = HalideInterval::single_point(0));
+
+// The ordinary entry, or everything.
+HalideInterval global_bounds(const FuncValueBounds &table, const Halide::Internal::Call &call);
+
+inline const HalideInterval *summary_of(const FuncValueBounds &table, const Halide::Internal::Call &call) {
+    return find_note(table, Note::summary, call.name, static_cast<size_t>(call.value_index));
+}
+
+} // namespace boundsmith

@@ -1,0 +1,130 @@
+#include "src/preload/dispatch.h"
+
+#include "src/preload/loaded_halide.h"
+#include "src/preload/tally.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+namespace boundsmith {
+namespace {
+
+struct Libraries {
+    void *halide = nullptr;
+    void *engine = nullptr;
+};
+
+Dl_info about(void *function) {
+    Dl_info info{};
+    dladdr(function, &info);
+    return info;
+}
+
+// Taken on loading, since a path may be relative to a folder that the program then leaves.
+const std::filesystem::path &engine_path() {
+    static const auto *const path = new std::filesystem::path(
+        std::filesystem::weakly_canonical(about(reinterpret_cast<void *>(&about)).dli_fname)
+            .replace_filename(BOUNDSMITH_ENGINE_LIBRARY));
+    return *path;
+}
+
+Libraries load() {
+    const std::optional<std::string> path = checked_halide();
+    if (!path) {
+        refuse("the Halide in this process is no shared libHalide, so the engine cannot check its version.");
+    }
+    // The engine names no Halide of its own. It binds to this one, which Python loads privately.
+    Libraries loaded{dlopen(path->c_str(), RTLD_NOLOAD | RTLD_LAZY | RTLD_GLOBAL)};
+    const char *choice = std::getenv(engine_variable);
+    if (choice != nullptr && std::string_view(choice) == "stock") {
+        return loaded;
+    }
+    loaded.engine = dlopen(engine_path().c_str(), RTLD_NOW);
+    if (loaded.engine == nullptr) {
+        refuse("cannot load the engine for " + *path + ": " + dlerror());
+    }
+    if (!reinterpret_cast<bool (*)()>(dlsym(loaded.engine, "boundsmith_fits_halide"))()) {
+        refuse(*path + " differs from the release of Halide that the engine was built for.");
+    }
+    return loaded;
+}
+
+const Libraries &libraries() {
+    static const Libraries loaded = load();
+    return loaded;
+}
+
+void *find(void *library, const char *symbol) {
+    void *address = dlsym(library, symbol);
+    if (address == nullptr) {
+        refuse(dlerror());
+    }
+    return address;
+}
+
+// Null outside `boundsmith run`, and once that has ended.
+Tally *shared_tally() {
+    const char *path = std::getenv(tally_variable);
+    const int file = path == nullptr ? -1 : open(path, O_RDWR | O_CLOEXEC);
+    // Only that file is sealed, so a reused path is never written to.
+    const bool is_tally = file >= 0 && fcntl(file, F_GET_SEALS) == tally_seals;
+    void *mapped =
+        is_tally ? mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
+    if (file >= 0) {
+        close(file);
+    }
+    return mapped == MAP_FAILED ? nullptr : static_cast<Tally *>(mapped);
+}
+
+thread_local int queries_open = 0;
+
+[[gnu::constructor]] void check_on_start() {
+    engine_path();
+    if (!checked_halide()) {
+        check_not_static();
+    }
+}
+
+// A Halide that was loaded later, and never called, has not been looked at yet.
+[[gnu::destructor]] void check_on_exit() {
+    checked_halide();
+}
+
+} // namespace
+
+void *in_halide(const char *symbol) {
+    return find(libraries().halide, symbol);
+}
+
+void *in_engine(const char *symbol) {
+    return libraries().engine == nullptr ? nullptr : find(libraries().engine, symbol);
+}
+
+void *in_force(const char *symbol) {
+    return libraries().engine == nullptr ? in_halide(symbol) : in_engine(symbol);
+}
+
+const char *symbol_of(void *function) {
+    return about(function).dli_sname;
+}
+
+CountedQuery::CountedQuery() {
+    if (queries_open++ == 0) {
+        start_ = std::chrono::steady_clock::now();
+    }
+}
+
+CountedQuery::~CountedQuery() {
+    static Tally *const tally = shared_tally();
+    if (--queries_open == 0 && tally != nullptr) {
+        tally->queries++;
+        tally->nanoseconds += static_cast<uint64_t>(
+            std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count());
+    }
+}
+
+} // namespace boundsmith

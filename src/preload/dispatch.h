@@ -1,0 +1,29 @@
+// Sends a call on to the engine or to Halide, and counts it.
+#pragma once
+
+#include <chrono>
+
+namespace boundsmith {
+
+// The first use of any of these checks Halide and loads the engine.
+void *in_halide(const char *symbol);
+// In the engine, unless stock was asked for.
+void *in_force(const char *symbol);
+// Null if stock was asked for.
+void *in_engine(const char *symbol);
+
+// The name under which this library exports a function.
+const char *symbol_of(void *function);
+
+class CountedQuery {
+public:
+    CountedQuery();
+    CountedQuery(const CountedQuery &) = delete;
+    CountedQuery &operator=(const CountedQuery &) = delete;
+    ~CountedQuery();
+
+private:
+    std::chrono::steady_clock::time_point start_;
+};
+
+} // namespace boundsmith

@@ -1,0 +1,107 @@
+// The symbols that stand in front of libHalide's. This library needs no Halide, so any process may load it.
+// It touches no argument until it knows which Halide is calling.
+#include "src/halide/plugin.h"
+#include "src/preload/dispatch.h"
+
+namespace Halide::Internal {
+namespace {
+
+using Boxes = std::map<std::string, Box>;
+using InScope = const Scope<Interval> &;
+using Values = const FuncValueBounds &;
+using Name = const std::string &;
+using Names = const std::vector<std::string> &;
+using Funcs = const std::map<std::string, Function> &;
+using Outputs = const std::vector<Function> &;
+
+template <auto own, void *(*find)(const char *)>
+auto namesake() {
+    static const auto found =
+        reinterpret_cast<decltype(own)>(find(boundsmith::symbol_of(reinterpret_cast<void *>(own))));
+    return found;
+}
+
+template <class Pass>
+Stmt explained(Values values, Pass pass) {
+    static const auto explaining =
+        reinterpret_cast<decltype(&boundsmith_explaining)>(boundsmith::in_engine("boundsmith_explaining"));
+    Stmt result;
+    const auto run = [&] { result = pass(); };
+    explaining == nullptr ? run() : explaining(values, run);
+    return result;
+}
+
+} // namespace
+
+// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
+#define NAMESAKE(Result, name, parameters, where)                                                            \
+    namesake<static_cast<Result(*) parameters>(&name), boundsmith::where>()
+
+#define FORWARD(Result, name, parameters, arguments)                                                         \
+    Result name parameters {                                                                                 \
+        return NAMESAKE(Result, name, parameters, in_force) arguments;                                       \
+    }
+
+#define QUERY(Result, name, parameters, arguments)                                                           \
+    Result name parameters {                                                                                 \
+        const auto answer = NAMESAKE(Result, name, parameters, in_force);                                    \
+        const boundsmith::CountedQuery counted;                                                              \
+        return answer arguments;                                                                             \
+    }
+
+// These stay Halide's. They are the passes that refuse an unbounded access.
+#define EXPLAIN(name, parameters, arguments)                                                                 \
+    Stmt name parameters {                                                                                   \
+        return explained(values, [&] { return NAMESAKE(Stmt, name, parameters, in_halide) arguments; });     \
+    }
+
+QUERY(Interval, bounds_of_expr_in_scope, (const Expr &e, InScope scope, Values values, bool constant),
+      (e, scope, values, constant))
+QUERY(Interval, find_constant_bounds, (const Expr &e, InScope scope), (e, scope))
+QUERY(Expr, find_constant_bound, (const Expr &e, Direction direction, InScope scope), (e, direction, scope))
+QUERY(Boxes, boxes_required, (const Expr &e, InScope scope, Values values), (e, scope, values))
+QUERY(Box, box_required, (const Expr &e, Name name, InScope scope, Values values), (e, name, scope, values))
+QUERY(Boxes, boxes_required, (Stmt s, InScope scope, Values values), (std::move(s), scope, values))
+QUERY(Box, box_required, (Stmt s, Name name, InScope scope, Values values),
+      (std::move(s), name, scope, values))
+QUERY(Boxes, boxes_provided, (const Expr &e, InScope scope, Values values), (e, scope, values))
+QUERY(Box, box_provided, (const Expr &e, Name name, InScope scope, Values values), (e, name, scope, values))
+QUERY(Boxes, boxes_provided, (Stmt s, InScope scope, Values values), (std::move(s), scope, values))
+QUERY(Box, box_provided, (Stmt s, Name name, InScope scope, Values values),
+      (std::move(s), name, scope, values))
+QUERY(Boxes, boxes_touched, (const Expr &e, InScope scope, Values values), (e, scope, values))
+QUERY(Box, box_touched, (const Expr &e, Name name, InScope scope, Values values), (e, name, scope, values))
+QUERY(Boxes, boxes_touched, (Stmt s, InScope scope, Values values), (std::move(s), scope, values))
+QUERY(Box, box_touched, (Stmt s, Name name, InScope scope, Values values),
+      (std::move(s), name, scope, values))
+QUERY(void, merge_boxes, (Box & a, const Box &b), (a, b))
+QUERY(Box, box_union, (const Box &a, const Box &b), (a, b))
+QUERY(Box, box_intersection, (const Box &a, const Box &b), (a, b))
+QUERY(bool, boxes_overlap, (const Box &a, const Box &b), (a, b))
+QUERY(bool, box_contains, (const Box &a, const Box &b), (a, b))
+QUERY(Expr, span_of_bounds, (const Interval &bounds), (bounds))
+QUERY(FuncValueBounds, compute_function_value_bounds, (Names order, Funcs funcs), (order, funcs))
+QUERY(Stmt, clamp_unsafe_accesses, (const Stmt &s, Funcs funcs, FuncValueBounds &values), (s, funcs, values))
+
+FORWARD(Values, empty_func_value_bounds, (), ())
+FORWARD(std::ostream &, operator<<, (std::ostream & stream, const Box &box), (stream, box))
+FORWARD(void, bounds_test, (), ())
+
+EXPLAIN(bounds_inference,
+        (Stmt s, Outputs outputs, Names order, const std::vector<std::vector<std::string>> &groups,
+         Funcs funcs, Values values, const Target &target),
+        (std::move(s), outputs, order, groups, funcs, values, target))
+EXPLAIN(allocation_bounds_inference, (Stmt s, Funcs funcs, Values values), (std::move(s), funcs, values))
+EXPLAIN(add_image_checks,
+        (const Stmt &s, Outputs outputs, const Target &target, Names order, Funcs funcs, Values values,
+         bool copies),
+        (s, outputs, target, order, funcs, values, copies))
+// NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
+
+bool Box::maybe_unused() const {
+    static const auto answer = reinterpret_cast<bool (*)(const Box *)>(
+        boundsmith::in_force("_ZNK6Halide8Internal3Box12maybe_unusedEv"));
+    return answer(this);
+}
+
+} // namespace Halide::Internal

@@ -1,0 +1,150 @@
+#include "src/preload/loaded_halide.h"
+
+#include <HalideRuntime.h>
+#include <dlfcn.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <span>
+#include <vector>
+
+namespace boundsmith {
+namespace {
+
+// Halide carries the text of its runtime header, to put into generated C.
+constexpr const char *runtime_header = "halide_internal_runtime_header_HalideRuntime_h";
+// Stands for all of the replaced symbols. Its name depends on the C++ library's ABI, too.
+constexpr const char *witness_symbol = "_ZN6Halide8Internal23empty_func_value_boundsB5cxx11Ev";
+constexpr const char *built_in_advice = "Build the engine into that Halide instead: docs/engine.md says how.";
+
+std::vector<dl_phdr_info> loaded_objects() {
+    std::vector<dl_phdr_info> objects;
+    const auto add = [](dl_phdr_info *object, size_t, void *list) {
+        static_cast<std::vector<dl_phdr_info> *>(list)->push_back(*object);
+        return 0;
+    };
+    dl_iterate_phdr(add, &objects);
+    return objects;
+}
+
+std::span<const ElfW(Phdr)> segments_of(const dl_phdr_info &object) {
+    return {object.dlpi_phdr, object.dlpi_phnum};
+}
+
+template <class T>
+const T *at(ElfW(Addr) address) {
+    return reinterpret_cast<const T *>(address); // NOLINT(performance-no-int-to-ptr)
+}
+
+std::string version_in(const char *header) {
+    std::string version;
+    for (const char *part : {"#define HALIDE_VERSION_MAJOR ", "#define HALIDE_VERSION_MINOR ",
+                             "#define HALIDE_VERSION_PATCH "}) {
+        const char *line = header == nullptr ? nullptr : std::strstr(header, part);
+        if (line == nullptr) {
+            return "of an unknown version";
+        }
+        const char *number = line + std::strlen(part);
+        version.append(version.empty() ? "" : ".").append(number, std::strspn(number, "0123456789"));
+    }
+    return version;
+}
+
+// A library that was linked with -Bsymbolic or LTO binds its own calls, and has no relocation for them.
+bool asks_the_loader_for(const dl_phdr_info &object, std::string_view symbol) {
+    std::array<ElfW(Addr), DT_NUM> tags{};
+    for (const ElfW(Phdr) &segment : segments_of(object)) {
+        const auto *entry =
+            segment.p_type == PT_DYNAMIC ? at<ElfW(Dyn)>(object.dlpi_addr + segment.p_vaddr) : nullptr;
+        for (; entry != nullptr && entry->d_tag != DT_NULL; entry++) {
+            if (entry->d_tag < DT_NUM) {
+                tags.at(static_cast<size_t>(entry->d_tag)) = entry->d_un.d_ptr;
+            }
+        }
+    }
+    const auto names_it = [&](const ElfW(Rela) & relocation) {
+        return at<char>(tags[DT_STRTAB]) +
+                   at<ElfW(Sym)>(tags[DT_SYMTAB])[ELF64_R_SYM(relocation.r_info)].st_name ==
+               symbol;
+    };
+    const auto has_it = [&](size_t table, size_t bytes) {
+        const std::span relocations(at<ElfW(Rela)>(tags.at(table)), tags.at(bytes) / sizeof(ElfW(Rela)));
+        return std::any_of(relocations.begin(), relocations.end(), names_it);
+    };
+    return has_it(DT_JMPREL, DT_PLTRELSZ) || has_it(DT_RELA, DT_RELASZ);
+}
+
+bool comes_first() {
+    Dl_info winner{};
+    Dl_info self{};
+    return dladdr(dlsym(RTLD_DEFAULT, witness_symbol), &winner) != 0 &&
+           dladdr(reinterpret_cast<void *>(&comes_first), &self) != 0 && winner.dli_fbase == self.dli_fbase;
+}
+
+void check(const dl_phdr_info &halide) {
+    const std::string path = halide.dlpi_name;
+    const std::string ours =
+        std::to_string(HALIDE_VERSION_MAJOR) + "." + std::to_string(HALIDE_VERSION_MINOR) + "." +
+        std::to_string(HALIDE_VERSION_PATCH);
+    void *library = dlopen(path.c_str(), RTLD_NOLOAD | RTLD_LAZY);
+    const std::string theirs =
+        version_in(library == nullptr ? nullptr : static_cast<const char *>(dlsym(library, runtime_header)));
+    if (theirs != ours) {
+        refuse(path + " is Halide " + theirs + ", but the engine was built for Halide " + ours + ".");
+    }
+    if (!asks_the_loader_for(halide, witness_symbol)) {
+        refuse(path +
+               " cannot be interposed: it was linked with -Bsymbolic or LTO, or for another C++ library. " +
+               built_in_advice);
+    }
+    if (!comes_first()) {
+        refuse(path + " was loaded before the engine, so it cannot be interposed. Link boundsmith::engine "
+                      "into the program itself, or use `boundsmith run`.");
+    }
+}
+
+} // namespace
+
+void refuse(const std::string &reason) {
+    std::fprintf(stderr, "boundsmith: %s\n", reason.c_str());
+    std::fflush(nullptr);
+    _exit(2);
+}
+
+std::optional<std::string> checked_halide() {
+    std::optional<std::string> found;
+    for (const dl_phdr_info &object : loaded_objects()) {
+        const std::string name = std::filesystem::path(object.dlpi_name).filename();
+        if (!name.starts_with("libHalide.") && !name.starts_with("libHalide-")) {
+            continue;
+        }
+        if (found) {
+            refuse("two Halides are loaded, " + *found + " and " + object.dlpi_name + ".");
+        }
+        check(object);
+        found = object.dlpi_name;
+    }
+    return found;
+}
+
+void check_not_static() {
+    // Halide's own data is larger than this, so smaller programs need no search.
+    constexpr size_t smallest_with_halide = size_t{8} << 20;
+    constexpr std::string_view phrase = "#define HALIDE_VERSION_MAJOR ";
+    const dl_phdr_info program = loaded_objects().front();
+    for (const ElfW(Phdr) &segment : segments_of(program)) {
+        if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0 &&
+            segment.p_filesz >= smallest_with_halide &&
+            memmem(at<char>(program.dlpi_addr + segment.p_vaddr), segment.p_filesz, phrase.data(),
+                   phrase.size()) != nullptr) {
+            refuse(std::string(program_invocation_name) +
+                   " has Halide linked in statically, so it cannot be interposed. " + built_in_advice);
+        }
+    }
+}
+
+} // namespace boundsmith

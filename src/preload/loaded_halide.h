@@ -1,0 +1,19 @@
+// Finds the Halide that a process has loaded, and whether the engine can stand in front of it.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace boundsmith {
+
+// Says why on standard error, and ends the process with status 2.
+[[noreturn]] void refuse(const std::string &reason);
+
+// The path of the shared libHalide, if one is loaded. Refuses one that the engine was not built for, or whose
+// calls would not reach it.
+std::optional<std::string> checked_halide();
+
+// Refuses a program that has a Halide of its own linked in.
+void check_not_static();
+
+} // namespace boundsmith

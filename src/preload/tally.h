@@ -1,0 +1,23 @@
+// What `boundsmith run` shares with every process below it, through a file that they all map.
+#pragma once
+
+#include <fcntl.h>
+
+#include <atomic>
+#include <cstdint>
+
+namespace boundsmith {
+
+inline constexpr const char *tally_variable = "BOUNDSMITH_TALLY";
+// "stock" has Halide's own functions answer, under the same clock.
+inline constexpr const char *engine_variable = "BOUNDSMITH_ENGINE";
+
+inline constexpr int tally_seals = F_SEAL_SEAL | F_SEAL_SHRINK | F_SEAL_GROW;
+
+struct Tally {
+    // A query that another makes is not counted again.
+    std::atomic<uint64_t> queries;
+    std::atomic<uint64_t> nanoseconds;
+};
+
+} // namespace boundsmith
