@@ -19,8 +19,8 @@ endif()
 
 include(Component)
 
-boundsmith_component(rules FOLDERS rules rules/core)
-boundsmith_component(engine FOLDERS src/binding src/engine USES rules)
+boundsmith_component(rules FOLDERS rules rules/core LEVEL fast)
+boundsmith_component(engine FOLDERS src/binding src/engine USES rules LEVEL fast)
 include(Engine)
 
 if(NOT BOUNDSMITH_WORKBENCH)

@@ -3,3 +3,7 @@ boundsmith_program(bench_tightness SOURCES tightness.cpp USES verifier)
 boundsmith_program(bench_prove SOURCES prove.cpp USES verifier LINKS nlohmann_json::nlohmann_json)
 target_compile_definitions(bench_prove PRIVATE BOUNDSMITH_PROGRAM="$<TARGET_FILE:boundsmith>")
 add_dependencies(bench_prove boundsmith)
+
+add_executable(bench_app_driver apps/driver.cpp)
+target_link_libraries(bench_app_driver PRIVATE Halide::Runtime nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+add_custom_target(bench_apps DEPENDS bench_app_driver boundsmith)

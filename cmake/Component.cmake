@@ -9,28 +9,42 @@ target_compile_options(boundsmith_options INTERFACE
     "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=" -ffp-contract=off -fPIC -fno-semantic-interposition
     -Wall -Wextra -Wconversion -Wno-missing-field-initializers)
 
-# Halide.h takes seconds to parse, so it is precompiled once for all targets.
+# Halide.h takes seconds to parse, so it is precompiled. The engine runs inside every compile, and is
+# optimized even where the rest is built for a quick start. GCC needs a header of its own for that.
 file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
-add_library(boundsmith_precompiled OBJECT "${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp")
-target_link_libraries(boundsmith_precompiled PRIVATE boundsmith_options)
-target_precompile_headers(boundsmith_precompiled PRIVATE <Halide.h> <filesystem> <span>)
+set(boundsmith_level_plain "")
+set(boundsmith_level_fast "$<$<CONFIG:Release>:-O2>")
+foreach(level IN ITEMS plain fast)
+    add_library(boundsmith_header_${level} OBJECT EXCLUDE_FROM_ALL "${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp")
+    target_link_libraries(boundsmith_header_${level} PRIVATE boundsmith_options)
+    target_compile_options(boundsmith_header_${level} PRIVATE ${boundsmith_level_${level}})
+    target_precompile_headers(boundsmith_header_${level} PRIVATE <Halide.h> <filesystem> <future> <span>)
+endforeach()
 
-function(boundsmith_compile target uses links)
+function(boundsmith_precompile target level)
+    target_compile_options(${target} PRIVATE ${boundsmith_level_${level}})
+    target_precompile_headers(${target} REUSE_FROM boundsmith_header_${level})
+endfunction()
+
+function(boundsmith_compile target level uses links)
     list(TRANSFORM uses PREPEND boundsmith_)
     target_link_libraries(${target} PUBLIC boundsmith_options ${uses} ${links})
-    target_precompile_headers(${target} REUSE_FROM boundsmith_precompiled)
+    boundsmith_precompile(${target} ${level})
 endfunction()
 
 # A layer of the program. Rules register themselves and nothing need name them, so a layer is a set of
 # objects that all get linked, and not an archive to pick from.
 function(boundsmith_component name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;SOURCES;USES;LINKS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "LEVEL" "FOLDERS;SOURCES;USES;LINKS")
+    if(NOT arg_LEVEL)
+        set(arg_LEVEL plain)
+    endif()
     foreach(folder IN LISTS arg_FOLDERS)
         file(GLOB found CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
         list(APPEND arg_SOURCES ${found})
     endforeach()
     add_library(boundsmith_${name} OBJECT ${arg_SOURCES})
-    boundsmith_compile(boundsmith_${name} "${arg_USES}" "${arg_LINKS}")
+    boundsmith_compile(boundsmith_${name} ${arg_LEVEL} "${arg_USES}" "${arg_LINKS}")
     set_target_properties(boundsmith_${name} PROPERTIES COMPILE_WARNING_AS_ERROR "${BOUNDSMITH_WERROR}")
     target_sources(boundsmith_${name} INTERFACE
         "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:$<TARGET_OBJECTS:boundsmith_${name}>>")
@@ -39,5 +53,5 @@ endfunction()
 function(boundsmith_program name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;LINKS")
     add_executable(${name} ${arg_SOURCES})
-    boundsmith_compile(${name} "${arg_USES}" "${arg_LINKS}")
+    boundsmith_compile(${name} plain "${arg_USES}" "${arg_LINKS}")
 endfunction()

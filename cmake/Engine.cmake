@@ -11,7 +11,7 @@ function(boundsmith_library name kind)
     add_library(${name} ${kind} ${ARGN})
     # Compiled against Halide, but linked to none.
     target_link_libraries(${name} PRIVATE "$<COMPILE_ONLY:boundsmith_options>")
-    target_precompile_headers(${name} REUSE_FROM boundsmith_precompiled)
+    boundsmith_precompile(${name} fast)
     set(exports "${PROJECT_SOURCE_DIR}/src/halide/exports.map")
     target_link_options(${name} PRIVATE "LINKER:--version-script=${exports}" LINKER:-Bsymbolic-functions)
     set_target_properties(${name} PROPERTIES

@@ -17,3 +17,9 @@ boundsmith_program(engine_alone SOURCES engine_alone.cpp USES engine)
 add_test(NAME Engine.LinksOnlyHalide COMMAND engine_alone)
 
 add_test(NAME Rules.AreTightAtEightBits COMMAND bench_tightness 50)
+
+# Linked as a user's program is, so every pipeline in it gets the engine's bounds.
+file(GLOB pipeline_tests CONFIGURE_DEPENDS pipelines/*_test.cpp)
+boundsmith_program(boundsmith_pipeline_tests SOURCES main.cpp ${pipeline_tests}
+                   LINKS boundsmith::engine GTest::gmock rapidcheck)
+gtest_discover_tests(boundsmith_pipeline_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)

@@ -13,9 +13,12 @@ Expr End::expr() const {
 }
 
 Cond same(const End &a, const End &b) {
-    const Cond equal_constants = a.range.is_single() && b.range.is_single() && a.range.lo == b.range.lo;
     const bool one_node = a.node.defined() && a.node.same_as(b.node);
-    const Cond shared = one_node || observer == nullptr ? one_node : observer->may_share_a_node(a, b);
+    if (one_node || a.present.is_false() || b.present.is_false()) {
+        return a.present && b.present;
+    }
+    const Cond equal_constants = a.range.is_single() && b.range.is_single() && a.range.lo == b.range.lo;
+    const Cond shared = observer == nullptr ? false : observer->may_share_a_node(a, b);
     return a.present && b.present && (shared || equal_constants);
 }
 

@@ -48,19 +48,6 @@ bool is_closed_zero(const Num &a) {
     return a.is_known() && !a.open() && (a == 0).is_true();
 }
 
-// The lesser or the greater of two. A closed number caps an open one that runs off the other way, even
-// where the stand-in is the tighter: min(x / 1000, 5000000) has an upper end.
-Num pick(Op op, const Num &a, const Num &b) {
-    if (!a.is_known() || !b.is_known()) {
-        return build_binary(op, a, b);
-    }
-    const Num chosen = choose(op == Op::min ? a < b : b < a, a, b);
-    if (!chosen.open() || (a.open() && b.open())) {
-        return chosen;
-    }
-    return chosen.with_open(op == Op::min ? chosen.real() < 0 : chosen.real() > 0);
-}
-
 double compute_math(Op op, double x) {
     switch (op) {
     case Op::sqrt:
@@ -112,11 +99,11 @@ std::string Num::to_string() const {
     return {text.data(), std::to_chars(text.data(), text.data() + text.size(), real_).ptr};
 }
 
-Num operator+(const Num &a, const Num &b) {
+Num detail::add(const Num &a, const Num &b) {
     return arithmetic(Op::add, a, b, a.open() || b.open(), std::plus<>());
 }
 
-Num operator-(const Num &a, const Num &b) {
+Num detail::subtract(const Num &a, const Num &b) {
     return arithmetic(Op::sub, a, b, a.open() || b.open(), std::minus<>());
 }
 
@@ -139,7 +126,7 @@ Num operator-(const Num &a) {
     return 0 - a;
 }
 
-Num choose(Cond condition, const Num &if_true, const Num &if_false) {
+Num detail::choose(Cond condition, const Num &if_true, const Num &if_false) {
     const bool real = if_true.is_real() || if_false.is_real();
     if (condition.is_known()) {
         const Num &chosen = condition.is_true() ? if_true : if_false;
@@ -148,12 +135,17 @@ Num choose(Cond condition, const Num &if_true, const Num &if_false) {
     return build_num(Op::choose, real, {condition.term(), term_as(real, if_true), term_as(real, if_false)});
 }
 
-Num min(const Num &a, const Num &b) {
-    return pick(Op::min, a, b);
-}
-
-Num max(const Num &a, const Num &b) {
-    return pick(Op::max, a, b);
+// The lesser or the greater of two. A closed number caps an open one that runs off the other way, even
+// where the stand-in is the tighter: min(x / 1000, 5000000) has an upper end.
+Num detail::pick(Op op, const Num &a, const Num &b) {
+    if (!a.is_known() || !b.is_known()) {
+        return build_binary(op, a, b);
+    }
+    const Num chosen = boundsmith::choose(op == Op::min ? a < b : b < a, a, b);
+    if (!chosen.open() || (a.open() && b.open())) {
+        return chosen;
+    }
+    return chosen.with_open(op == Op::min ? chosen.real() < 0 : chosen.real() > 0);
 }
 
 Num clamp(const Num &value, const Num &lo, const Num &hi) {
@@ -168,8 +160,8 @@ Num as_number(Cond condition) {
     return choose(condition, 1, 0);
 }
 
-Cond is_open(const Num &a) {
-    return a.is_known() ? a.open() : Cond::from_term(build(Op::is_open, Sort::boolean, {a.term()}));
+Cond detail::may_be_open(const Num &a) {
+    return Cond::from_term(build(Op::is_open, Sort::boolean, {a.term()}));
 }
 
 Num pow2(const Num &exponent) {

@@ -78,6 +78,15 @@ Cond compare(Op op, const Num &a, const Num &b);
 inline bool known_integers(const Num &a, const Num &b) {
     return a.is_known() && b.is_known() && !a.is_real() && !b.is_real();
 }
+inline bool alike_integers(const Num &a, const Num &b) {
+    return known_integers(a, b) && a.open() == b.open();
+}
+// The general cases of what is inline below.
+Num add(const Num &a, const Num &b);
+Num subtract(const Num &a, const Num &b);
+Num choose(Cond condition, const Num &if_true, const Num &if_false);
+Num pick(Op op, const Num &a, const Num &b);
+Cond may_be_open(const Num &a);
 } // namespace detail
 
 inline Cond operator&&(Cond a, Cond b) {
@@ -113,22 +122,37 @@ inline Cond operator!=(const Num &a, const Num &b) {
 }
 
 // If either operand is real, so is the result. Integer division is Euclidean; x / 0 and x % 0 are 0.
-Num operator+(const Num &a, const Num &b);
-Num operator-(const Num &a, const Num &b);
+inline Num operator+(const Num &a, const Num &b) {
+    return detail::known_integers(a, b) ? Num(a.integer() + b.integer()).with_open(a.open() || b.open()) : detail::add(a, b);
+}
+inline Num operator-(const Num &a, const Num &b) {
+    return detail::known_integers(a, b) ? Num(a.integer() - b.integer()).with_open(a.open() || b.open()) : detail::subtract(a, b);
+}
 Num operator*(const Num &a, const Num &b);
 Num operator/(const Num &a, const Num &b);
 Num operator%(const Num &a, const Num &b);
 Num operator-(const Num &a);
 
-Num choose(Cond condition, const Num &if_true, const Num &if_false);
-Num min(const Num &a, const Num &b);
-Num max(const Num &a, const Num &b);
+inline Num choose(Cond condition, const Num &if_true, const Num &if_false) {
+    if (condition.is_known() && if_true.is_real() == if_false.is_real()) {
+        return condition.is_true() ? if_true : if_false;
+    }
+    return detail::choose(condition, if_true, if_false);
+}
+inline Num min(const Num &a, const Num &b) {
+    return detail::alike_integers(a, b) ? (a.integer() < b.integer() ? a : b) : detail::pick(Op::min, a, b);
+}
+inline Num max(const Num &a, const Num &b) {
+    return detail::alike_integers(a, b) ? (b.integer() < a.integer() ? a : b) : detail::pick(Op::max, a, b);
+}
 Num clamp(const Num &value, const Num &lo, const Num &hi);
 Num abs(const Num &a);
 // 1 for true and 0 for false, as Halide's bool.
 Num as_number(Cond condition);
 // Under proof this may be either, so a rule that asks is proved for both answers.
-Cond is_open(const Num &a);
+inline Cond is_open(const Num &a) {
+    return a.is_known() ? a.open() : detail::may_be_open(a);
+}
 
 inline constexpr int max_exponent = 127;
 // 2^n, with n held to [0, max_exponent].

@@ -2,6 +2,8 @@
 
 #include "rules/core/num.h"
 
+#include <limits>
+
 namespace boundsmith {
 
 // The constants between which a value lies. Always lo <= hi; where nothing is known, the type's limits.
@@ -35,11 +37,26 @@ inline Range hull(const Range &a, const Range &b) {
 }
 
 // The least and greatest finite values of a type.
-Range limits(Type type);
+inline Range limits(Type type) {
+    if (!type.is_integer()) {
+        const double most =
+            type == types::float32 ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
+        return {-most, most};
+    }
+    const uint64_t all_ones = UINT64_MAX >> (64 - type.bits);
+    if (type.is_unsigned()) {
+        return {0, all_ones};
+    }
+    return {-static_cast<int64_t>(all_ones >> 1) - 1, all_ones >> 1};
+}
 
 // The same, for a value of which nothing is known. Halide expects such a value to be unbounded unless it
 // is an integer of at most 16 bits, so these ends are open.
-Range anything(Type type);
+inline Range anything(Type type) {
+    const Range whole = limits(type);
+    const bool open = !type.is_integer() || type.bits > 16;
+    return {whole.lo.with_open(open && !type.is_unsigned()), whole.hi.with_open(open)};
+}
 
 inline Cond fits(Type type, const Range &range) {
     return limits(type).contains(range);

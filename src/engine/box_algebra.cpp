@@ -67,7 +67,7 @@ Box box_union(const Box &a, const Box &b) {
     }
     const Region first = region_from(a);
     const Region second = region_from(b);
-    return to_box(tidied(merged(first, second), first, second), {});
+    return to_box(tidied(merged(first, second), first, second));
 }
 
 Box box_intersection(const Box &a, const Box &b) {
@@ -81,7 +81,7 @@ Box box_intersection(const Box &a, const Box &b) {
     for (size_t i = 0; i < a.size(); i++) {
         common.sides.push_back(settled_by(box::intersection, int32, first.sides[i], second.sides[i]));
     }
-    return to_box(tidied(std::move(common), first, second), {});
+    return to_box(tidied(std::move(common), first, second));
 }
 
 bool boxes_overlap(const Box &a, const Box &b) {

@@ -72,8 +72,16 @@ private:
 
     // A condition on the pipeline's arguments alone goes one way for a whole run.
     bool is_fixed(const Expr &condition, Place place) {
-        const Bounded truth = walker_.bound(condition, {place.scope});
-        return truth.invariant && truth.outermost == Bounded::no_binding;
+        constexpr size_t largest = 4096;
+        return is_no_larger_than(condition, largest) && !names_a_binding(condition, place) &&
+               walker_.bound(ir::remove_likelies(condition)).invariant;
+    }
+
+    bool names_a_binding(const Expr &expr, Place place) {
+        const auto *variable = expr.as<ir::Variable>();
+        bool found = variable != nullptr && walker_.environment().find(variable->name, place.scope) != nullptr;
+        for_each_child(expr, [&](const Expr &child) { found = found || names_a_binding(child, place); });
+        return found;
     }
 
     template <class Node, class Walk>

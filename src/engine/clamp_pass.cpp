@@ -192,17 +192,15 @@ private:
         return ir::IfThenElse::make(decided, if_true, mutate(test->else_case));
     }
 
-    Stmt visit(const ir::Realize *realize) override {
-        reads_.note_realization(realize->name);
-        return IRMutator::visit(realize);
-    }
-
-    Stmt visit(const ir::ProducerConsumer *stage) override {
-        reads_.enter(*stage);
-        Stmt result = IRMutator::visit(stage);
-        reads_.leave(*stage);
+    template <class Node>
+    Stmt followed(const Node *node) {
+        reads_.enter(*node);
+        Stmt result = IRMutator::visit(node);
+        reads_.leave(*node);
         return result;
     }
+    Stmt visit(const ir::Realize *storage) override { return followed(storage); }
+    Stmt visit(const ir::ProducerConsumer *stage) override { return followed(stage); }
 
     const FuncValueBounds &table_;
     ValidReads reads_;

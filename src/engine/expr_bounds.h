@@ -4,12 +4,10 @@
 
 namespace boundsmith {
 
-// What Halide's functions of these names promise, from the proved rules. docs/architecture.md has the
-// contract.
+// What Halide's function of this name promises, from the proved rules. docs/architecture.md has the contract.
 HalideInterval bounds_of_expr_in_scope(
     const Expr &expr, const IntervalScope &scope, const FuncValueBounds &func_bounds = {},
     bool constant_mode = false, StepListener listener = {});
-HalideInterval find_constant_bounds(const Expr &expr, const IntervalScope &scope);
 
 // As Halide's passes take them, with its sentinels for missing ends. An end that is `original` stays so.
 HalideInterval to_halide(const Interval &interval, Halide::Type type, const Expr &original = {});

@@ -62,7 +62,7 @@ void Footprints::add_choice(const Expr &condition, Footprints &&if_true, Footpri
 std::map<std::string, Box> Footprints::boxes() && {
     std::map<std::string, Box> all;
     for (auto &[name, footprint] : by_name_) {
-        all.emplace(name, to_box(finished(std::move(footprint)), *abbreviations_));
+        all.emplace(name, to_box(finished(std::move(footprint)), abbreviations_));
     }
     return all;
 }

@@ -1,6 +1,7 @@
 #include "src/engine/leaves.h"
 
 #include "rules/idioms.h"
+#include "src/engine/plain_range.h"
 #include "src/engine/walker.h"
 
 #include <cmath>
@@ -12,8 +13,12 @@ namespace ir = Halide::Internal;
 
 Range constant_range(const Expr &expr) {
     static const ir::FuncValueBounds no_funcs;
-    if (const auto *variable = expr.as<ir::Variable>()) {
-        return declared_range(*variable);
+    const auto of_leaf = [](const Expr &leaf) {
+        const auto *variable = leaf.as<ir::Variable>();
+        return variable != nullptr ? std::optional(declared_range(*variable)) : std::nullopt;
+    };
+    if (const std::optional<Range> range = plain_range(expr, of_leaf)) {
+        return *range;
     }
     return Walker(IntervalScope::empty_scope(), no_funcs, {.constant_mode = true}).bound(expr).interval.range;
 }

@@ -2,6 +2,7 @@
 
 #include "rules/boxes.h"
 #include "rules/operators.h"
+#include "src/binding/children.h"
 #include "src/engine/leaves.h"
 
 namespace boundsmith {
@@ -70,6 +71,34 @@ bool has_room(const Interval &side) {
     return (!at_limit && !too_wide).is_true();
 }
 
+void collect_names(const Expr &expr, std::vector<const std::string *> &names) {
+    if (const auto *variable = expr.as<ir::Variable>()) {
+        names.push_back(&variable->name);
+    }
+    for_each_child(expr, [&](const Expr &child) { collect_names(child, names); });
+}
+
+bool names_any(const Expr &expr, const std::vector<const std::string *> &names) {
+    const auto *variable = expr.as<ir::Variable>();
+    bool found = variable != nullptr && std::any_of(names.begin(), names.end(), [&](const std::string *name) { return *name == variable->name; });
+    for_each_child(expr, [&](const Expr &child) { found = found || names_any(child, names); });
+    return found;
+}
+
+// The simplifier can make nothing of the lesser or the greater of two ends with no name in common.
+bool is_settled(const End &end) {
+    constexpr size_t largest_searched = 4096;
+    const auto are_unrelated = [&](const auto *node) {
+        std::vector<const std::string *> names;
+        if (node == nullptr || !is_no_larger_than(node->b, 8) || !is_no_larger_than(node->a, largest_searched)) {
+            return false;
+        }
+        collect_names(node->b, names);
+        return !names.empty() && !names_any(node->a, names);
+    };
+    return are_unrelated(end.node.as<ir::Min>()) || are_unrelated(end.node.as<ir::Max>());
+}
+
 } // namespace
 
 Interval side_from(const HalideInterval &given) {
@@ -98,17 +127,18 @@ Region region_from(const Box &box) {
     return region;
 }
 
-Box to_box(const Region &region, const Abbreviations &abbreviations) {
+Box to_box(const Region &region, const Abbreviations *abbreviations) {
+    const auto spelled = [&](const End &end) { return abbreviations != nullptr ? abbreviations->spelled_out(end.expr()) : end.expr(); };
     Box box;
     box.used = region.used;
     for (const Interval &side : region.sides) {
         HalideInterval ends = HalideInterval::everything();
         if (has_room(side)) {
-            ends.min = side.lo.present.is_true() ? abbreviations.spelled_out(side.lo.expr()) : ends.min;
+            ends.min = side.lo.present.is_true() ? spelled(side.lo) : ends.min;
             ends.max =
                 side.is_point().is_true() ? ends.min
                 : side.hi.present.is_true()
-                    ? abbreviations.spelled_out(side.hi.expr())
+                    ? spelled(side.hi)
                     : ends.max;
         }
         box.push_back(ends);
@@ -163,7 +193,7 @@ Region tidied(Region region, const Region &a, const Region &b) {
         for (const auto end : {&Interval::lo, &Interval::hi}) {
             if (end == &Interval::hi && is_point) {
                 side.hi = side.lo;
-            } else if (!(same(side.*end, a.sides[i].*end) || same(side.*end, b.sides[i].*end)).is_true()) {
+            } else if (!(same(side.*end, a.sides[i].*end) || same(side.*end, b.sides[i].*end)).is_true() && !is_settled(side.*end)) {
                 side.*end = simplified(side.*end);
             }
         }

@@ -18,7 +18,8 @@ Interval side_from(const HalideInterval &given);
 // Whether Halide can size a buffer by it.
 bool is_usable(const Interval &side);
 Region region_from(const Box &box);
-Box to_box(const Region &region, const Abbreviations &abbreviations);
+// Ends that were made by a walk need its abbreviations.
+Box to_box(const Region &region, const Abbreviations *abbreviations = nullptr);
 
 // All that either holds. Their ranks must agree.
 Region merged(const Region &a, const Region &b);

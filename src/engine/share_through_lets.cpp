@@ -10,6 +10,7 @@ namespace {
 namespace ir = Halide::Internal;
 
 constexpr size_t largest_repeated = 16;
+constexpr size_t largest_left_alone = 128;
 
 // A let or a vector can only have come whole from the caller, and is left as it came.
 std::vector<Expr> parts_of(const Expr &expr) {
@@ -56,7 +57,7 @@ std::vector<Expr> count_uses(const Expr &root, Nodes &nodes) {
 } // namespace
 
 Expr share_through_lets(const Expr &expr) {
-    if (is_no_larger_than(expr, 2 * largest_repeated)) {
+    if (is_no_larger_than(expr, largest_left_alone)) {
         return expr;
     }
     Nodes nodes;

@@ -29,14 +29,22 @@ bool slides(const ir::Function &func) {
 
 } // namespace
 
-ValidReads::ValidReads(const FuncsByName &funcs, const FuncValueBounds &table)
-    : funcs_(funcs), table_(table) {
-    for (const auto &[name, func] : funcs) {
-        any_slides_ = any_slides_ || slides(func);
+void ValidReads::enter(const ir::Realize &storage) {
+    realized_.insert(storage.name);
+    if (slides(funcs_.at(storage.name))) {
+        sliding_.insert(storage.name);
     }
 }
 
-// Sliding rewinds a loop to warm its window up, which takes along whatever else is in that loop.
+void ValidReads::leave(const ir::Realize &storage) {
+    sliding_.erase(storage.name);
+}
+
+// Sliding rewinds a loop to fill its window, and all that comes before the window's consumer runs then too.
+bool ValidReads::may_be_warming_up() const {
+    return std::any_of(sliding_.begin(), sliding_.end(), [&](const std::string &func) { return !ready_at_.contains(func); });
+}
+
 bool ValidReads::computes_extra(const ir::Function &func) const {
     // An output is asked for the whole of its buffer, and a run that would write beyond that is refused.
     const bool is_output = !realized_.contains(func.name());
@@ -51,13 +59,17 @@ bool ValidReads::computes_extra(const ir::Function &func) const {
                !stage.fused_pairs().empty() || !stage.fuse_level().level.is_inlined();
     };
     const ir::FuncSchedule &schedule = func.schedule();
-    return any_slides_ || (!schedule.bounds().empty() && !schedule.compute_level().is_root()) ||
+    return (!schedule.bounds().empty() && !schedule.compute_level().is_root()) ||
            any_stage(func, is_widened);
 }
 
 void ValidReads::enter(const ir::ProducerConsumer &stage) {
     if (stage.is_producer) {
         producers_.push_back({stage.name, computes_extra(funcs_.at(stage.name))});
+        // Its extra points may land on those that an earlier iteration left in the window.
+        if (producers_.back().computes_extra && sliding_.contains(stage.name)) {
+            incomplete_.insert(stage.name);
+        }
     } else {
         ready_at_[stage.name] = producers_.size();
     }
@@ -90,7 +102,7 @@ bool ValidReads::judge(const ir::Call &read, bool may_be_unused) {
     const auto ready = ready_at_.find(read.name);
     const bool is_computed =
         ready != ready_at_.end() && !may_be_unused && !incomplete_.contains(read.name) &&
-        !slides(funcs_.at(read.name)) &&
+        !may_be_warming_up() &&
         std::none_of(producers_.begin() + static_cast<ptrdiff_t>(ready->second), producers_.end(),
                      std::mem_fn(&Producer::computes_extra));
     const bool is_ideal = is_computed && !tainted_.contains(read.name);

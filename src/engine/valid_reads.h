@@ -9,10 +9,10 @@ namespace boundsmith {
 // Follows a statement in the order in which it runs.
 class ValidReads {
 public:
-    ValidReads(const FuncsByName &funcs, const FuncValueBounds &table);
+    ValidReads(const FuncsByName &funcs, const FuncValueBounds &table) : funcs_(funcs), table_(table) {}
 
-    // An output has none.
-    void note_realization(const std::string &func) { realized_.insert(func); }
+    void enter(const Halide::Internal::Realize &storage);
+    void leave(const Halide::Internal::Realize &storage);
     void enter(const Halide::Internal::ProducerConsumer &stage);
     void leave(const Halide::Internal::ProducerConsumer &stage);
 
@@ -29,11 +29,13 @@ private:
     };
 
     bool computes_extra(const Halide::Internal::Function &func) const;
+    bool may_be_warming_up() const;
 
     const FuncsByName &funcs_;
     const FuncValueBounds &table_;
-    bool any_slides_ = false;
+    // Every Func but the outputs.
     std::set<std::string> realized_;
+    std::set<std::string> sliding_;
     std::vector<Producer> producers_;
     // For each Func that is ready, how many producers enclose its own.
     std::map<std::string, size_t> ready_at_;

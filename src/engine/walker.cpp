@@ -6,6 +6,7 @@
 #include "rules/operators.h"
 #include "src/engine/compound_nodes.h"
 #include "src/engine/leaves.h"
+#include "src/engine/plain_range.h"
 
 namespace boundsmith {
 namespace {
@@ -66,6 +67,15 @@ Bounded Walker::visit(const Expr &node, Place place) {
     }
     if (is_literal(node)) {
         return {literal_interval(node), true};
+    }
+    const auto if_free = [&](const Expr &leaf) {
+        const auto *named = leaf.as<ir::Variable>();
+        const bool is_free = named != nullptr && shared_.resolve(*named, place.scope) == nullptr;
+        return is_free ? std::optional(declared_range(*named)) : std::nullopt;
+    };
+    const bool may_skip_steps = !options_.constant_mode && !options_.listener;
+    if (const std::optional<Range> range = may_skip_steps ? plain_range(node, if_free) : std::nullopt) {
+        return {range->is_single().is_true() ? Interval::constant(types::int32, *range) : point_interval(node, *range), true};
     }
     return stack_.descend([&] {
         return node.is_sole_reference() ? visit_limited(node, place) : visit_shared(node, place);

@@ -2,6 +2,7 @@
 #include "src/engine/box_algebra.h"
 #include "src/engine/box_walker.h"
 #include "src/engine/clamp_pass.h"
+#include "src/engine/constant_bounds.h"
 #include "src/engine/expr_bounds.h"
 
 #include <iostream>

@@ -1,0 +1,57 @@
+#include "src/engine/constant_bounds.h"
+
+#include "src/engine/expr_bounds.h"
+#include "src/engine/leaves.h"
+#include "src/engine/plain_range.h"
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+
+// Nothing for an entry that is inverted, or has an end that is not a literal.
+std::optional<Range> range_in_scope(const ir::Variable &variable, const IntervalScope &scope) {
+    const Range declared = declared_range(variable);
+    const HalideInterval *entry = scope.find(variable.name);
+    if (entry == nullptr) {
+        return declared;
+    }
+    const auto end = [](const Expr &given, bool present, const Num &otherwise) {
+        return !present ? std::optional(otherwise) : given.type() == Halide::Int(32) ? literal_value(given) : std::nullopt;
+    };
+    const std::optional<Num> lo = end(entry->min, entry->has_lower_bound(), declared.lo);
+    const std::optional<Num> hi = end(entry->max, entry->has_upper_bound(), declared.hi);
+    return lo && hi && (*lo <= *hi).is_true() && !variable.param.defined() ? std::optional(Range{*lo, *hi}) : std::nullopt;
+}
+
+// Where no value occurs twice, interval arithmetic is exact and the simplifier has nothing to add.
+std::optional<Range> uncorrelated_range(const Expr &expr, const IntervalScope &scope) {
+    std::vector<const Expr *> leaves;
+    return plain_range(expr, [&](const Expr &leaf) -> std::optional<Range> {
+        const auto *variable = leaf.as<ir::Variable>();
+        const auto *call = leaf.as<ir::Call>();
+        const bool is_unknown = call != nullptr && call->call_type == ir::Call::Extern;
+        if ((variable == nullptr && !is_unknown) || std::any_of(leaves.begin(), leaves.end(), [&](const Expr *seen) { return ir::graph_equal(*seen, leaf); })) {
+            return std::nullopt;
+        }
+        leaves.push_back(&leaf);
+        return is_unknown ? anything(types::int32) : range_in_scope(*variable, scope);
+    });
+}
+
+} // namespace
+
+HalideInterval find_constant_bounds(const Expr &expr, const IntervalScope &scope) {
+    if (expr.type().is_handle()) {
+        return HalideInterval::everything();
+    }
+    if (const std::optional<Range> range = uncorrelated_range(expr, scope)) {
+        const Type type = types::int32;
+        return to_halide(settle(Interval{type, End::missing(type), End::missing(type), *range}), expr.type());
+    }
+    const Expr prepared = ir::bound_correlated_differences(ir::simplify(ir::remove_likelies(expr)));
+    const HalideInterval bounds = boundsmith::bounds_of_expr_in_scope(prepared, scope, {}, true);
+    return {is_literal(bounds.min) ? bounds.min : HalideInterval::neg_inf(), is_literal(bounds.max) ? bounds.max : HalideInterval::pos_inf()};
+}
+
+} // namespace boundsmith

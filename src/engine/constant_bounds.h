@@ -1,0 +1,10 @@
+#pragma once
+
+#include "src/engine/environment.h"
+
+namespace boundsmith {
+
+// Each end is a literal or missing.
+HalideInterval find_constant_bounds(const Expr &expr, const IntervalScope &scope);
+
+} // namespace boundsmith

@@ -1,0 +1,49 @@
+// Most index arithmetic needs only its constant range: in constant mode, and wherever nothing varies. The
+// range rules alone give that at a fraction of the cost of a walk.
+#pragma once
+
+#include "rules/operators.h"
+
+namespace boundsmith {
+
+// For a small tree of int32 arithmetic, and nothing for any other. `of_leaf` gives the range of a node that
+// is no such operator and no literal, or nothing.
+template <class OfLeaf>
+std::optional<Range> plain_range(const Expr &expr, OfLeaf &of_leaf, int &room) {
+    namespace ir = Halide::Internal;
+    const auto by = [&](const Operator &op, const auto *node) -> std::optional<Range> {
+        const std::optional<Range> a = plain_range(node->a, of_leaf, room);
+        const std::optional<Range> b = a ? plain_range(node->b, of_leaf, room) : a;
+        static const Signature signature(types::int32, {types::int32, types::int32});
+        return a && b ? std::optional(op.range_at(signature, *a, *b)) : std::nullopt;
+    };
+    if (--room < 0 || expr.type() != Halide::Int(32)) {
+        return std::nullopt;
+    }
+    switch (expr.node_type()) {
+    case ir::IRNodeType::IntImm:
+        return Range::of(expr.as<ir::IntImm>()->value);
+    case ir::IRNodeType::Add:
+        return by(ops::add, expr.as<ir::Add>());
+    case ir::IRNodeType::Sub:
+        return by(ops::sub, expr.as<ir::Sub>());
+    case ir::IRNodeType::Mul:
+        return by(ops::mul, expr.as<ir::Mul>());
+    case ir::IRNodeType::Div:
+        return by(ops::div, expr.as<ir::Div>());
+    case ir::IRNodeType::Min:
+        return by(ops::min, expr.as<ir::Min>());
+    case ir::IRNodeType::Max:
+        return by(ops::max, expr.as<ir::Max>());
+    default:
+        return of_leaf(expr);
+    }
+}
+
+template <class OfLeaf>
+std::optional<Range> plain_range(const Expr &expr, OfLeaf of_leaf) {
+    int room = 48;
+    return plain_range(expr, of_leaf, room);
+}
+
+} // namespace boundsmith
