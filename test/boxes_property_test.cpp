@@ -166,9 +166,9 @@ TEST(BoxesProperty, EveryAccessLiesInsideItsBox) {
             if (sites.empty()) {
                 continue;
             }
-            RC_ASSERT(!box.used.defined() || value_of(box.used, arguments) == 1);
-            RC_ASSERT(!box[0].has_lower_bound() || value_of(box[0].min, arguments) <= *sites.begin());
-            RC_ASSERT(!box[0].has_upper_bound() || value_of(box[0].max, arguments) >= *sites.rbegin());
+            RC_ASSERT((!box.used.defined() || value_of(box.used, arguments) == 1));
+            RC_ASSERT((!box[0].has_lower_bound() || value_of(box[0].min, arguments) <= *sites.begin()));
+            RC_ASSERT((!box[0].has_upper_bound() || value_of(box[0].max, arguments) >= *sites.rbegin()));
             is_checked |= box[0].is_bounded();
         }
         cases++;

@@ -24,7 +24,7 @@ TEST(Rules, GetTheOperatorsRightThatStockGetsWrong) {
     EXPECT_EQ(bounds("widen_right_mul(x, y)", {"x:uint64=[0,9223372036854775808]", "y:uint32=[2,2]"}),
               "[-inf, inf]");
     EXPECT_EQ(bounds("x % -3.0f", {"x:float32=[0,10]"}), "[-3, 0]");
-    EXPECT_EQ(bounds("if_then_else(x < 5, x + 10)", {"x=[0,9]"}), "[0, 19]");
+    EXPECT_EQ(bounds("if_then_else(x < 5, x + 10)", {"x=[0,9]"}), "[0, 14]");
     EXPECT_EQ(bounds("abs(x)", {"x=[-2147483648,0]"}), "[0, 2147483648]");
     EXPECT_EQ(bounds("sqrt(x * x)", {"x:float32=[-2,2]"}), "[0, 2]");
 }

@@ -106,7 +106,7 @@ class Bench:
         memory = least(lambda one: one.peak_kilobytes)
         self.query_ratios.append(queries[1] / queries[0])
         stock, ours = ((one.folder / "app.stmt").read_text() for one in runs[0])
-        slid = [len(re.findall(r"\w \(\S+\.\$n[,.]", text)) for text in (stock, ours)]
+        slid = [len(set(re.findall(r"\w \((\S+\.\$n)[,.]", text))) for text in (stock, ours)]
         return {
             "queries": f"{runs[0][0].queries}/{runs[0][1].queries}",
             "query ms": f"{queries[0] * 1000:.1f}/{queries[1] * 1000:.1f}",

@@ -40,6 +40,17 @@ bool is_exact(const FuncValueBounds &table, const ir::Call &read) {
     return bounds_at(table, read).is_single_point();
 }
 
+bool is_cheaper_than_loading(const FuncValueBounds &table, const ir::Call &read) {
+    const HalideInterval *summary = summary_of(table, read);
+    if (summary == nullptr || !summary->is_single_point() || !read.func.defined() ||
+        find_note(table, Note::leans_on_reads, read.name, static_cast<size_t>(read.value_index)) == nullptr) {
+        return false;
+    }
+    // Whoever stages or traces a Func wants to see it run.
+    const ir::Function func(read.func);
+    return !func.is_wrapper() && !func.is_tracing_loads() && !func.is_tracing_stores() && is_no_larger_than(ir::simplify(summary->min), 3);
+}
+
 Expr promised(const Expr &value, const Expr &least, const Expr &most) {
     return ir::Call::make(
         value.type(), ir::Call::promise_clamped, {value, least, most}, ir::Call::PureIntrinsic);

@@ -1,5 +1,6 @@
 #include "src/engine/box_walker.h"
 
+#include "rules/boxes.h"
 #include "src/engine/extern_regions.h"
 #include "src/engine/footprints.h"
 #include "src/engine/losses.h"
@@ -55,12 +56,27 @@ private:
 
     bool is_wanted(const std::string &name) const { return query_.only.empty() || name == query_.only; }
 
+    // The clamp pass promises that a read of a staged Func lies in the region computed. That region alone
+    // then gives an allocation of a constant size, where the index would only blur it.
+    Bounded bound_index(const Expr &index, Place place) {
+        const ir::Call *promise = place.follows_periods ? ir::Call::as_intrinsic(index, {ir::Call::promise_clamped}) : nullptr;
+        const auto is_value = [&](const Expr &limit) { return ir::graph_equal(limit, promise->args[0]); };
+        if (promise == nullptr || is_value(promise->args[1]) || is_value(promise->args[2])) {
+            return walker_.bound(index, place);
+        }
+        Bounded first = walker_.bound(promise->args[1], place);
+        const Bounded last = walker_.bound(promise->args[2], place);
+        first.interval = unified(settled_by(loop::between, types::int32, first.interval, last.interval, Interval::unknown(types::int32)));
+        first.lost_at = first.lost_at != nullptr ? first.lost_at : last.lost_at;
+        return first;
+    }
+
     void access(const std::string &name, const std::vector<Expr> &indices, Place place) {
         Region region;
         region.sides.reserve(indices.size());
         for (size_t i = 0; i < indices.size(); i++) {
             place.follows_periods = find_note(query_.func_bounds, Note::staged, name, i) != nullptr;
-            Bounded index = walker_.bound(Halide::cast<int32_t>(indices[i]), place);
+            Bounded index = bound_index(Halide::cast<int32_t>(indices[i]), place);
             if (!is_usable(index.interval)) {
                 losses_.record(
                     {name, i, indices[i], Expr(index.lost_at), std::string(producer_)}, query_.func_bounds);

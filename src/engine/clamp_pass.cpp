@@ -24,12 +24,19 @@ struct Use {
     }
 };
 
+bool has_long_period(const Expr &expr) {
+    const auto *modulo = expr.as<ir::Mod>();
+    bool found = modulo != nullptr && ir::as_const_int(modulo->b).value_or(0) >= shortest_period_followed;
+    for_each_child(expr, [&](const Expr &child) { found = found || has_long_period(child); });
+    return found;
+}
+
 // An index with a valid read of a Func whose value is known exactly becomes a promise that it equals its
 // *inlined* form. Later passes simplify and bound that form just as if the Func had been inlined, while
 // the code that runs still loads it.
 class ClampPass : public ir::IRMutator {
 public:
-    ClampPass(const FuncsByName &funcs, const FuncValueBounds &table) : table_(table), reads_(funcs, table) {}
+    ClampPass(const FuncsByName &funcs, const FuncValueBounds &table) : funcs_(funcs), table_(table), reads_(funcs, table) {}
 
 private:
     struct LetUse {
@@ -99,17 +106,32 @@ private:
         return is_inlined ? ir::Variable::make(variable->type, inlined_name(variable->name)) : Expr(variable);
     }
 
-    Expr read(const ir::Call *call) {
-        const std::vector<Expr> arguments = indices(call->args);
-        const bool is_unchanged =
-            std::equal(arguments.begin(), arguments.end(), call->args.begin(), std::mem_fn(&Expr::same_as));
-        Expr value = is_unchanged ? Expr(call) : with_children(call, arguments, 1);
-        if (call->call_type == ir::Call::Image || reads_.is_producing(call->name)) {
-            return value;
+    // An allocation covers both what is written and what is read. The two follow a modulo in the same way
+    // but are spelled apart, so without this their hull would have no constant size.
+    void tie_to_staged_region(const ir::Function &func, std::vector<Expr> &site) const {
+        for (size_t i = 0; i < site.size(); i++) {
+            if (find_note(table_, Note::staged, func.name(), i) != nullptr && has_long_period(site[i])) {
+                const std::string region = func.name() + ".s" + std::to_string(func.updates().size()) + "." + func.args()[i];
+                const auto end = [&](const char *which) { return ir::Variable::make(Halide::Int(32), region + which); };
+                site[i] = promised(site[i], end(".min"), end(".max"));
+            }
         }
-        const bool is_valid = reads_.judge(*call, use_.may_be_unused);
-        const bool keeps_loading = is_valid && !inlining_ && is_exact(table_, *call);
-        return !use_.steers || keeps_loading ? value : bounded_read(*value.as<ir::Call>(), table_, is_valid);
+    }
+
+    Expr read(const ir::Call *call) {
+        std::vector<Expr> site = indices(call->args);
+        const bool is_judged = call->call_type == ir::Call::Halide && !reads_.is_producing(call->name);
+        const ValidReads::Verdict verdict = is_judged ? reads_.judge(*call, use_.may_be_unused) : ValidReads::Verdict{};
+        const bool steers = is_judged && use_.steers;
+        const bool loads_exact_value = steers && verdict.is_valid && !inlining_ && is_exact(table_, *call) && !is_cheaper_than_loading(table_, *call);
+        const bool is_bounded = steers && !loads_exact_value;
+        // A summary's arguments must stay as plain as they would be if it were inlined.
+        if (verdict.is_computed && !is_bounded) {
+            tie_to_staged_region(funcs_.at(call->name), site);
+        }
+        const bool is_unchanged = std::equal(site.begin(), site.end(), call->args.begin(), std::mem_fn(&Expr::same_as));
+        const Expr value = is_unchanged ? Expr(call) : with_children(call, site, 1);
+        return is_bounded ? bounded_read(*value.as<ir::Call>(), table_, verdict.is_valid) : value;
     }
 
     Expr visit(const ir::Call *call) override {
@@ -202,6 +224,7 @@ private:
     Stmt visit(const ir::Realize *storage) override { return followed(storage); }
     Stmt visit(const ir::ProducerConsumer *stage) override { return followed(stage); }
 
+    const FuncsByName &funcs_;
     const FuncValueBounds &table_;
     ValidReads reads_;
     ir::Scope<LetUse> lets_;
@@ -213,7 +236,6 @@ private:
 } // namespace
 
 Stmt clamp_unsafe_accesses(const Stmt &stmt, const FuncsByName &funcs, FuncValueBounds &table) {
-    Stmt clamped = ClampPass(funcs, table).mutate(stmt);
     add_note(table, Note::clamped);
     for (const auto &[name, func] : funcs) {
         for (size_t i = 0; i < func.args().size(); i++) {
@@ -222,7 +244,7 @@ Stmt clamp_unsafe_accesses(const Stmt &stmt, const FuncsByName &funcs, FuncValue
             }
         }
     }
-    return clamped;
+    return ClampPass(funcs, table).mutate(stmt);
 }
 
 } // namespace boundsmith

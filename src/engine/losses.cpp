@@ -97,7 +97,9 @@ std::string explanation(const Loss &loss, const FuncValueBounds &func_bounds) {
         if (!inner.defined()) {
             break;
         }
-        owner = ", in the definition of " + call->name;
+        // An ImageParam reads its buffer through a Func that the user never wrote.
+        const bool is_users = !call->name.ends_with("_im");
+        owner = is_users ? ", in the definition of " + call->name : owner;
         node = inner;
     }
     text << "  The bound is lost at " << brief(node) << owner << ".\n  " << cause_at(node, func_bounds)

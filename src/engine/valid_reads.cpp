@@ -98,7 +98,7 @@ void ValidReads::note_undef() {
 
 // A Func inside a producer's loops is computed for the points that those loops really visit. One outside
 // them is computed only for the points that the producer was asked for.
-bool ValidReads::judge(const ir::Call &read, bool may_be_unused) {
+ValidReads::Verdict ValidReads::judge(const ir::Call &read, bool may_be_unused) {
     const auto ready = ready_at_.find(read.name);
     const bool is_computed =
         ready != ready_at_.end() && !may_be_unused && !incomplete_.contains(read.name) &&
@@ -109,8 +109,8 @@ bool ValidReads::judge(const ir::Call &read, bool may_be_unused) {
     for (const Producer &producer : is_ideal ? std::span<const Producer>() : producers_) {
         tainted_.insert(producer.name);
     }
-    return is_ideal || (is_computed && find_note(table_, Note::leans_on_reads, read.name,
-                                                 static_cast<size_t>(read.value_index)) == nullptr);
+    return {is_computed, is_ideal || (is_computed && find_note(table_, Note::leans_on_reads, read.name,
+                                                 static_cast<size_t>(read.value_index)) == nullptr)};
 }
 
 bool is_staged(const ir::Function &func, size_t dimension) {

@@ -16,8 +16,14 @@ public:
     void enter(const Halide::Internal::ProducerConsumer &stage);
     void leave(const Halide::Internal::ProducerConsumer &stage);
 
+    struct Verdict {
+        // The site lies in the region that was computed.
+        bool is_computed;
+        // And what it holds lies within the Func's bounds.
+        bool is_valid;
+    };
     // `may_be_unused` if the read happens whether or not its value is wanted, as in an arm of a select.
-    bool judge(const Halide::Internal::Call &read, bool may_be_unused);
+    Verdict judge(const Halide::Internal::Call &read, bool may_be_unused);
     // The Func being produced leaves some sites as they were.
     void note_undef();
     bool is_producing(const std::string &func) const;

@@ -21,6 +21,9 @@ enum class Note : uint8_t {
     clamped,
 };
 
+// Below this a whole period is small, and worth more as a constant size than it costs to compute.
+inline constexpr int shortest_period_followed = 17;
+
 const std::string &argument_name(size_t index);
 
 const HalideInterval *

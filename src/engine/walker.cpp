@@ -13,9 +13,6 @@ namespace {
 
 namespace ir = Halide::Internal;
 
-// Below this a whole period is small, and worth more as a constant size than it costs to compute.
-constexpr int shortest_period_followed = 17;
-
 bool is_point(const Bounded &bounded) {
     return bounded.interval.is_point().is_true();
 }

@@ -108,7 +108,7 @@ TEST_F(Garbage, NeedsNoClampWhereEveryReadIsOfAComputedPoint) {
     out(x) = mid(x);
     const std::string code = lowered(out);
     const std::string consumer = code.substr(code.find("produce mid"));
-    EXPECT_THAT(consumer, testing::AllOf(HasSubstr("index["), HasSubstr("exact["), Not(testing::ContainsRegex(R"((min|max)\((index|exact)\[)"))));
+    EXPECT_THAT(consumer, testing::AllOf(HasSubstr("[" + index.name() + "["), HasSubstr("[" + exact.name() + "["), Not(HasSubstr("min("))));
     EXPECT_THAT(run(out, {3}), ElementsAre(3, 15, 30));
 }
 

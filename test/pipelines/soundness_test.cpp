@@ -37,8 +37,8 @@ TEST(Pipelines, FloatsAreCovered) {
 }
 
 TEST(Pipelines, AbsStaysBoundedAsAnIndex) {
-    EXPECT_EQ(needs(abs(x - 6), 10), Span(0, 6));
-    EXPECT_EQ(needs(absd(x, 6), 10), Span(0, 6));
+    EXPECT_EQ(needs(i32(abs(x - 6)), 10), Span(0, 6));
+    EXPECT_EQ(needs(i32(absd(x, 6)), 10), Span(0, 6));
     EXPECT_EQ(needs(saturating_cast<int>(abs(x - 6)), 10), Span(0, 6));
     EXPECT_EQ(needs(i32(min(abs(x - 6), 2147483647)), 10), Span(0, 6));
     Param<int> m("m", 4);
@@ -102,7 +102,7 @@ TEST(Pipelines, AnUnboundedAccessIsExplainedAndItsFixWorks) {
     out(x) = table(max(scaled(x), 0));
     scaled.compute_root();
     table.compute_root();
-    EXPECT_THAT(refusal_of(out), AllOf(HasSubstr("table is accessed"), HasSubstr("Nothing bounds the values of raw_im"), HasSubstr("clamp")));
+    EXPECT_THAT(refusal_of(out), AllOf(HasSubstr(table.name() + " is accessed"), HasSubstr("lost at raw("), HasSubstr("clamp")));
 }
 
 TEST(Pipelines, CompileAlikeOnSeveralThreads) {
