@@ -7,3 +7,7 @@ add_dependencies(bench_prove boundsmith)
 add_executable(bench_app_driver apps/driver.cpp)
 target_link_libraries(bench_app_driver PRIVATE Halide::Runtime nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 add_custom_target(bench_apps DEPENDS bench_app_driver boundsmith)
+
+boundsmith_program(bench_engine SOURCES engine.cpp USES verifier)
+target_compile_definitions(bench_engine PRIVATE BOUNDSMITH_PROGRAM="$<TARGET_FILE:boundsmith>")
+add_dependencies(bench_engine boundsmith)

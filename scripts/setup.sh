@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs what is missing and builds what is stale. Sourced by ./boundsmith, test/run and .ci/run, each of
+# Installs what is missing and builds what is stale. Sourced by the scripts that users run, each of
 # which sets $root first. All that it prints goes to standard error.
 #
 # Halide_ROOT and Z3_ROOT name an installation of your own. BOUNDSMITH_BUILD names another build folder.
@@ -45,15 +45,22 @@ need_wheels() {
     cp "$root/requirements.txt" "$deps/installed.txt"
 }
 
+wheel_folder() {
+    echo "$deps"/venv/lib/python3*/site-packages
+}
+
+halide_root() {
+    echo "${Halide_ROOT:-$(wheel_folder)/halide}"
+}
+
 # Configures again only when the options have changed. Once the tests have been asked for, they stay on.
 configure() {
-    local wheels tests=$1
-    wheels=$(echo "$deps"/venv/lib/python3*/site-packages)
+    local tests=$1
     grep -qs BOUNDSMITH_TESTS=ON "$build/options.txt" && tests=ON
     local options=(-S "$root" -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O1
         "-DCMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache)" "-DBOUNDSMITH_TESTS=$tests"
         "-DBOUNDSMITH_WERROR=${BOUNDSMITH_WERROR:-OFF}"
-        "-DHalide_ROOT=${Halide_ROOT:-$wheels/halide}" "-DZ3_ROOT=${Z3_ROOT:-$wheels/z3}")
+        "-DHalide_ROOT=$(halide_root)" "-DZ3_ROOT=${Z3_ROOT:-$(wheel_folder)/z3}")
     [[ -f $build/build.ninja && $(cat "$build/options.txt" 2>/dev/null) == "${options[*]}" ]] && return 0
     cmake --fresh "${options[@]}" >&2 || fail "CMake could not configure the build"
     echo "${options[*]}" >"$build/options.txt"

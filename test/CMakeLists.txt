@@ -12,6 +12,22 @@ target_compile_definitions(boundsmith_tests PRIVATE BOUNDSMITH_PROGRAM="$<TARGET
                            BOUNDSMITH_WITH_DRAFTS="$<TARGET_FILE:boundsmith_with_drafts>")
 add_dependencies(boundsmith_tests boundsmith boundsmith_with_drafts)
 
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+target_compile_definitions(boundsmith_tests PRIVATE BOUNDSMITH_PYTHON="${Python3_EXECUTABLE}")
+
+# Halides that the engine must refuse.
+add_library(mock_older SHARED mock_halide.cpp)
+add_library(mock_symbolic SHARED mock_halide.cpp)
+add_executable(mock_static mock_halide.cpp)
+target_compile_definitions(mock_older PRIVATE MOCK_MAJOR="19")
+target_compile_definitions(mock_symbolic PRIVATE MOCK_MAJOR="21")
+target_compile_definitions(mock_static PRIVATE MOCK_MAJOR="21")
+target_link_options(mock_symbolic PRIVATE LINKER:-Bsymbolic-functions)
+foreach(mock IN ITEMS older symbolic)
+    set_target_properties(mock_${mock} PROPERTIES OUTPUT_NAME Halide LIBRARY_OUTPUT_DIRECTORY ${mock})
+endforeach()
+add_dependencies(boundsmith_tests mock_older mock_symbolic mock_static)
+
 # It would not link if the engine needed Z3, or anything but Halide.
 boundsmith_program(engine_alone SOURCES engine_alone.cpp USES engine)
 add_test(NAME Engine.LinksOnlyHalide COMMAND engine_alone)

@@ -1,6 +1,6 @@
 // The walk over statements is not proved, so random ones are run, and each access must lie in its box.
-#include "src/engine/box_walker.h"
 #include "src/binding/children.h"
+#include "src/engine/box_walker.h"
 #include "verifier/evaluator.h"
 
 #include <gtest/gtest.h>
@@ -37,7 +37,8 @@ public:
             const std::string name = any_name();
             const Expr min = number(1);
             const Expr extent = pick(2) == 0 ? Expr(pick(6)) : ir::Min::make(number(1), 5);
-            return ir::For::make(name, min, extent, ir::ForType::Serial, Halide::Partition::Auto, Halide::DeviceAPI::None, statement(depth - 1));
+            return ir::For::make(name, min, extent, ir::ForType::Serial, Halide::Partition::Auto,
+                                 Halide::DeviceAPI::None, statement(depth - 1));
         }
         case 4:
         case 5: {
@@ -96,10 +97,17 @@ private:
         const Expr a = form < 6 ? number(depth) : truth(depth - 1);
         const Expr b = form < 6 ? number(depth / 2) : truth(depth - 1);
         const std::array<std::function<Expr()>, 11> forms{
-            [&] { return ir::LT::make(a, b); }, [&] { return ir::LE::make(a, b); }, [&] { return ir::GT::make(a, b); },
-            [&] { return ir::GE::make(a, b); }, [&] { return ir::EQ::make(a, b); }, [&] { return ir::NE::make(a, b); },
-            [&] { return ir::And::make(a, b); }, [&] { return ir::Or::make(a, b); }, [&] { return ir::Not::make(a); },
-            [&] { return Halide::likely(a); }, [&] { return ir::Let::make(any_name(), number(1), a); },
+            [&] { return ir::LT::make(a, b); },
+            [&] { return ir::LE::make(a, b); },
+            [&] { return ir::GT::make(a, b); },
+            [&] { return ir::GE::make(a, b); },
+            [&] { return ir::EQ::make(a, b); },
+            [&] { return ir::NE::make(a, b); },
+            [&] { return ir::And::make(a, b); },
+            [&] { return ir::Or::make(a, b); },
+            [&] { return ir::Not::make(a); },
+            [&] { return Halide::likely(a); },
+            [&] { return ir::Let::make(any_name(), number(1), a); },
         };
         return forms.at(static_cast<size_t>(form))();
     }
@@ -146,7 +154,8 @@ void run(const Stmt &stmt, Values values, std::set<int> &sites) {
         run(block->rest, values, sites);
     } else if (const auto *reading = stmt.as<ir::Evaluate>()) {
         run(reading->value, values, sites);
-    } else if (const auto *write = stmt.as<ir::Provide>(); write != nullptr && value_of(write->predicate, values) != 0) {
+    } else if (const auto *write = stmt.as<ir::Provide>();
+               write != nullptr && value_of(write->predicate, values) != 0) {
         sites.insert(value_of(write->args[0], values));
     }
 }

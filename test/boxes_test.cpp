@@ -25,7 +25,8 @@ Stmt write(const std::string &index, const std::string &predicate = "0 < 1") {
 }
 
 Stmt loop(const std::string &name, const std::string &min, const std::string &extent, const Stmt &body) {
-    return ir::For::make(name, of(min), of(extent), ir::ForType::Serial, Halide::Partition::Auto, Halide::DeviceAPI::None, body);
+    return ir::For::make(name, of(min), of(extent), ir::ForType::Serial, Halide::Partition::Auto,
+                         Halide::DeviceAPI::None, body);
 }
 
 Stmt let(const std::string &name, const std::string &value, const Stmt &body) {
@@ -57,14 +58,17 @@ std::string box_of_f(const Stmt &stmt) {
 }
 
 Box box(const std::string &min, const std::string &max, const std::string &used = "") {
-    const auto end = [](const std::string &text, const Expr &infinity) { return text.empty() ? infinity : of(text); };
+    const auto end = [](const std::string &text, const Expr &infinity) {
+        return text.empty() ? infinity : of(text);
+    };
     Box made({HalideInterval(end(min, HalideInterval::neg_inf()), end(max, HalideInterval::pos_inf()))});
     made.used = used.empty() ? Expr() : of(used);
     return made;
 }
 
 TEST(Boxes, FollowLoopsAndLets) {
-    EXPECT_EQ(box_of_f(loop("x", "a", "n", let("y", "x*2", read("f(y - 1) + f(y + 1)")))), "[((a*2) + -1), (((a + n)*2) + -1)]");
+    EXPECT_EQ(box_of_f(loop("x", "a", "n", let("y", "x*2", read("f(y - 1) + f(y + 1)")))),
+              "[((a*2) + -1), (((a + n)*2) + -1)]");
     EXPECT_EQ(box_of_f(over_ten(loop("y", "x", "10 - x", read("f(y)")))), "[0, 18]");
     EXPECT_EQ(box_of_f(over_ten(let("y.loop_max", "9", loop("y", "x", "10 - x", read("f(y)"))))), "[0, 9]");
     EXPECT_EQ(box_of_f(loop("x", "g(0)", "4", read("f(x, 1)"))), "[-inf, inf][1, 1]");
@@ -92,7 +96,10 @@ TEST(Boxes, NarrowThroughLogic) {
     EXPECT_EQ(box_of_f(over_ten(when("x < 2 || p < 0", read("f(x)")))), "[0, 9]");
     EXPECT_EQ(box_of_f(over_ten(when("x != 0", read("f(x)")))), "[1, 9]");
     EXPECT_EQ(box_of_f(over_ten(when("x < 4", read("0"), read("f(x)")))), "[4, 9]");
-    EXPECT_EQ(box_of_f(over_ten(let("c", "x < 4", ir::IfThenElse::make(ir::Variable::make(Halide::Bool(), "c"), read("f(x)"))))), "[0, 3]");
+    EXPECT_EQ(
+        box_of_f(over_ten(
+            let("c", "x < 4", ir::IfThenElse::make(ir::Variable::make(Halide::Bool(), "c"), read("f(x)"))))),
+        "[0, 3]");
 }
 
 TEST(Boxes, NarrowSubexpressionsAndTheirOperands) {
@@ -110,19 +117,27 @@ TEST(Boxes, NarrowSubexpressionsAndTheirOperands) {
 
 TEST(Boxes, NarrowTheLetsThatDependOnAVariableInTheirOwnScope) {
     EXPECT_EQ(box_of_f(over_ten(let("z", "x + 2", when("x < 5", read("f(z)"))))), "[2, 6]");
-    EXPECT_EQ(box_of_f(over_ten(let("y", "0", let("z", "x + y", let("y", "100", when("x < 5", read("f(z)"))))))), "[0, 4]");
+    EXPECT_EQ(
+        box_of_f(over_ten(let("y", "0", let("z", "x + y", let("y", "100", when("x < 5", read("f(z)"))))))),
+        "[0, 4]");
     EXPECT_EQ(box_of_f(over_ten(when("x*x < 5", let("x", "x + 3", read("f(x*x)"))))), "[9, 144]");
 }
 
 TEST(Boxes, AReadInAConditionIsNotBelievedAcrossAWrite) {
     const std::string small = "0 <= g(0) && g(0) < 4";
     EXPECT_EQ(box_of_f(when(small, write("g(0)"))), "[0, 3]");
-    EXPECT_EQ(box_of_f(when(small, ir::Block::make(ir::Provide::make("g", {9}, {0}, ir::const_true()), write("g(0)")))), "[-inf, inf]");
+    EXPECT_EQ(box_of_f(when(
+                  small, ir::Block::make(ir::Provide::make("g", {9}, {0}, ir::const_true()), write("g(0)")))),
+              "[-inf, inf]");
 }
 
-TEST(Boxes, ALikelyTagStaysOnTheEndThatItFavours) {
-    const HalideInterval side = boxes(loop("x", "a", "8", when("likely(x <= m)", write("x"))))["f"][0];
-    EXPECT_EQ(boundsmith::text_of(side), "[a, min(likely(a + 7), m)]");
+TEST(Boxes, ALikelyTagMarksTheEndThatItFavoursInAnExpressionOnly) {
+    IntervalScope scope;
+    scope.push("x", {of("a"), of("b")});
+    const Expr guarded = of("if_then_else(likely(x <= m), f(x))");
+    const BoxQuery query{true, false, "", scope, {}};
+    EXPECT_EQ(boundsmith::text_of(find_boxes(guarded, query)["f"][0]), "[a, min(likely(b), m)]");
+    EXPECT_EQ(boundsmith::text_of(find_boxes(ir::Evaluate::make(guarded), query)["f"][0]), "[a, min(b, m)]");
 }
 
 TEST(Boxes, BothArmsOfASelectAreReadButOnlyOneOfAnIfThenElse) {
@@ -135,11 +150,14 @@ TEST(Boxes, BothArmsOfASelectAreReadButOnlyOneOfAnIfThenElse) {
 
 TEST(Boxes, AConditionOnArgumentsMakesABoxConditional) {
     EXPECT_EQ(box_of_f(when("p < 0", read("f(1)"))), "[1, 1] if (p < 0)");
-    EXPECT_EQ(box_of_f(when("p < 0", read("f(1)"), read("f(5)"))), "[select(p < 0, 1, 5), select(p < 0, 1, 5)]");
-    EXPECT_EQ(box_of_f(ir::Block::make(read("f(1)"), when("p < 0", read("f(5)")))), "[1, select(p < 0, 5, 1)]");
+    EXPECT_EQ(
+        box_of_f(when("p < 0", read("f(1)"), read("f(5)"))), "[select(p < 0, 1, 5), select(p < 0, 1, 5)]");
+    EXPECT_EQ(
+        box_of_f(ir::Block::make(read("f(1)"), when("p < 0", read("f(5)")))), "[1, select(p < 0, 5, 1)]");
     EXPECT_EQ(box_of_f(when("p < 0", read("f(1)"), ir::AssertStmt::make(ir::const_false(), 0))), "[1, 1]");
     EXPECT_EQ(box_of_f(when("div_round_to_zero(1, p) < 0", read("f(1)"))), "[1, 1]");
-    EXPECT_THAT(box_of_f(when("likely(p < 0)", read("f(1)"))), testing::HasSubstr(" if (uint1)likely(p < 0)"));
+    EXPECT_THAT(
+        box_of_f(when("likely(p < 0)", read("f(1)"))), testing::HasSubstr(" if (uint1)likely(p < 0)"));
 }
 
 TEST(Boxes, ASharedReadCountsUnderEachBinding) {
@@ -149,7 +167,8 @@ TEST(Boxes, ASharedReadCountsUnderEachBinding) {
 
 TEST(Boxes, ADeclaredBoxLetsNoLoopVariableEscape) {
     const Expr func = ir::Variable::make(Halide::Handle(), "f");
-    const Expr declared = ir::Call::make(Halide::Int(32), ir::Call::declare_box_touched, {func, of("x"), of("x + 1")}, ir::Call::Intrinsic);
+    const Expr declared = ir::Call::make(
+        Halide::Int(32), ir::Call::declare_box_touched, {func, of("x"), of("x + 1")}, ir::Call::Intrinsic);
     EXPECT_EQ(box_of_f(over_ten(ir::Evaluate::make(declared))), "[0, 10]");
 }
 
@@ -176,11 +195,13 @@ TEST(BoxAlgebra, UnionFollowsWhichBoxesAreInUse) {
     EXPECT_EQ(text_of(boundsmith::box_union(box("0", "a"), box("-1", "a + 2"))), "[-1, (a + 2)]");
     EXPECT_EQ(text_of(boundsmith::box_union(box("0", ""), box("1", "2"))), "[0, inf]");
     EXPECT_EQ(text_of(boundsmith::box_union(Box(), box("1", "2", "p < 0"))), "[1, 2] if (p < 0)");
-    EXPECT_EQ(text_of(boundsmith::box_union(box("0", "1", "p < 0"), box("0", "5", "!(p < 0)"))), "[0, select(p < 0, 1, 5)]");
+    EXPECT_EQ(text_of(boundsmith::box_union(box("0", "1", "p < 0"), box("0", "5", "!(p < 0)"))),
+              "[0, select(p < 0, 1, 5)]");
     const Box either = boundsmith::box_union(box("0", "1", "p < 0"), box("4", "5", "q < 0"));
     const auto at = [&](int p, int q) {
         const std::map<std::string, Expr> values{{"p", p}, {"q", q}};
-        Box given({HalideInterval(ir::substitute(values, either[0].min), ir::substitute(values, either[0].max))});
+        Box given(
+            {HalideInterval(ir::substitute(values, either[0].min), ir::substitute(values, either[0].max))});
         return ir::can_prove(ir::substitute(values, either.used)) ? text_of(given) : "unused";
     };
     EXPECT_EQ(at(-1, -1) + at(-1, 0) + at(0, -1) + at(0, 0), "[0, 5][0, 1][4, 5]unused");
@@ -188,7 +209,8 @@ TEST(BoxAlgebra, UnionFollowsWhichBoxesAreInUse) {
 }
 
 TEST(BoxAlgebra, IntersectionAndOverlapAllowMissingEnds) {
-    EXPECT_EQ(text_of(boundsmith::box_intersection(box("", "9", "p < 0"), box("2", ""))), "[2, 9] if (p < 0)");
+    EXPECT_EQ(
+        text_of(boundsmith::box_intersection(box("", "9", "p < 0"), box("2", ""))), "[2, 9] if (p < 0)");
     EXPECT_TRUE(boundsmith::box_intersection(Box(), box("0", "1")).empty());
     EXPECT_FALSE(boundsmith::boxes_overlap(box("", "a"), box("a + 1", "")));
     EXPECT_TRUE(boundsmith::boxes_overlap(box("", "a"), box("a", "")));
@@ -205,7 +227,9 @@ TEST(BoxAlgebra, ContainmentMustBeProved) {
 }
 
 TEST(BoxAlgebra, ASpanIsNeverLessThanTheDistanceBetweenTheEnds) {
-    const auto span = [](const std::string &lo, const std::string &hi) { return ir::simplify(boundsmith::span_of_bounds({of(lo), of(hi)})); };
+    const auto span = [](const std::string &lo, const std::string &hi) {
+        return ir::simplify(boundsmith::span_of_bounds({of(lo), of(hi)}));
+    };
     EXPECT_EQ(to_string(span("max(min(a, m), 0) - b", "max(min(a + 7, m), 0) - b")), "7");
     const std::map<std::string, Expr> inverted{{"p", 10}, {"q", 5}};
     EXPECT_EQ(to_string(ir::simplify(ir::substitute(inverted, span("min(p, 0)", "min(q, 0)")))), "0");
@@ -216,7 +240,9 @@ TEST(ConstantBounds, AreLiteralsOrMissingAndSeeCorrelations) {
     IntervalScope scope;
     scope.push("x", {0, 9});
     scope.push("y", {0, of("n")});
-    const auto constant = [&](const std::string &text) { return boundsmith::text_of(boundsmith::find_constant_bounds(of(text), scope)); };
+    const auto constant = [&](const std::string &text) {
+        return boundsmith::text_of(boundsmith::find_constant_bounds(of(text), scope));
+    };
     EXPECT_EQ(constant("x*2 + 1"), "[1, 19]");
     EXPECT_EQ(constant("x + y"), "[0, inf]");
     EXPECT_EQ(constant("min(p, 8)"), "[-inf, 8]");

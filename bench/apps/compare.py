@@ -71,9 +71,23 @@ class Bench:
         folder = self.options.work / app / engine
         folder.mkdir(parents=True, exist_ok=True)
         command = [self.options.build / "boundsmith", "run", "--stats", "--engine", engine, "--"]
-        command += [self.generator(app), "-g", app, "-f", "app", "-o", folder, "-e", emit, *settings, *APPS[app]]
+        command += [
+            self.generator(app),
+            "-g",
+            app,
+            "-f",
+            "app",
+            "-o",
+            folder,
+            "-e",
+            emit,
+            *settings,
+            *APPS[app],
+        ]
         with (folder / "log.txt").open("w+") as log:
-            process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | {"HL_TIME_LOWERING_PASSES": "1"})
+            process = subprocess.Popen(
+                command, stdout=log, stderr=log, env=os.environ | {"HL_TIME_LOWERING_PASSES": "1"}
+            )
             _, status, usage = os.wait4(process.pid, 0)
             log.seek(0)
             text = log.read()
@@ -114,17 +128,28 @@ class Bench:
             **self.ratio(app, "lowering", lowering[0], lowering[1], 1),
             **self.ratio(app, "memory", memory[0], memory[1], 1.1),
             **self.check(app, "slid loops", slid[1] >= slid[0], f"{slid[0]}/{slid[1]}"),
-            **self.check(app, "fixed sizes", keeps_fixed_sizes(stock, ours), "kept" if keeps_fixed_sizes(stock, ours) else "lost"),
+            **self.check(
+                app,
+                "fixed sizes",
+                keeps_fixed_sizes(stock, ours),
+                "kept" if keeps_fixed_sizes(stock, ours) else "lost",
+            ),
         }
 
     def running(self, app: str) -> Row:
         libraries = []
         for one in self.both(app, "object", "target=host"):
             libraries.append(one.folder / "app.so")
-            subprocess.run(["g++", "-shared", "-Wl,-Bsymbolic", one.folder / "app.o", "-o", libraries[-1]], check=True)
+            subprocess.run(
+                ["g++", "-shared", "-Wl,-Bsymbolic", one.folder / "app.o", "-o", libraries[-1]], check=True
+            )
         driver = [self.options.build / "bench_app_driver", *libraries, str(self.options.seconds)]
         stock, ours = json.loads(subprocess.run(driver, check=True, stdout=subprocess.PIPE).stdout)
-        sides = [pair for name in stock["inputs"] for pair in zip(stock["inputs"][name], ours["inputs"][name], strict=True)]
+        sides = [
+            pair
+            for name in stock["inputs"]
+            for pair in zip(stock["inputs"][name], ours["inputs"][name], strict=True)
+        ]
         is_inside = all(theirs[0] <= mine[0] and mine[1] <= theirs[1] for theirs, mine in sides)
         inputs = "same" if stock["inputs"] == ours["inputs"] else "smaller" if is_inside else "larger"
         is_identical = stock["output"] == ours["output"]
@@ -138,7 +163,9 @@ class Bench:
     def arm(self, app: str) -> Row:
         sizes = []
         for one in self.both(app, "object", "target=arm-64-linux-no_runtime"):
-            sections = subprocess.run(["size", "-A", one.folder / "app.o"], check=True, stdout=subprocess.PIPE, text=True).stdout
+            sections = subprocess.run(
+                ["size", "-A", one.folder / "app.o"], check=True, stdout=subprocess.PIPE, text=True
+            ).stdout
             sizes.append(sum(int(size) for size in re.findall(r"^\.text\S*\s+(\d+)", sections, re.MULTILINE)))
         return self.ratio(app, "arm-64 code", sizes[0], sizes[1], 1.02)
 
@@ -189,7 +216,9 @@ def main() -> int:
     parser.add_argument("--work", type=path, required=True, help="where generators and their output are kept")
     parser.add_argument("--apps", nargs="+", choices=APPS, default=list(APPS))
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--repeat", type=int, default=7, help="lowerings of each app, of which the fastest counts")
+    parser.add_argument(
+        "--repeat", type=int, default=7, help="lowerings of each app, of which the fastest counts"
+    )
     parser.add_argument("--seconds", type=float, default=5, help="how long to run each app's two builds")
     options = parser.parse_args()
     bench = Bench(options)

@@ -34,7 +34,8 @@ void plain_free(void * /*context*/, void *memory) {
 Buffer estimated(const Argument &argument) {
     std::vector<int> extents;
     for (size_t d = 0; std::cmp_less(d, argument.dimensions); d++) {
-        const int64_t *extent = argument.buffer_estimates == nullptr ? nullptr : argument.buffer_estimates[2 * d + 1];
+        const int64_t *extent =
+            argument.buffer_estimates == nullptr ? nullptr : argument.buffer_estimates[2 * d + 1];
         extents.push_back(extent == nullptr ? default_extents.at(d) : static_cast<int>(*extent));
     }
     return {argument.type, extents};
@@ -43,16 +44,21 @@ Buffer estimated(const Argument &argument) {
 void fill(Buffer &buffer) {
     std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
     if (buffer.type() == halide_type_of<float>()) {
-        buffer.as<float>().for_each_value([&](float &value) { value = std::generate_canonical<float, 24>(random); });
+        buffer.as<float>().for_each_value([&](float &value) {
+            value = std::generate_canonical<float, 24>(random);
+        });
     } else {
-        std::generate_n(static_cast<uint8_t *>(buffer.data()), buffer.size_in_bytes(), [&] { return static_cast<uint8_t>(random()); });
+        std::generate_n(static_cast<uint8_t *>(buffer.data()), buffer.size_in_bytes(), [&] {
+            return static_cast<uint8_t>(random());
+        });
     }
 }
 
 class App {
 public:
     explicit App(const char *path) : library_(dlopen(path, RTLD_NOW)) {
-        const halide_filter_metadata_t *metadata = function<const halide_filter_metadata_t *()>("app_metadata")();
+        const halide_filter_metadata_t *metadata =
+            function<const halide_filter_metadata_t *()>("app_metadata")();
         arguments_ = {metadata->arguments, static_cast<size_t>(metadata->num_arguments)};
         function<decltype(halide_set_custom_malloc)>("halide_set_custom_malloc")(counting_malloc);
         function<decltype(halide_set_custom_free)>("halide_set_custom_free")(plain_free);
@@ -64,8 +70,12 @@ public:
     void call(std::vector<Buffer> &buffers) const {
         std::vector<const void *> values;
         for (size_t i = 0; i < arguments_.size(); i++) {
-            const void *scalar = arguments_[i].scalar_estimate != nullptr ? static_cast<const void *>(arguments_[i].scalar_estimate) : &default_scalar;
-            values.push_back(arguments_[i].kind == halide_argument_kind_input_scalar ? scalar : buffers[i].raw_buffer());
+            const void *scalar =
+                arguments_[i].scalar_estimate != nullptr
+                    ? static_cast<const void *>(arguments_[i].scalar_estimate)
+                    : &default_scalar;
+            values.push_back(
+                arguments_[i].kind == halide_argument_kind_input_scalar ? scalar : buffers[i].raw_buffer());
         }
         if (function<int(const void **)>("app_argv")(values.data()) != 0) {
             throw std::runtime_error("the pipeline failed");
@@ -110,7 +120,9 @@ void grow(Buffer &input, const std::array<nlohmann::json, 2> &regions) {
     for (size_t d = 0; std::cmp_less(d, input.dimensions()); d++) {
         const auto dimension = input.dim(static_cast<int>(d));
         mins.push_back(std::min({dimension.min(), regions[0][d][0].get<int>(), regions[1][d][0].get<int>()}));
-        extents.push_back(std::max({dimension.max(), regions[0][d][1].get<int>(), regions[1][d][1].get<int>()}) + 1 - mins.back());
+        extents.push_back(
+            std::max({dimension.max(), regions[0][d][1].get<int>(), regions[1][d][1].get<int>()}) + 1 -
+            mins.back());
     }
     input = Buffer(input.type(), extents);
     input.set_min(mins);
@@ -121,12 +133,15 @@ nlohmann::json compare(const std::array<App, 2> &apps, double seconds) {
     const std::span<const Argument> arguments = apps[0].arguments();
     std::vector<Buffer> buffers;
     for (const Argument &argument : arguments) {
-        buffers.push_back(argument.kind == halide_argument_kind_input_scalar ? Buffer() : estimated(argument));
+        buffers.push_back(
+            argument.kind == halide_argument_kind_input_scalar ? Buffer() : estimated(argument));
     }
-    nlohmann::json report = {{{"inputs", regions_asked_for(apps[0], buffers)}}, {{"inputs", regions_asked_for(apps[1], buffers)}}};
+    nlohmann::json report = {
+        {{"inputs", regions_asked_for(apps[0], buffers)}}, {{"inputs", regions_asked_for(apps[1], buffers)}}};
     for (size_t i = 0; i < buffers.size(); i++) {
         if (arguments[i].kind == halide_argument_kind_input_buffer) {
-            grow(buffers[i], {report[0]["inputs"][arguments[i].name], report[1]["inputs"][arguments[i].name]});
+            grow(buffers[i],
+                 {report[0]["inputs"][arguments[i].name], report[1]["inputs"][arguments[i].name]});
         }
     }
     using Clock = std::chrono::steady_clock;
@@ -142,7 +157,8 @@ nlohmann::json compare(const std::array<App, 2> &apps, double seconds) {
         nlohmann::json &own = report[turn % 2];
         own["seconds"] = std::min(taken, own.value("seconds", taken));
         own["heap_bytes"] = bytes_allocated;
-        own["output"] = std::hash<std::string_view>()({static_cast<const char *>(output.data()), output.size_in_bytes()});
+        own["output"] =
+            std::hash<std::string_view>()({static_cast<const char *>(output.data()), output.size_in_bytes()});
     }
     return report;
 }

@@ -123,10 +123,14 @@ inline Cond operator!=(const Num &a, const Num &b) {
 
 // If either operand is real, so is the result. Integer division is Euclidean; x / 0 and x % 0 are 0.
 inline Num operator+(const Num &a, const Num &b) {
-    return detail::known_integers(a, b) ? Num(a.integer() + b.integer()).with_open(a.open() || b.open()) : detail::add(a, b);
+    return detail::known_integers(a, b)
+               ? Num(a.integer() + b.integer()).with_open(a.open() || b.open())
+               : detail::add(a, b);
 }
 inline Num operator-(const Num &a, const Num &b) {
-    return detail::known_integers(a, b) ? Num(a.integer() - b.integer()).with_open(a.open() || b.open()) : detail::subtract(a, b);
+    return detail::known_integers(a, b)
+               ? Num(a.integer() - b.integer()).with_open(a.open() || b.open())
+               : detail::subtract(a, b);
 }
 Num operator*(const Num &a, const Num &b);
 Num operator/(const Num &a, const Num &b);

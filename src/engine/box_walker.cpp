@@ -43,6 +43,7 @@ public:
 
     template <class Node>
     std::map<std::string, Box> boxes_of(const Node &root) && {
+        is_expression_ = std::same_as<Node, Expr>;
         walk(root, {});
         return std::move(found_.footprints).boxes();
     }
@@ -59,14 +60,16 @@ private:
     // The clamp pass promises that a read of a staged Func lies in the region computed. That region alone
     // then gives an allocation of a constant size, where the index would only blur it.
     Bounded bound_index(const Expr &index, Place place) {
-        const ir::Call *promise = place.follows_periods ? ir::Call::as_intrinsic(index, {ir::Call::promise_clamped}) : nullptr;
+        const ir::Call *promise =
+            place.follows_periods ? ir::Call::as_intrinsic(index, {ir::Call::promise_clamped}) : nullptr;
         const auto is_value = [&](const Expr &limit) { return ir::graph_equal(limit, promise->args[0]); };
         if (promise == nullptr || is_value(promise->args[1]) || is_value(promise->args[2])) {
             return walker_.bound(index, place);
         }
         Bounded first = walker_.bound(promise->args[1], place);
         const Bounded last = walker_.bound(promise->args[2], place);
-        first.interval = unified(settled_by(loop::between, types::int32, first.interval, last.interval, Interval::unknown(types::int32)));
+        first.interval = unified(settled_by(
+            loop::between, types::int32, first.interval, last.interval, Interval::unknown(types::int32)));
         first.lost_at = first.lost_at != nullptr ? first.lost_at : last.lost_at;
         return first;
     }
@@ -86,16 +89,26 @@ private:
         found_.footprints.add(name, std::move(region));
     }
 
-    // A condition on the pipeline's arguments alone goes one way for a whole run.
-    bool is_fixed(const Expr &condition, Place place) {
+    // A condition on the pipeline's arguments alone goes one way for a whole run. Undefined for any other.
+    Expr as_fixed(const Expr &condition, Place place) {
         constexpr size_t largest = 4096;
-        return is_no_larger_than(condition, largest) && !names_a_binding(condition, place) &&
-               walker_.bound(ir::remove_likelies(condition)).invariant;
+        if (!is_no_larger_than(condition, largest) || names_a_binding(condition, place)) {
+            return {};
+        }
+        // Its lets get fresh names, for the simplifier's sake.
+        const Expr fresh =
+            is_repeatable(condition, largest, true)
+                ? condition
+                : ir::common_subexpression_elimination(condition);
+        return walker_.bound(ir::substitute_in_all_lets(ir::remove_likelies(fresh))).invariant
+                   ? fresh
+                   : Expr();
     }
 
     bool names_a_binding(const Expr &expr, Place place) {
         const auto *variable = expr.as<ir::Variable>();
-        bool found = variable != nullptr && walker_.environment().find(variable->name, place.scope) != nullptr;
+        bool found =
+            variable != nullptr && walker_.environment().find(variable->name, place.scope) != nullptr;
         for_each_child(expr, [&](const Expr &child) { found = found || names_a_binding(child, place); });
         return found;
     }
@@ -107,7 +120,7 @@ private:
             Found outer = std::exchange(found_, {Footprints(abbreviations_)});
             if (code.defined()) {
                 const ir::ScopedValue<uint64_t> this_branch(branch_, walker_.environment().next_serial());
-                Guard guard{condition, truth, place, true};
+                Guard guard{condition, truth, place, true, is_expression_};
                 if constexpr (std::same_as<Node, Stmt>) {
                     guard.funcs_stand_still = keeps_condition(code, condition);
                 }
@@ -120,12 +133,12 @@ private:
         found_.fails |= taken.fails && not_taken.fails;
         const bool is_empty = taken.footprints.empty() && not_taken.footprints.empty();
         // A bounds query should get real sizes even with arguments that will later fail the assert.
-        if (is_empty || taken.fails || not_taken.fails || !is_fixed(condition, place)) {
+        const Expr fixed = is_empty || taken.fails || not_taken.fails ? Expr() : as_fixed(condition, place);
+        if (!fixed.defined()) {
             found_.footprints.add(std::move(taken.footprints));
             found_.footprints.add(std::move(not_taken.footprints));
         } else {
-            found_.footprints.add_choice(
-                condition, std::move(taken.footprints), std::move(not_taken.footprints));
+            found_.footprints.add_choice(fixed, std::move(taken.footprints), std::move(not_taken.footprints));
         }
     }
 
@@ -282,6 +295,7 @@ private:
     Found found_{Footprints(abbreviations_)};
     std::string_view producer_;
     bool in_wanted_producer_ = false;
+    bool is_expression_ = false;
 
     size_t searched_count_ = 0;
     // Identifies the branch that is being walked.

@@ -36,7 +36,8 @@ bool has_long_period(const Expr &expr) {
 // the code that runs still loads it.
 class ClampPass : public ir::IRMutator {
 public:
-    ClampPass(const FuncsByName &funcs, const FuncValueBounds &table) : funcs_(funcs), table_(table), reads_(funcs, table) {}
+    ClampPass(const FuncsByName &funcs, const FuncValueBounds &table)
+        : funcs_(funcs), table_(table), reads_(funcs, table) {}
 
 private:
     struct LetUse {
@@ -111,8 +112,11 @@ private:
     void tie_to_staged_region(const ir::Function &func, std::vector<Expr> &site) const {
         for (size_t i = 0; i < site.size(); i++) {
             if (find_note(table_, Note::staged, func.name(), i) != nullptr && has_long_period(site[i])) {
-                const std::string region = func.name() + ".s" + std::to_string(func.updates().size()) + "." + func.args()[i];
-                const auto end = [&](const char *which) { return ir::Variable::make(Halide::Int(32), region + which); };
+                const std::string region =
+                    func.name() + ".s" + std::to_string(func.updates().size()) + "." + func.args()[i];
+                const auto end = [&](const char *which) {
+                    return ir::Variable::make(Halide::Int(32), region + which);
+                };
                 site[i] = promised(site[i], end(".min"), end(".max"));
             }
         }
@@ -121,15 +125,19 @@ private:
     Expr read(const ir::Call *call) {
         std::vector<Expr> site = indices(call->args);
         const bool is_judged = call->call_type == ir::Call::Halide && !reads_.is_producing(call->name);
-        const ValidReads::Verdict verdict = is_judged ? reads_.judge(*call, use_.may_be_unused) : ValidReads::Verdict{};
+        const ValidReads::Verdict verdict =
+            is_judged ? reads_.judge(*call, use_.may_be_unused) : ValidReads::Verdict{};
         const bool steers = is_judged && use_.steers;
-        const bool loads_exact_value = steers && verdict.is_valid && !inlining_ && is_exact(table_, *call) && !is_cheaper_than_loading(table_, *call);
+        const bool loads_exact_value =
+            steers && verdict.is_valid && !inlining_ && is_exact(table_, *call) &&
+            !is_cheaper_than_loading(table_, *call);
         const bool is_bounded = steers && !loads_exact_value;
         // A summary's arguments must stay as plain as they would be if it were inlined.
         if (verdict.is_computed && !is_bounded) {
             tie_to_staged_region(funcs_.at(call->name), site);
         }
-        const bool is_unchanged = std::equal(site.begin(), site.end(), call->args.begin(), std::mem_fn(&Expr::same_as));
+        const bool is_unchanged =
+            std::equal(site.begin(), site.end(), call->args.begin(), std::mem_fn(&Expr::same_as));
         const Expr value = is_unchanged ? Expr(call) : with_children(call, site, 1);
         return is_bounded ? bounded_read(*value.as<ir::Call>(), table_, verdict.is_valid) : value;
     }

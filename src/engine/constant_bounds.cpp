@@ -17,11 +17,16 @@ std::optional<Range> range_in_scope(const ir::Variable &variable, const Interval
         return declared;
     }
     const auto end = [](const Expr &given, bool present, const Num &otherwise) {
-        return !present ? std::optional(otherwise) : given.type() == Halide::Int(32) ? literal_value(given) : std::nullopt;
+        return !present ? std::optional(otherwise)
+               : given.type() == Halide::Int(32)
+                   ? literal_value(given)
+                   : std::nullopt;
     };
     const std::optional<Num> lo = end(entry->min, entry->has_lower_bound(), declared.lo);
     const std::optional<Num> hi = end(entry->max, entry->has_upper_bound(), declared.hi);
-    return lo && hi && (*lo <= *hi).is_true() && !variable.param.defined() ? std::optional(Range{*lo, *hi}) : std::nullopt;
+    return lo && hi && (*lo <= *hi).is_true() && !variable.param.defined()
+               ? std::optional(Range{*lo, *hi})
+               : std::nullopt;
 }
 
 // Where no value occurs twice, interval arithmetic is exact and the simplifier has nothing to add.
@@ -31,7 +36,10 @@ std::optional<Range> uncorrelated_range(const Expr &expr, const IntervalScope &s
         const auto *variable = leaf.as<ir::Variable>();
         const auto *call = leaf.as<ir::Call>();
         const bool is_unknown = call != nullptr && call->call_type == ir::Call::Extern;
-        if ((variable == nullptr && !is_unknown) || std::any_of(leaves.begin(), leaves.end(), [&](const Expr *seen) { return ir::graph_equal(*seen, leaf); })) {
+        if ((variable == nullptr && !is_unknown) ||
+            std::any_of(leaves.begin(), leaves.end(), [&](const Expr *seen) {
+                return ir::graph_equal(*seen, leaf);
+            })) {
             return std::nullopt;
         }
         leaves.push_back(&leaf);
@@ -51,7 +59,8 @@ HalideInterval find_constant_bounds(const Expr &expr, const IntervalScope &scope
     }
     const Expr prepared = ir::bound_correlated_differences(ir::simplify(ir::remove_likelies(expr)));
     const HalideInterval bounds = boundsmith::bounds_of_expr_in_scope(prepared, scope, {}, true);
-    return {is_literal(bounds.min) ? bounds.min : HalideInterval::neg_inf(), is_literal(bounds.max) ? bounds.max : HalideInterval::pos_inf()};
+    return {is_literal(bounds.min) ? bounds.min : HalideInterval::neg_inf(),
+            is_literal(bounds.max) ? bounds.max : HalideInterval::pos_inf()};
 }
 
 } // namespace boundsmith

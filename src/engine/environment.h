@@ -96,6 +96,9 @@ struct Guard {
     Place outside;
     // A branch narrows even what does not vary, so that a region is empty when the branch is not taken.
     bool is_branch = false;
+    // A likely tag in the region that a stage requires lets Halide partition its producers' loops. In a
+    // statement's boxes it would only keep extents from cancelling.
+    bool passes_tag_on = false;
     // Whether a Func gives the condition the same values as the code under it.
     bool funcs_stand_still = true;
 

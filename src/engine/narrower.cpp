@@ -143,7 +143,7 @@ void Narrower::assume(const Expr &condition, bool truth, Context context) {
         truth ? assume_order(low, high, strict, context) : assume_order(high, low, !strict, context);
     };
     if (const ir::Call *tag = as_likely(condition)) {
-        context.tag = truth ? tag : nullptr;
+        context.tag = truth && guard_.passes_tag_on ? tag : nullptr;
         assume(tag->args[0], truth, context);
     } else if (const Expr *value = pinned_by(condition)) {
         assume(*value, truth, context);

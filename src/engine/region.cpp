@@ -80,7 +80,9 @@ void collect_names(const Expr &expr, std::vector<const std::string *> &names) {
 
 bool names_any(const Expr &expr, const std::vector<const std::string *> &names) {
     const auto *variable = expr.as<ir::Variable>();
-    bool found = variable != nullptr && std::any_of(names.begin(), names.end(), [&](const std::string *name) { return *name == variable->name; });
+    bool found = variable != nullptr && std::any_of(names.begin(), names.end(), [&](const std::string *name) {
+                     return *name == variable->name;
+                 });
     for_each_child(expr, [&](const Expr &child) { found = found || names_any(child, names); });
     return found;
 }
@@ -90,7 +92,8 @@ bool is_settled(const End &end) {
     constexpr size_t largest_searched = 4096;
     const auto are_unrelated = [&](const auto *node) {
         std::vector<const std::string *> names;
-        if (node == nullptr || !is_no_larger_than(node->b, 8) || !is_no_larger_than(node->a, largest_searched)) {
+        if (node == nullptr || !is_no_larger_than(node->b, 8) ||
+            !is_no_larger_than(node->a, largest_searched)) {
             return false;
         }
         collect_names(node->b, names);
@@ -128,7 +131,9 @@ Region region_from(const Box &box) {
 }
 
 Box to_box(const Region &region, const Abbreviations *abbreviations) {
-    const auto spelled = [&](const End &end) { return abbreviations != nullptr ? abbreviations->spelled_out(end.expr()) : end.expr(); };
+    const auto spelled = [&](const End &end) {
+        return abbreviations != nullptr ? abbreviations->spelled_out(end.expr()) : end.expr();
+    };
     Box box;
     box.used = region.used;
     for (const Interval &side : region.sides) {
@@ -193,7 +198,8 @@ Region tidied(Region region, const Region &a, const Region &b) {
         for (const auto end : {&Interval::lo, &Interval::hi}) {
             if (end == &Interval::hi && is_point) {
                 side.hi = side.lo;
-            } else if (!(same(side.*end, a.sides[i].*end) || same(side.*end, b.sides[i].*end)).is_true() && !is_settled(side.*end)) {
+            } else if (!(same(side.*end, a.sides[i].*end) || same(side.*end, b.sides[i].*end)).is_true() &&
+                       !is_settled(side.*end)) {
                 side.*end = simplified(side.*end);
             }
         }

@@ -42,7 +42,9 @@ void ValidReads::leave(const ir::Realize &storage) {
 
 // Sliding rewinds a loop to fill its window, and all that comes before the window's consumer runs then too.
 bool ValidReads::may_be_warming_up() const {
-    return std::any_of(sliding_.begin(), sliding_.end(), [&](const std::string &func) { return !ready_at_.contains(func); });
+    return std::any_of(sliding_.begin(), sliding_.end(), [&](const std::string &func) {
+        return !ready_at_.contains(func);
+    });
 }
 
 bool ValidReads::computes_extra(const ir::Function &func) const {
@@ -59,8 +61,7 @@ bool ValidReads::computes_extra(const ir::Function &func) const {
                !stage.fused_pairs().empty() || !stage.fuse_level().level.is_inlined();
     };
     const ir::FuncSchedule &schedule = func.schedule();
-    return (!schedule.bounds().empty() && !schedule.compute_level().is_root()) ||
-           any_stage(func, is_widened);
+    return (!schedule.bounds().empty() && !schedule.compute_level().is_root()) || any_stage(func, is_widened);
 }
 
 void ValidReads::enter(const ir::ProducerConsumer &stage) {
@@ -109,8 +110,9 @@ ValidReads::Verdict ValidReads::judge(const ir::Call &read, bool may_be_unused) 
     for (const Producer &producer : is_ideal ? std::span<const Producer>() : producers_) {
         tainted_.insert(producer.name);
     }
-    return {is_computed, is_ideal || (is_computed && find_note(table_, Note::leans_on_reads, read.name,
-                                                 static_cast<size_t>(read.value_index)) == nullptr)};
+    return {is_computed,
+            is_ideal || (is_computed && find_note(table_, Note::leans_on_reads, read.name,
+                                                  static_cast<size_t>(read.value_index)) == nullptr)};
 }
 
 bool is_staged(const ir::Function &func, size_t dimension) {

@@ -72,7 +72,10 @@ Bounded Walker::visit(const Expr &node, Place place) {
     };
     const bool may_skip_steps = !options_.constant_mode && !options_.listener;
     if (const std::optional<Range> range = may_skip_steps ? plain_range(node, if_free) : std::nullopt) {
-        return {range->is_single().is_true() ? Interval::constant(types::int32, *range) : point_interval(node, *range), true};
+        return {range->is_single().is_true()
+                    ? Interval::constant(types::int32, *range)
+                    : point_interval(node, *range),
+                true};
     }
     return stack_.descend([&] {
         return node.is_sole_reference() ? visit_limited(node, place) : visit_shared(node, place);
@@ -135,8 +138,9 @@ Bounded Walker::visit_let(const Expr &node, Place place) {
     }
     Bounded result = visit(*body, place);
     // The lets themselves may stand in a bound only if every one of them may. Callers check that a scoped
-    // name is gone from a bound, and a let of that name would count.
-    bool may_stand = true;
+    // name is gone from a bound, and a let of that name would count. Nor may they where ends get
+    // simplified, as the simplifier cannot bear a name that hides another.
+    bool may_stand = options_.abbreviations == nullptr;
     for (const Binding *let = place.scope; let != nullptr && let->position > frame.outer_size();
          let = let->place.scope) {
         may_stand = may_stand && let->known && let->known->base.invariant &&

@@ -90,7 +90,9 @@ def report(verdicts: Verdicts, engines: list[str]) -> bool:
     for target in sorted({target for _, target in verdicts}):
         for engine in engines:
             counts = Counter(both[engine] for (_, on), both in verdicts.items() if on == target)
-            print(f"{target}, {engine}: " + ", ".join(f"{n} {verdict}" for verdict, n in counts.most_common()))
+            print(
+                f"{target}, {engine}: " + ", ".join(f"{n} {verdict}" for verdict, n in counts.most_common())
+            )
     if len(engines) < len(ENGINES):
         return True
     excuses = tomllib.loads(Path(__file__).with_name("excuses.toml").read_text())
@@ -116,7 +118,9 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--halide", type=path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--boundsmith", type=path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--work", type=path, required=True, help="where binaries, logs and verdicts are kept")
-    parser.add_argument("--only", type=re.compile, default="", metavar="REGEX", help="tests whose names match")
+    parser.add_argument(
+        "--only", type=re.compile, default="", metavar="REGEX", help="tests whose names match"
+    )
     parser.add_argument("--engines", nargs="+", choices=ENGINES, default=list(ENGINES))
     parser.add_argument("--device", default="opencl", help="the target feature for GPU tests, or '' for none")
     parser.add_argument("--timeout", type=float, default=1800, metavar="SECONDS", help="for one test")

@@ -54,7 +54,9 @@ class Builder:
         if not output.exists():
             output.parent.mkdir(parents=True, exist_ok=True)
             partial = output.with_name(output.name + ".partial")
-            done = subprocess.run([*self.compiler, *arguments, "-o", partial], capture_output=True, check=False)
+            done = subprocess.run(
+                [*self.compiler, *arguments, "-o", partial], capture_output=True, check=False
+            )
             if done.returncode != 0:
                 raise BuildError(f"cannot build {output}:\n{done.stderr.decode(errors='replace')}")
             partial.rename(output)

@@ -24,7 +24,9 @@ struct FilterBank {
         staged = bank.in();
     }
 
-    static int value_at(int tile, int column, int row) { return 100 + 25 * ((column / tile + row / tile) % 1024); }
+    static int value_at(int tile, int column, int row) {
+        return 100 + 25 * ((column / tile + row / tile) % 1024);
+    }
 };
 
 } // namespace boundsmith

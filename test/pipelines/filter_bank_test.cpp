@@ -44,7 +44,8 @@ TEST(FilterBank, StagesOneFilterForEachLaneOfAVector) {
     filters.out.split(x, x, lane, 8).vectorize(lane);
     filters.which.compute_at(filters.out, x);
     filters.staged.compute_at(filters.out, lane);
-    EXPECT_THAT(lowered(filters.out), ContainsRegex(R"(allocate bank[_a-z$0-9]*\[int32 \* (200|8 \* 5 \* 5( \* 1)?)\])"));
+    EXPECT_THAT(lowered(filters.out),
+                ContainsRegex(R"(allocate bank[_a-z$0-9]*\[int32 \* (200|8 \* 5 \* 5( \* 1)?)\])"));
     EXPECT_EQ(weights_per_pixel(filters, 1), 25);
 }
 
@@ -66,8 +67,9 @@ FilterBank tiled(const std::function<void(Func)> &align) {
 }
 
 TEST(FilterBank, StagesOneFilterForEachAlignedTile) {
-    for (FilterBank filters : {tiled([](Func out) { out.bound(x, 0, 8256).bound(y, 0, 8); }),
-                               tiled([](Func out) { out.align_bounds(x, 8).align_bounds(y, 8); })}) {
+    for (FilterBank filters :
+         {tiled([](Func out) { out.bound(x, 0, 8256).bound(y, 0, 8); }),
+          tiled([](Func out) { out.align_bounds(x, 8).align_bounds(y, 8); })}) {
         EXPECT_THAT(lowered(filters.out), ContainsRegex(allocates_25));
         EXPECT_EQ(weights_per_pixel(filters, 8) * 64, 25);
     }
@@ -88,7 +90,8 @@ TEST(FilterBank, TakesOneFilterOfGpuSharedMemory) {
         using IRMutator::visit;
         Internal::Stmt visit(const Internal::Allocate *allocation) override {
             if (allocation->memory_type == MemoryType::GPUShared) {
-                text += std::to_string(allocation->constant_allocation_size() * allocation->type.bytes()) + " bytes";
+                text += std::to_string(allocation->constant_allocation_size() * allocation->type.bytes()) +
+                        " bytes";
             }
             return IRMutator::visit(allocation);
         }

@@ -6,7 +6,7 @@
 
 namespace boundsmith {
 
-using namespace Halide; // NOLINT(google-build-using-namespace)
+using namespace Halide;               // NOLINT(google-build-using-namespace)
 using namespace Halide::ConciseCasts; // NOLINT(google-build-using-namespace)
 
 inline const Var x("x");

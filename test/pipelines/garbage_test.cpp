@@ -54,7 +54,8 @@ TEST_F(Garbage, IsClampedOnTheOneSideThatIsKnown) {
 
 TEST_F(Garbage, IsClampedWhenItComesThroughALet) {
     define_index(loaded());
-    EXPECT_THAT(through_a_rounded_up_stage(table(index(x)) + table(index(x) + 1) * index(x)), ElementsAre(8, 3, 15));
+    EXPECT_THAT(
+        through_a_rounded_up_stage(table(index(x)) + table(index(x) + 1) * index(x)), ElementsAre(8, 3, 15));
 }
 
 TEST_F(Garbage, IsClampedAfterItHasPassedThroughAnotherFunc) {
@@ -108,7 +109,8 @@ TEST_F(Garbage, NeedsNoClampWhereEveryReadIsOfAComputedPoint) {
     out(x) = mid(x);
     const std::string code = lowered(out);
     const std::string consumer = code.substr(code.find("produce mid"));
-    EXPECT_THAT(consumer, testing::AllOf(HasSubstr("[" + index.name() + "["), HasSubstr("[" + exact.name() + "["), Not(HasSubstr("min("))));
+    EXPECT_THAT(consumer, testing::AllOf(HasSubstr("[" + index.name() + "["),
+                                         HasSubstr("[" + exact.name() + "["), Not(HasSubstr("min("))));
     EXPECT_THAT(run(out, {3}), ElementsAre(3, 15, 30));
 }
 

@@ -36,7 +36,10 @@ public:
         built_.out(x, y) = built_.mid(x, y);
         built_.mid.compute_root();
         if (const int tail = choose(4); tail > 0) {
-            built_.mid.split(x, x, Var("lane"), 4, std::array{TailStrategy::RoundUp, TailStrategy::GuardWithIf, TailStrategy::ShiftInwards}.at(static_cast<size_t>(tail - 1)));
+            built_.mid.split(
+                x, x, Var("lane"), 4,
+                std::array{TailStrategy::RoundUp, TailStrategy::GuardWithIf, TailStrategy::ShiftInwards}.at(
+                    static_cast<size_t>(tail - 1)));
         }
         return built_;
     }
@@ -59,7 +62,9 @@ private:
             return std::array<Expr, 6>{x, x, y, y, shift_, choose(9) - 3}.at(static_cast<size_t>(choose(6)));
         }
         if (!built_.indices.empty() && choose(2) == 0) {
-            return call(built_.indices.at(static_cast<size_t>(choose(static_cast<int>(built_.indices.size())))), depth - 1);
+            return call(
+                built_.indices.at(static_cast<size_t>(choose(static_cast<int>(built_.indices.size())))),
+                depth - 1);
         }
         return combined(number(depth - 1), depth);
     }
@@ -67,7 +72,16 @@ private:
     Expr combined(const Expr &a, int depth) {
         const Expr b = number(depth - 1);
         const int constant = 2 + choose(3);
-        const std::array<Expr, 9> forms{a + b, a - b, a * constant, a / constant, a % constant, min(a, b), max(a, b), select(a < constant, a, b), clamp(a, 0, constant)};
+        const std::array<Expr, 9> forms{
+            a + b,
+            a - b,
+            a * constant,
+            a / constant,
+            a % constant,
+            min(a, b),
+            max(a, b),
+            select(a < constant, a, b),
+            clamp(a, 0, constant)};
         return forms.at(static_cast<size_t>(choose(9)));
     }
 
@@ -80,7 +94,8 @@ private:
 std::pair<Span, std::vector<int>> outcome_of(Graph::Built built) {
     const std::vector<int> size{7, 5};
     for (const Func &index : built.indices) {
-        RC_LOG() << index.name() << '(' << index.args()[0] << ", " << index.args()[1] << ") = " << testing::PrintToString(index.function().values()) << '\n';
+        RC_LOG() << index.name() << '(' << index.args()[0] << ", " << index.args()[1]
+                 << ") = " << testing::PrintToString(index.function().values()) << '\n';
     }
     RC_LOG() << built.mid.value() << '\n';
     const Span region = needs(built.out, built.in, size);
@@ -104,7 +119,8 @@ TEST(InliningProperty, ChangesNeitherTheOutputNorTheInputAskedFor) {
                 continue;
             }
             level = std::min(level, pick(4));
-            const std::array levels{LoopLevel::root(), LoopLevel::root(), LoopLevel(built.mid, y), LoopLevel(built.mid, x)};
+            const std::array levels{
+                LoopLevel::root(), LoopLevel::root(), LoopLevel(built.mid, y), LoopLevel(built.mid, x)};
             index->compute_at(levels.at(static_cast<size_t>(level))).store_in(MemoryType::Heap);
             if (level > 1 && pick(4) == 0) {
                 index->store_root();
@@ -113,7 +129,8 @@ TEST(InliningProperty, ChangesNeitherTheOutputNorTheInputAskedFor) {
         }
         RC_ASSERT(outcome_of(built) == inlined);
     };
-    const rc::detail::TestResult result = rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters);
+    const rc::detail::TestResult result =
+        rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters);
     std::ostringstream message;
     rc::detail::printResultMessage(result, message);
     EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();

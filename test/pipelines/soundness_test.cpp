@@ -26,14 +26,17 @@ TEST(Pipelines, ShiftsOfNegativeValuesAndByNegativeAmountsAreCovered) {
 TEST(Pipelines, ArithmeticThatWrapsOrSaturatesIsCovered) {
     const Func small = data<uint8_t>({0, 3, 5, 200});
     EXPECT_THAT(looked_up(i32(saturating_sub(min(small(x), 6), u8(4))), 4), ElementsAre(0, 0, 1, 2));
-    EXPECT_THAT(looked_up(i32((u64(min(small(x), 8)) * Expr(uint64_t{1} << 61)) >> 61), 4), ElementsAre(0, 3, 5, 0));
-    EXPECT_THAT(looked_up(clamp(i32(max(data<uint32_t>({7, 0xfffffffd})(x), 6)), -5, 9), 2), ElementsAre(7, -3));
+    EXPECT_THAT(
+        looked_up(i32((u64(min(small(x), 8)) * Expr(uint64_t{1} << 61)) >> 61), 4), ElementsAre(0, 3, 5, 0));
+    EXPECT_THAT(
+        looked_up(clamp(i32(max(data<uint32_t>({7, 0xfffffffd})(x), 6)), -5, 9), 2), ElementsAre(7, -3));
     EXPECT_EQ(looked_up(x * (80000 - x) / (1 << 24), 80001).at(40000), 95);
 }
 
 TEST(Pipelines, FloatsAreCovered) {
     EXPECT_THAT(looked_up(i32(f32(x) % -4.0F), 4), ElementsAre(0, -3, -2, -1));
-    EXPECT_THAT(looked_up(i32(strict_float((f32(x) + 33554432.0F) - 33554432.0F)), 4), ElementsAre(0, 0, 0, 4));
+    EXPECT_THAT(
+        looked_up(i32(strict_float((f32(x) + 33554432.0F) - 33554432.0F)), 4), ElementsAre(0, 0, 0, 4));
 }
 
 TEST(Pipelines, AbsStaysBoundedAsAnIndex) {
@@ -56,7 +59,8 @@ TEST(Pipelines, SumsOfWidenedProductsOverflowNoConstant) {
     mixed.compute_root();
     EXPECT_THAT(looked_up(clamp(mixed(x), 0, 99), 2), ElementsAre(14, 24));
     EXPECT_THAT(refusal_of(mixed(x)), HasSubstr("unbounded"));
-    EXPECT_THAT(refusal_of(widening_mul(pixel(x), pixel(x + 1)) - widening_mul(pixel(x), pixel(0))), HasSubstr("too far apart"));
+    EXPECT_THAT(refusal_of(widening_mul(pixel(x), pixel(x + 1)) - widening_mul(pixel(x), pixel(0))),
+                HasSubstr("too far apart"));
 }
 
 TEST(Pipelines, AskForNoMoreThanTheyRead) {
@@ -90,7 +94,8 @@ TEST(Pipelines, APredicateLimitsASumOfVariables) {
 TEST(Pipelines, AnUnboundedAccessIsExplainedAndItsFixWorks) {
     const ImageParam u(UInt(32), 1, "u");
     EXPECT_THAT(refusal_of(min(i32(u(x)), 256)),
-                AllOf(HasSubstr("unbounded"), HasSubstr("in is accessed by out"), HasSubstr("lost at int32((uint32)u("), HasSubstr("saturating_cast")));
+                AllOf(HasSubstr("unbounded"), HasSubstr("in is accessed by out"),
+                      HasSubstr("lost at int32((uint32)u("), HasSubstr("saturating_cast")));
     EXPECT_EQ(refusal_of(min(saturating_cast<int>(u(x)), 256)), "");
 
     const ImageParam raw(Int(32), 1, "raw");
@@ -102,7 +107,9 @@ TEST(Pipelines, AnUnboundedAccessIsExplainedAndItsFixWorks) {
     out(x) = table(max(scaled(x), 0));
     scaled.compute_root();
     table.compute_root();
-    EXPECT_THAT(refusal_of(out), AllOf(HasSubstr(table.name() + " is accessed"), HasSubstr("lost at raw("), HasSubstr("clamp")));
+    EXPECT_THAT(
+        refusal_of(out),
+        AllOf(HasSubstr(table.name() + " is accessed"), HasSubstr("lost at raw("), HasSubstr("clamp")));
 }
 
 TEST(Pipelines, CompileAlikeOnSeveralThreads) {

@@ -94,9 +94,12 @@ TEST(ValueBounds, ADirectiveOrTheBudgetCutsThemAndTheErrorSaysSo) {
         wide += x / i;
     }
     const Func large = at_root(wide, "large");
-    EXPECT_THAT(refusal_of(at_root(large(x) + 1)(x)), AllOf(HasSubstr("size budget"), HasSubstr("set_value_bounds(large, boundsmith::ValueBounds::transparent)")));
+    EXPECT_THAT(refusal_of(at_root(large(x) + 1)(x)),
+                AllOf(HasSubstr("size budget"),
+                      HasSubstr("set_value_bounds(large, boundsmith::ValueBounds::transparent)")));
     EXPECT_EQ(needs(set_value_bounds(large, ValueBounds::transparent)(x), 4), Span(0, 5));
-    EXPECT_THAT(refusal_of(at_root(x).add_trace_tag("boundsmith.value_bounds=clear")(x)), HasSubstr("must end in opaque"));
+    EXPECT_THAT(refusal_of(at_root(x).add_trace_tag("boundsmith.value_bounds=clear")(x)),
+                HasSubstr("must end in opaque"));
 }
 
 TEST(ValueBounds, AChainThatSimplifiesNeverReachesTheBudget) {

@@ -1,0 +1,43 @@
+// Halide's later passes need bounds of a shape that cancels. These fail on bounds that are merely sound.
+#include "test/pipelines/fixture.h"
+
+namespace boundsmith {
+namespace {
+
+size_t largest_allocation = 0;
+
+TEST(Schedules, NestedPredicatedTailsAllocateNoMoreThanIsUsed) {
+    std::array<Func, 4> stages;
+    stages[0](x) = x;
+    for (size_t i = 1; i < stages.size(); i++) {
+        stages.at(i)(x) = stages.at(i - 1)(x);
+    }
+    stages[3].split(x, x, y, 64, TailStrategy::GuardWithIf);
+    stages[2].compute_at(stages[3], x).split(x, x, y, 16, TailStrategy::PredicateStores);
+    stages[1].compute_at(stages[2], x).split(x, x, y, 4, TailStrategy::PredicateStores);
+    stages[0].compute_root();
+    stages[3].jit_handlers().custom_malloc = [](JITUserContext *context, size_t size) {
+        largest_allocation = std::max(largest_allocation, size);
+        return poisoned(context, size);
+    };
+    stages[3].jit_handlers().custom_free = [](JITUserContext *, void *memory) { std::free(memory); };
+    stages[3].realize({1024});
+    EXPECT_EQ(largest_allocation / sizeof(int) / 8, 1024U / 8);
+}
+
+TEST(Schedules, AChainOfSlidingWindowsIsFolded) {
+    std::array<Func, 4> stages;
+    stages[0](x, y) = x + y;
+    for (size_t i = 1; i < stages.size(); i++) {
+        stages.at(i)(x, y) = stages.at(i - 1)(x, y - 1) + stages.at(i - 1)(x, y + 1);
+        stages.at(i - 1).store_root().compute_at(stages.back(), y);
+    }
+    const std::string code = lowered(stages.back().bound(x, 0, 10));
+    for (size_t i = 0; i + 1 < stages.size(); i++) {
+        EXPECT_THAT(code, testing::HasSubstr("allocate " + stages.at(i).name() + "[int32 * 10 * 4]"));
+    }
+    EXPECT_EQ(run(stages.back(), {10, 9}).back(), 8 * 17);
+}
+
+} // namespace
+} // namespace boundsmith
