@@ -14,6 +14,7 @@ namespace ir = Halide::Internal;
 
 // An ordinary entry may mention Params, and so grow along a chain as a summary does.
 constexpr size_t largest_entry = 4096;
+constexpr size_t largest_left_to_grow = 8;
 
 bool mentions_arguments(const Expr &end, size_t count) {
     ir::Scope<> arguments;
@@ -32,6 +33,23 @@ Interval with_simplified_ends(Interval interval) {
     interval.lo = simplified(interval.lo);
     interval.hi = is_point ? interval.lo : simplified(interval.hi);
     return unified(std::move(interval));
+}
+
+// Whether two summaries give the same bounds over any region. The simplifier's cancelling can tighten them.
+bool bound_alike(const HalideInterval &a, const HalideInterval &b, size_t argument_count) {
+    IntervalScope region;
+    for (size_t i = 0; i < argument_count; i++) {
+        const auto end = [&](const char *which) { return ir::Variable::make(Halide::Int(32), argument_name(i) + which); };
+        region.push(argument_name(i), {end(".min"), end(".max")});
+    }
+    const auto over_region = [&](const HalideInterval &summary) {
+        const HalideInterval lower = boundsmith::bounds_of_expr_in_scope(summary.min, region);
+        const HalideInterval upper = summary.max.same_as(summary.min) ? lower : boundsmith::bounds_of_expr_in_scope(summary.max, region);
+        return HalideInterval(ir::simplify(lower.min), ir::simplify(upper.max));
+    };
+    const HalideInterval first = over_region(a);
+    const HalideInterval second = over_region(b);
+    return ir::equal(first.min, second.min) && ir::equal(first.max, second.max);
 }
 
 HalideInterval entry_for(const Interval &interval, Halide::Type type) {
@@ -80,8 +98,8 @@ public:
     }
 
 private:
-    // False if the bounds do not depend on the arguments. Within the budget a summary is left as it was
-    // written, so that it has the bounds that inlining would give.
+    // False if the bounds do not depend on the arguments. Within the budget a summary keeps the bounds
+    // that inlining would give, so it is simplified only where that leaves them alone.
     bool summarize(size_t element, const Bounded &value) {
         const Halide::Type type = func_.output_types()[element];
         if (value.interval.is_constant().is_true() || (value.sources & sources::func_arguments) == 0) {
@@ -96,8 +114,10 @@ private:
             return true;
         }
         const size_t budget = settings().value_budget;
-        if (!fits(ends, budget)) {
-            ends = to_halide(with_simplified_ends(value.interval), type);
+        const bool may_grow = (value.sources & sources::func_values) != 0 && value.interval.type.is_integer() && !fits(ends, largest_left_to_grow);
+        if (may_grow || !fits(ends, budget)) {
+            const HalideInterval simple = to_halide(with_simplified_ends(value.interval), type);
+            ends = !fits(ends, budget) || bound_alike(ends, simple, func_.args().size()) ? simple : ends;
         }
         if (choice_ == ValueBounds::transparent || fits(ends, budget)) {
             summaries_.emplace_back(element, ends);
