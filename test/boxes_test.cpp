@@ -102,6 +102,10 @@ TEST(Boxes, NarrowThroughLogic) {
         "[0, 3]");
 }
 
+TEST(Boxes, ABranchThatMayNeverBeTakenKeepsEndsThatCanInvert) {
+    EXPECT_EQ(box_of_f(loop("x", "a", "1 + b - a", when("x == 3", read("f(x)")))), "[max(a, 3), min(b, 3)]");
+}
+
 TEST(Boxes, NarrowSubexpressionsAndTheirOperands) {
     const auto under = [](const std::string &condition, const std::string &index) {
         return box_of_f(over_ten(loop("r", "0", "3", when(condition, read("f(" + index + ")")))));

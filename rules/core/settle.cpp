@@ -36,7 +36,8 @@ const IntervalRule settle{{
         const Num least = choose(a.lo.present, max(a.range.lo, a.lo.range.lo), a.range.lo);
         const Num most = choose(a.hi.present, min(a.range.hi, a.hi.range.hi), a.range.hi);
         const Range range{closed_if_small(min(least, most)), closed_if_small(max(least, most))};
-        const Cond varies = !range.is_single();
+        // An index that can only be one constant may still have no value at all, and then needs no region.
+        const Cond varies = t == types::int32 || !range.is_single();
         return {t, better_end(a.lo, range.lo, varies && a.lo.range.hi > range.lo),
                 better_end(a.hi, range.hi, varies && a.hi.range.lo < range.hi), range};
     },

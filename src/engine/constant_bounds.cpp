@@ -51,13 +51,16 @@ std::optional<Range> uncorrelated_range(const Expr &expr, const IntervalScope &s
 bool may_gain_from_simplifying(const Expr &expr, std::vector<const std::string *> &names) {
     if (const auto *variable = expr.as<ir::Variable>()) {
         names.push_back(&variable->name);
-        return std::any_of(names.begin(), names.end() - 1, [&](const std::string *name) { return *name == variable->name; });
+        return std::any_of(names.begin(), names.end() - 1, [&](const std::string *name) {
+            return *name == variable->name;
+        });
     }
     const auto *call = expr.as<ir::Call>();
     if (expr.as<ir::Load>() != nullptr || (call != nullptr && call->call_type == ir::Call::Extern)) {
         return false;
     }
-    bool may = expr.as<ir::Mod>() != nullptr || expr.as<ir::Let>() != nullptr || (call != nullptr && call->is_intrinsic(ir::Call::bitwise_and));
+    bool may = expr.as<ir::Mod>() != nullptr || expr.as<ir::Let>() != nullptr ||
+               (call != nullptr && call->is_intrinsic(ir::Call::bitwise_and));
     for_each_child(expr, [&](const Expr &child) { may = may || may_gain_from_simplifying(child, names); });
     return may;
 }
@@ -75,7 +78,8 @@ HalideInterval find_constant_bounds(const Expr &expr, const IntervalScope &scope
     constexpr size_t largest_checked = 256;
     std::vector<const std::string *> names;
     const bool is_ready = is_no_larger_than(expr, largest_checked) && !may_gain_from_simplifying(expr, names);
-    const Expr prepared = is_ready ? expr : ir::bound_correlated_differences(ir::simplify(ir::remove_likelies(expr)));
+    const Expr prepared =
+        is_ready ? expr : ir::bound_correlated_differences(ir::simplify(ir::remove_likelies(expr)));
     const HalideInterval bounds = boundsmith::bounds_of_expr_in_scope(prepared, scope, {}, true);
     return {is_literal(bounds.min) ? bounds.min : HalideInterval::neg_inf(),
             is_literal(bounds.max) ? bounds.max : HalideInterval::pos_inf()};

@@ -57,7 +57,6 @@ public:
 
     // What every site holds at every moment of the update, given what it held before.
     Values throughout(const Values &before) const {
-        constexpr int most_rounds = 3;
         std::vector<bool> is_sum(before.size());
         Values claim = step(before);
         for (size_t i = 0; i < claim.size(); i++) {
@@ -65,12 +64,12 @@ public:
             is_sum[i] = sum.has_value();
             claim[i] = sum ? *sum : either_of(before[i], claim[i]);
         }
-        // With no domain it takes one step.
-        for (int round = 0; !definition_.schedule().rvars().empty(); round++) {
+        // With no domain it takes one step. Otherwise each round drops an end, or is nearly the last.
+        while (!definition_.schedule().rvars().empty()) {
             const Values next = step(claim);
             bool is_kept = true;
             for (size_t i = 0; i < claim.size(); i++) {
-                is_kept = (is_sum[i] || keep_what_holds(claim[i], next[i], round == most_rounds)) && is_kept;
+                is_kept = (is_sum[i] || keep_what_holds(claim[i], next[i])) && is_kept;
             }
             if (is_kept) {
                 break;
@@ -125,7 +124,7 @@ private:
     }
 
     // Drops each end of the claim that a step can pass. True if there is none.
-    static bool keep_what_holds(Bounded &claim, const Bounded &next, bool drops_both) {
+    static bool keep_what_holds(Bounded &claim, const Bounded &next) {
         const Type type = claim.interval.type;
         Interval kept = Interval::unknown(type);
         bool all_hold = true;
@@ -139,11 +138,7 @@ private:
             all_hold = all_hold && holds;
         }
         // Only the ends were checked, so the range must come from them alone.
-        const Interval checked =
-            type.is_opaque() ? kept
-            : !all_hold && drops_both
-                ? unknown_interval(type)
-                : settle(kept);
+        const Interval checked = type.is_opaque() ? kept : settle(kept);
         const bool is_unchanged =
             all_hold && (type.is_opaque() || claim.interval.range.contains(checked.range).is_true());
         claim = {.interval = checked, .sources = claim.sources | next.sources};
@@ -163,7 +158,8 @@ private:
     }
 
     bool steps_everywhere() const {
-        bool everywhere = ir::is_const_one(definition_.predicate());
+        bool everywhere =
+            ir::is_const_one(definition_.predicate()) && !definition_.schedule().allow_race_conditions();
         for (size_t i = 0; i < func_.args().size(); i++) {
             const auto *variable = definition_.args()[i].as<ir::Variable>();
             everywhere = everywhere && variable != nullptr && variable->name == func_.args()[i];

@@ -33,6 +33,8 @@ void ValidReads::enter(const ir::Realize &storage) {
     realized_.insert(storage.name);
     if (slides(funcs_.at(storage.name))) {
         sliding_.insert(storage.name);
+        // Halide 21 leaves holes in a window when a stage in or around it has a tail that computes extra.
+        incomplete_.insert(storage.name);
     }
 }
 
@@ -67,10 +69,6 @@ bool ValidReads::computes_extra(const ir::Function &func) const {
 void ValidReads::enter(const ir::ProducerConsumer &stage) {
     if (stage.is_producer) {
         producers_.push_back({stage.name, computes_extra(funcs_.at(stage.name))});
-        // Its extra points may land on those that an earlier iteration left in the window.
-        if (producers_.back().computes_extra && sliding_.contains(stage.name)) {
-            incomplete_.insert(stage.name);
-        }
     } else {
         ready_at_[stage.name] = producers_.size();
     }

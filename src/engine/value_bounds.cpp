@@ -39,12 +39,17 @@ Interval with_simplified_ends(Interval interval) {
 bool bound_alike(const HalideInterval &a, const HalideInterval &b, size_t argument_count) {
     IntervalScope region;
     for (size_t i = 0; i < argument_count; i++) {
-        const auto end = [&](const char *which) { return ir::Variable::make(Halide::Int(32), argument_name(i) + which); };
+        const auto end = [&](const char *which) {
+            return ir::Variable::make(Halide::Int(32), argument_name(i) + which);
+        };
         region.push(argument_name(i), {end(".min"), end(".max")});
     }
     const auto over_region = [&](const HalideInterval &summary) {
         const HalideInterval lower = boundsmith::bounds_of_expr_in_scope(summary.min, region);
-        const HalideInterval upper = summary.max.same_as(summary.min) ? lower : boundsmith::bounds_of_expr_in_scope(summary.max, region);
+        const HalideInterval upper =
+            summary.max.same_as(summary.min)
+                ? lower
+                : boundsmith::bounds_of_expr_in_scope(summary.max, region);
         return HalideInterval(ir::simplify(lower.min), ir::simplify(upper.max));
     };
     const HalideInterval first = over_region(a);
@@ -69,7 +74,8 @@ public:
 
     void run() {
         const bool is_bounded =
-            func_.has_pure_definition() && (func_.is_pure() || choice_ != ValueBounds::opaque);
+            func_.has_pure_definition() && !func_.has_extern_definition() &&
+            (func_.is_pure() || choice_ != ValueBounds::opaque);
         if (!is_bounded) {
             for (size_t i = 0; i < func_.output_types().size(); i++) {
                 enter(i, {unknown_interval(from_halide(func_.output_types()[i]))});
@@ -114,7 +120,9 @@ private:
             return true;
         }
         const size_t budget = settings().value_budget;
-        const bool may_grow = (value.sources & sources::func_values) != 0 && value.interval.type.is_integer() && !fits(ends, largest_left_to_grow);
+        const bool may_grow =
+            (value.sources & sources::func_values) != 0 && value.interval.type.is_integer() &&
+            !fits(ends, largest_left_to_grow);
         if (may_grow || !fits(ends, budget)) {
             const HalideInterval simple = to_halide(with_simplified_ends(value.interval), type);
             ends = !fits(ends, budget) || bound_alike(ends, simple, func_.args().size()) ? simple : ends;

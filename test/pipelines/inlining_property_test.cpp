@@ -18,6 +18,8 @@ public:
         std::vector<Func> indices;
         Func mid{"mid"};
         Func out{"out"};
+        // Auto for no split.
+        TailStrategy tail = TailStrategy::Auto;
     };
 
     Built build() {
@@ -32,14 +34,19 @@ public:
             built_.indices.push_back(index);
         }
         const Expr last = call(built_.indices.back(), 1);
-        built_.mid(x, y) = built_.in(choose(2) == 0 ? last : combined(last, 2));
+        Expr value = built_.in(choose(2) == 0 ? last : combined(last, 2));
+        // Halide 21 crashes if inlining drops the last use of a scheduled Func that calls another.
+        for (const Func &index : built_.indices) {
+            value += 1000 * call(index, 0);
+        }
+        built_.mid(x, y) = value;
         built_.out(x, y) = built_.mid(x, y);
         built_.mid.compute_root();
-        if (const int tail = choose(4); tail > 0) {
-            built_.mid.split(
-                x, x, Var("lane"), 4,
-                std::array{TailStrategy::RoundUp, TailStrategy::GuardWithIf, TailStrategy::ShiftInwards}.at(
-                    static_cast<size_t>(tail - 1)));
+        constexpr std::array tails{
+            TailStrategy::Auto, TailStrategy::RoundUp, TailStrategy::GuardWithIf, TailStrategy::ShiftInwards};
+        built_.tail = tails.at(static_cast<size_t>(choose(4)));
+        if (built_.tail != TailStrategy::Auto) {
+            built_.mid.split(x, x, Var("lane"), 4, built_.tail);
         }
         return built_;
     }
@@ -97,7 +104,7 @@ std::pair<Span, std::vector<int>> outcome_of(Graph::Built built) {
         RC_LOG() << index.name() << '(' << index.args()[0] << ", " << index.args()[1]
                  << ") = " << testing::PrintToString(index.function().values()) << '\n';
     }
-    RC_LOG() << built.mid.value() << '\n';
+    RC_LOG() << built.mid.value() << '\n' << built.tail << '\n';
     const Span region = needs(built.out, built.in, size);
     Buffer<int> in = built.in.get();
     in.for_each_element([&](int i) { in(i) = i; });
@@ -122,10 +129,12 @@ TEST(InliningProperty, ChangesNeitherTheOutputNorTheInputAskedFor) {
             const std::array levels{
                 LoopLevel::root(), LoopLevel::root(), LoopLevel(built.mid, y), LoopLevel(built.mid, x)};
             index->compute_at(levels.at(static_cast<size_t>(level))).store_in(MemoryType::Heap);
-            if (level > 1 && pick(4) == 0) {
+            // Halide 21 gives wrong values when a window slides under a tail that computes extra.
+            const bool slides = level > 1 && built.tail == TailStrategy::Auto && pick(3) == 0;
+            if (slides) {
                 index->store_root();
             }
-            RC_LOG() << index->name() << " at level " << level << '\n';
+            RC_LOG() << index->name() << " at level " << level << (slides ? ", sliding\n" : "\n");
         }
         RC_ASSERT(outcome_of(built) == inlined);
     };
