@@ -148,7 +148,7 @@ nlohmann::json compare(const std::array<App, 2> &apps, double seconds) {
     const auto deadline = Clock::now() + std::chrono::duration<double>(seconds);
     // In turns, so that both meet the same noise.
     for (size_t turn = 0; turn < 6 || turn % 2 != 0 || Clock::now() < deadline; turn++) {
-        Buffer &output = buffers.back();
+        const Buffer &output = buffers.back();
         std::memset(output.data(), static_cast<int>(turn), output.size_in_bytes());
         bytes_allocated = 0;
         const auto start = Clock::now();

@@ -48,7 +48,7 @@ bool is_cheaper_than_loading(const FuncValueBounds &table, const ir::Call &read)
     }
     // Whoever stages or traces a Func wants to see it run.
     const ir::Function func(read.func);
-    return !func.is_wrapper() && !func.is_tracing_loads() && !func.is_tracing_stores() &&
+    return func.is_wrapper() == nullptr && !func.is_tracing_loads() && !func.is_tracing_stores() &&
            is_no_larger_than(ir::simplify(summary->min), 3);
 }
 

@@ -27,7 +27,7 @@ Expr lost_inside(const ir::Call &call, const FuncValueBounds &func_bounds) {
     Walker walker(IntervalScope::empty_scope(), func_bounds);
     const Environment::Frame frame(walker.environment());
     const Place inside = bind_arguments(func, true, walker);
-    return Expr(walker.bound(func.values().at(static_cast<size_t>(call.value_index)), inside).lost_at);
+    return {walker.bound(func.values().at(static_cast<size_t>(call.value_index)), inside).lost_at};
 }
 
 std::string about_func(const ir::Call &call, const FuncValueBounds &func_bounds) {

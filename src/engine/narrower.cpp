@@ -139,9 +139,6 @@ void Narrower::assume(const Expr &condition, bool truth, Context context) {
             assume_either(node.a, node.b, truth, context);
         }
     };
-    const auto order = [&](const Expr &low, const Expr &high, bool strict) {
-        truth ? assume_order(low, high, strict, context) : assume_order(high, low, !strict, context);
-    };
     if (const ir::Call *tag = as_likely(condition)) {
         context.tag = truth && guard_.passes_tag_on ? tag : nullptr;
         assume(tag->args[0], truth, context);
@@ -153,7 +150,26 @@ void Narrower::assume(const Expr &condition, bool truth, Context context) {
         connect(*both, truth);
     } else if (const auto *either = condition.as<ir::Or>()) {
         connect(*either, !truth);
-    } else if (const auto *lt = condition.as<ir::LT>()) {
+    } else if (opens(condition)) {
+        learn_inside(condition, context, [&](const Expr &inner, Context there) {
+            assume(inner, truth, there);
+        });
+    } else if (const auto *variable = condition.as<ir::Variable>()) {
+        const Binding *binding = walker_.shared_.resolve(*variable, context.scope);
+        if (binding != nullptr && binding->value != nullptr) {
+            assume(*binding->value, truth,
+                   {binding->place.scope, context.tag, context.funcs_stand_still && !binding->is_statement});
+        }
+    } else {
+        assume_comparison(condition, truth, context);
+    }
+}
+
+void Narrower::assume_comparison(const Expr &condition, bool truth, Context context) {
+    const auto order = [&](const Expr &a, const Expr &b, bool strict) {
+        assume_order(truth ? a : b, truth ? b : a, strict == truth, context);
+    };
+    if (const auto *lt = condition.as<ir::LT>()) {
         order(lt->a, lt->b, true);
     } else if (const auto *le = condition.as<ir::LE>()) {
         order(le->a, le->b, false);
@@ -165,16 +181,6 @@ void Narrower::assume(const Expr &condition, bool truth, Context context) {
         assume_equality(eq->a, eq->b, truth, context);
     } else if (const auto *ne = condition.as<ir::NE>()) {
         assume_equality(ne->a, ne->b, !truth, context);
-    } else if (opens(condition)) {
-        learn_inside(condition, context, [&](const Expr &inner, Context there) {
-            assume(inner, truth, there);
-        });
-    } else if (const auto *variable = condition.as<ir::Variable>()) {
-        const Binding *binding = walker_.shared_.resolve(*variable, context.scope);
-        if (binding != nullptr && binding->value != nullptr) {
-            assume(*binding->value, truth,
-                   {binding->place.scope, context.tag, context.funcs_stand_still && !binding->is_statement});
-        }
     }
 }
 

@@ -27,6 +27,7 @@ private:
     template <class Learn>
     void learn_inside(const Expr &node, Context context, Learn learn);
     bool opens(const Expr &node) const;
+    void assume_comparison(const Expr &condition, bool truth, Context context);
     void assume_order(const Expr &low, const Expr &high, bool strict, Context context);
     void assume_equality(const Expr &a, const Expr &b, bool truth, Context context);
     void limit(const Expr &subject, const Bounded &bounded, const Interval &to, Context context);

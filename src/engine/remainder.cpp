@@ -26,7 +26,7 @@ std::optional<Interval> Walker::as_remainder(const Expr &node, Place place) {
         return std::nullopt;
     }
     // Sees through a let, such as CSE makes of a quotient that is used twice.
-    const auto defined = [&](const Expr &expr, const Binding *&scope) -> const Expr & {
+    const auto defined = [&](const Expr &expr, const Binding *&scope) {
         const auto *named = expr.as<ir::Variable>();
         const Binding *let = named == nullptr ? nullptr : shared_.resolve(*named, scope);
         if (let == nullptr || let->value == nullptr) {

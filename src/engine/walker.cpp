@@ -106,8 +106,8 @@ Bounded Walker::visit_compound(const Expr &node, Place place) {
     return operation ? visit_operation(node, *operation, place) : visit_other(node, place);
 }
 
-Bounded
-Walker::finish(const Expr &node, std::string_view rule, Bounded result, std::span<const Bounded> children) {
+Bounded Walker::finish(const Expr &node, std::string_view rule, Bounded result,
+                       std::span<const Bounded> children) const {
     const int missing = missing_ends(result);
     for (const Bounded &child : children) {
         result.invariant &= child.invariant;

@@ -56,7 +56,7 @@ private:
     Bounded visit_other(const Expr &node, Place place);
     Bounded visit_func(const Halide::Internal::Call &call, Place place);
     Bounded
-    finish(const Expr &node, std::string_view rule, Bounded result, std::span<const Bounded> children);
+    finish(const Expr &node, std::string_view rule, Bounded result, std::span<const Bounded> children) const;
     std::optional<Interval> as_remainder(const Expr &node, Place place);
 
     // In variables.cpp.

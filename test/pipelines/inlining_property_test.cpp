@@ -98,7 +98,7 @@ private:
     Built built_;
 };
 
-std::pair<Span, std::vector<int>> outcome_of(Graph::Built built) {
+std::pair<Span, std::vector<int>> outcome_of(const Graph::Built &built) {
     const std::vector<int> size{7, 5};
     for (const Func &index : built.indices) {
         RC_LOG() << index.name() << '(' << index.args()[0] << ", " << index.args()[1]

@@ -44,7 +44,7 @@ TEST(Pipelines, AbsStaysBoundedAsAnIndex) {
     EXPECT_EQ(needs(i32(absd(x, 6)), 10), Span(0, 6));
     EXPECT_EQ(needs(saturating_cast<int>(abs(x - 6)), 10), Span(0, 6));
     EXPECT_EQ(needs(i32(min(abs(x - 6), 2147483647)), 10), Span(0, 6));
-    Param<int> m("m", 4);
+    const Param<int> m("m", 4);
     EXPECT_EQ(needs(clamp(min(abs(x - 2), 2 * m + 1 - (x - 2)), 0, m), 9), Span(0, 4));
     Func mirrored;
     mirrored(x) = BoundaryConditions::mirror_interior(buffer_of<int>({5, 6, 7}))(x - 2);
