@@ -19,6 +19,8 @@ using Argument = halide_filter_argument_t;
 constexpr std::array default_extents{1024, 768, 3};
 constexpr float default_scalar = 0.5F;
 
+constexpr int tile = 32;
+
 uint64_t bytes_allocated = 0;
 
 void *counting_malloc(void * /*context*/, size_t size) {
@@ -37,6 +39,8 @@ Buffer estimated(const Argument &argument) {
         const int64_t *extent =
             argument.buffer_estimates == nullptr ? nullptr : argument.buffer_estimates[2 * d + 1];
         extents.push_back(extent == nullptr ? default_extents.at(d) : static_cast<int>(*extent));
+        // camera_pipe makes whole tiles only.
+        extents.back() -= extents.back() > tile ? extents.back() % tile : 0;
     }
     return {argument.type, extents};
 }
