@@ -74,7 +74,8 @@ private:
         return first;
     }
 
-    void access(const std::string &name, const std::vector<Expr> &indices, Place place) {
+    void access(const Accessed &accessed, const std::vector<Expr> &indices, Place place) {
+        const std::string &name = accessed.name;
         Region region;
         region.sides.reserve(indices.size());
         for (size_t i = 0; i < indices.size(); i++) {
@@ -86,7 +87,7 @@ private:
             }
             region.sides.push_back(abbreviations_.shortened(std::move(index.interval)));
         }
-        found_.footprints.add(name, std::move(region));
+        found_.footprints.add(accessed, std::move(region));
     }
 
     // A condition on the pipeline's arguments alone goes one way for a whole run. Undefined for any other.
@@ -145,7 +146,7 @@ private:
     void walk_extern(const ir::Call &call, Place place) {
         for (auto &[name, region] : extern_regions(
                  call, {query_.reads, query_.writes && in_wanted_producer_, query_.only}, walker_, place)) {
-            found_.footprints.add(name, std::move(region));
+            found_.footprints.add({name}, std::move(region));
         }
     }
 
@@ -162,7 +163,7 @@ private:
         if (call.call_type != ir::Call::Halide && call.call_type != ir::Call::Image) {
             walk_extern(call, place);
         } else if (is_wanted(call.name)) {
-            access(call.name, call.args, place);
+            access({call.name}, call.args, place);
         }
     }
 
@@ -235,7 +236,7 @@ private:
         if (!query_.writes || !is_wanted(write.name)) {
             return;
         }
-        const auto record = [&](const Expr &, Place at) { access(write.name, write.args, at); };
+        const auto record = [&](const Expr &, Place at) { access({write.name, true}, write.args, at); };
         ir::is_const_one(write.predicate)
             ? record({}, place)
             : branch(write.predicate, write.predicate, Expr(), place, record);

@@ -2,7 +2,7 @@
 
 namespace boundsmith {
 
-void Footprints::add(const std::string &name, Region region) {
+void Footprints::add(const Accessed &name, Region region) {
     const auto found = by_name_.find(name);
     if (found == by_name_.end()) {
         by_name_.emplace(name, Footprint{region, region});
@@ -60,9 +60,13 @@ void Footprints::add_choice(const Expr &condition, Footprints &&if_true, Footpri
 }
 
 std::map<std::string, Box> Footprints::boxes() && {
+    Footprints touched(*abbreviations_);
+    for (auto &[accessed, footprint] : by_name_) {
+        touched.add({accessed.name}, finished(std::move(footprint)));
+    }
     std::map<std::string, Box> all;
-    for (auto &[name, footprint] : by_name_) {
-        all.emplace(name, to_box(finished(std::move(footprint)), abbreviations_));
+    for (auto &[accessed, footprint] : touched.by_name_) {
+        all.emplace(accessed.name, to_box(finished(std::move(footprint)), abbreviations_));
     }
     return all;
 }

@@ -4,13 +4,21 @@
 
 namespace boundsmith {
 
+// A name's reads are gathered apart from its writes, so that the simplifier meets a stencil's ends together.
+struct Accessed {
+    std::string name;
+    bool is_written = false;
+
+    auto operator<=>(const Accessed &) const = default;
+};
+
 // The region of each name that some stretch of code accesses.
 class Footprints {
 public:
     explicit Footprints(Abbreviations &abbreviations) : abbreviations_(&abbreviations) {}
 
     bool empty() const { return by_name_.empty(); }
-    void add(const std::string &name, Region region);
+    void add(const Accessed &name, Region region);
     void add(Footprints &&others);
     // Adds the two branches of a condition that does not vary.
     void add_choice(const Expr &condition, Footprints &&if_true, Footprints &&if_false);
@@ -29,7 +37,7 @@ private:
     static Region finished(Footprint &&footprint);
 
     Abbreviations *abbreviations_;
-    std::map<std::string, Footprint> by_name_;
+    std::map<Accessed, Footprint> by_name_;
 };
 
 } // namespace boundsmith
