@@ -21,7 +21,7 @@ image = hl.ImageParam(hl.Int(32), 1, "image")
 f = hl.Func("f")
 )" + script + R"(
 out = hl.Func("out")
-out[x] = image[hl.Expr(index)]
+out[x] = image[index + 0]
 try:
     out.compile_jit()
     out.infer_input_bounds([10])

@@ -109,8 +109,10 @@ Counterexample explain(const Goal &goal, const Witness &witness) {
     const auto broken = std::find_if(outcome.duties.begin(), outcome.duties.end(), [](const Duty &duty) {
         return duty.met.is_false();
     });
-    example.failure =
-        outcome.misses_value().is_true() ? "the value lies outside the claimed interval" : broken->failure;
+    // An end that is undefined claims nothing, so that is the cause even where the value is missed too.
+    const bool has_undefined_end = broken != outcome.duties.end() && broken->failure.ends_with("undefined");
+    const bool blames_value = outcome.misses_value().is_true() && !has_undefined_end;
+    example.failure = blames_value ? "the value lies outside the claimed interval" : broken->failure;
     if (const Syntax *syntax = syntax_of(*goal.rule)) {
         replay(goal, *syntax, example);
     }
