@@ -34,12 +34,19 @@ find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(SQLiteCpp REQUIRED)
 
 boundsmith_component(verifier FOLDERS verifier USES engine
                      LINKS fmt::fmt z3::libz3 OpenSSL::Crypto Threads::Threads)
 
 boundsmith_component(parser FOLDERS src/parser LINKS fmt::fmt)
-boundsmith_component(cli FOLDERS src/cli USES verifier parser
+boundsmith_component(fuzz FOLDERS fuzz/cases fuzz/generate fuzz/judge fuzz/campaign USES verifier parser
+                     LINKS rapidcheck SQLiteCpp SQLite::SQLite3 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+include(Embed)
+boundsmith_embed(boundsmith_fuzz fuzz/judge/harness.h fuzz/judge/devices.h fuzz/campaign/bundle_driver.h)
+boundsmith_component(cli FOLDERS src/cli USES fuzz
                      LINKS CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml)
 target_compile_definitions(boundsmith_cli PRIVATE BOUNDSMITH_VERSION="${PROJECT_VERSION}"
                            BOUNDSMITH_FRONT_LIBRARY="$<TARGET_FILE_NAME:boundsmith_front>")
@@ -49,7 +56,7 @@ add_dependencies(boundsmith boundsmith_front)
 
 if(BOUNDSMITH_TESTS)
     enable_testing()
-    add_subdirectory(fuzz)
+    add_subdirectory(fuzz/parser)
     add_subdirectory(bench)
     add_subdirectory(test)
 endif()

@@ -71,8 +71,9 @@ set_up() {
     mkdir -p "$deps" || fail "cannot write to $root"
     (
         flock 9
-        need_packages g++ python3-venv ccache libcli11-dev libfmt-dev libpugixml-dev libssl-dev nlohmann-json3-dev
-        [[ $2 == OFF ]] || need_packages libgmock-dev libgtest-dev librapidcheck-dev
+        need_packages g++ python3-venv ccache libcli11-dev libfmt-dev libpugixml-dev libssl-dev nlohmann-json3-dev \
+            librapidcheck-dev libsqlite3-dev libsqlitecpp-dev
+        [[ $2 == OFF ]] || need_packages libgmock-dev libgtest-dev
         need_wheels
         configure "$2"
         # With nothing to do it says nothing.

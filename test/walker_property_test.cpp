@@ -1,15 +1,16 @@
 // The walker is not proved, so it is tested on random trees, against values and not against other bounds.
-#include "fuzz/ranged_exprs.h"
+#include "fuzz/generate/expressions.h"
 #include "src/engine/expr_bounds.h"
 
 #include <gtest/gtest.h>
+#include <rapidcheck.h>
 
 namespace boundsmith {
 namespace {
 
 namespace ir = Halide::Internal;
 
-Claim our_claim(const RangedExpr &ranged, bool constant_mode) {
+Claim our_claim(const fuzz::ExpressionCase &ranged, bool constant_mode) {
     IntervalScope scope;
     ranged.push_onto(scope);
     return {ranged.problem,
@@ -27,7 +28,7 @@ TEST(WalkerProperty, TheValueLiesInsideTheBounds) {
     size_t cases = 0;
     size_t checked = 0;
     EXPECT_TRUE(rc::check([&] {
-        const RangedExpr ranged = *ranged_exprs();
+        const fuzz::ExpressionCase ranged = *fuzz::expressions();
         for (const bool constant_mode : {false, true}) {
             const Claim claim = our_claim(ranged, constant_mode);
             RC_LOG() << "bounds: " << claim.bounds.min << " to " << claim.bounds.max << '\n';
@@ -41,7 +42,7 @@ TEST(WalkerProperty, TheValueLiesInsideTheBounds) {
 
 TEST(WalkerProperty, EndsAreScalarsOfTheRightTypeWithNoScopedVariable) {
     EXPECT_TRUE(rc::check([] {
-        const RangedExpr ranged = *ranged_exprs();
+        const fuzz::ExpressionCase ranged = *fuzz::expressions();
         const HalideInterval bounds = our_claim(ranged, false).bounds;
         for (const Expr &end : {bounds.min, bounds.max}) {
             const bool is_missing =
@@ -58,7 +59,7 @@ TEST(WalkerProperty, EndsAreScalarsOfTheRightTypeWithNoScopedVariable) {
 
 TEST(WalkerProperty, ConstantModeMentionsNoVariable) {
     EXPECT_TRUE(rc::check([] {
-        const RangedExpr ranged = *ranged_exprs();
+        const fuzz::ExpressionCase ranged = *fuzz::expressions();
         const HalideInterval bounds = our_claim(ranged, true).bounds;
         for (const RangedVariable &variable : ranged.problem.variables) {
             RC_ASSERT(!ir::expr_uses_var(bounds.min, variable.name) &&

@@ -13,25 +13,32 @@ size_t bytes_of(Type type) {
 
 // These two take the low bytes of a word, so they are for little-endian machines, as Halide's JIT is.
 void store(Type type, const Num &value, uint8_t *at) {
-    uint64_t word = 0;
-    if (type == types::float32) {
-        word = std::bit_cast<uint32_t>(static_cast<float>(value.real()));
-    } else {
-        word = type.is_float() ? std::bit_cast<uint64_t>(value.real()) : value.integer().low_bits();
-    }
+    const uint64_t word = to_bits(type, value);
     std::memcpy(at, &word, bytes_of(type));
 }
 
 Num load(Type type, const uint8_t *at) {
     uint64_t word = 0;
     std::memcpy(&word, at, bytes_of(type));
-    if (type == types::float32) {
-        return double{std::bit_cast<float>(static_cast<uint32_t>(word))};
-    }
-    return type.is_float() ? Num(std::bit_cast<double>(word)) : wrapped(type, word);
+    return from_bits(type, word);
 }
 
 } // namespace
+
+uint64_t to_bits(Type type, const Num &value) {
+    if (type == types::float32) {
+        return std::bit_cast<uint32_t>(static_cast<float>(value.real()));
+    }
+    return type.is_float() ? std::bit_cast<uint64_t>(value.real())
+                           : value.integer().low_bits() & UINT64_MAX >> (64 - type.bits);
+}
+
+Num from_bits(Type type, uint64_t bits) {
+    if (type == types::float32) {
+        return double{std::bit_cast<float>(static_cast<uint32_t>(bits))};
+    }
+    return type.is_float() ? Num(std::bit_cast<double>(bits)) : wrapped(type, bits);
+}
 
 Kernel::Kernel(const std::vector<Expr> &outputs, const std::vector<NamedType> &variables) {
     const Halide::Var row;

@@ -10,6 +10,10 @@ struct NamedType {
     Type type;
 };
 
+// A known number as it lies in memory, with zeros above its width.
+uint64_t to_bits(Type type, const Num &value);
+Num from_bits(Type type, uint64_t bits);
+
 // Compiled once, then run on any number of rows. The variables are read from memory, so nothing is folded.
 class Kernel {
 public:

@@ -1,15 +1,20 @@
 #include "verifier/process.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <memory>
 #include <system_error>
+#include <utility>
 
 namespace boundsmith {
 namespace {
@@ -19,6 +24,8 @@ void check(bool succeeded, const char *doing) {
         throw std::system_error(errno, std::generic_category(), doing);
     }
 }
+
+} // namespace
 
 // Unlike a pipe it never fills, so neither side has to wait for the other.
 class MemoryFile {
@@ -47,6 +54,8 @@ public:
 private:
     int descriptor_;
 };
+
+namespace {
 
 int wait_for(pid_t child) {
     int status = 0;
@@ -129,6 +138,67 @@ in_isolation(std::chrono::seconds limit, const std::function<std::string()> &wor
         _exit(0);
     }
     return wait_for(child) == 0 ? std::optional(out.read()) : std::nullopt;
+}
+
+Conversation::Conversation(const std::vector<std::string> &command, int shared)
+    : err_(std::make_unique<MemoryFile>()) {
+    std::array<int, 2> ends{};
+    check(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0, "socketpair");
+    check(fcntl(err_->descriptor(), F_SETFL, O_APPEND) == 0, "fcntl");
+    socket_ = ends[0];
+    posix_spawn_file_actions_t streams;
+    posix_spawn_file_actions_init(&streams);
+    posix_spawn_file_actions_adddup2(&streams, ends[1], STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&streams, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&streams, err_->descriptor(), STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&streams, shared, 3);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    child_ = spawn(command, &streams, &attributes);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&streams);
+    close(ends[1]);
+}
+
+Conversation::~Conversation() {
+    close(socket_);
+    if (child_ != 0) {
+        kill(-child_, SIGKILL);
+        TEMP_FAILURE_RETRY(waitpid(child_, nullptr, 0));
+    }
+}
+
+std::optional<std::string> Conversation::ask(const std::string &line, const std::function<bool()> &is_patient) {
+    check(ftruncate(err_->descriptor(), 0) == 0, "ftruncate");
+    const std::string question = line + '\n';
+    std::string answer;
+    for (size_t sent = 0; !answer.ends_with('\n');) {
+        const bool is_asking = sent < question.size();
+        pollfd ready{socket_, static_cast<short>(is_asking ? POLLOUT : POLLIN), 0};
+        if (poll(&ready, 1, 100) <= 0) {
+            if (!is_patient()) {
+                return std::nullopt;
+            }
+            continue;
+        }
+        std::array<char, 65536> part; // NOLINT(*-member-init)
+        const ssize_t moved = is_asking
+                                  ? send(socket_, &question[sent], question.size() - sent, MSG_NOSIGNAL | MSG_DONTWAIT)
+                                  : recv(socket_, part.data(), part.size(), 0);
+        if (moved <= 0) {
+            return std::nullopt;
+        }
+        sent += is_asking ? static_cast<size_t>(moved) : 0;
+        answer.append(part.data(), is_asking ? 0 : static_cast<size_t>(moved));
+    }
+    return answer;
+}
+
+Finished Conversation::end() {
+    kill(-child_, SIGKILL);
+    const int status = wait_for(std::exchange(child_, 0));
+    return {status, "", err_->read()};
 }
 
 } // namespace boundsmith

@@ -1,8 +1,11 @@
 // Work done in another process.
 #pragma once
 
+#include <sys/types.h>
+
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,5 +29,28 @@ int run_in_foreground(const std::vector<std::string> &command);
 // For calls into Halide that may never return, or may crash. Gives nothing if either happens.
 // No other thread may be running.
 std::optional<std::string> in_isolation(std::chrono::seconds limit, const std::function<std::string()> &work);
+
+class MemoryFile;
+
+// A program that answers each line on its standard input with one on its standard output. It is in a
+// process group of its own, so the terminal's signals pass it by.
+class Conversation {
+public:
+    // The program gets `shared` as descriptor 3.
+    Conversation(const std::vector<std::string> &command, int shared);
+    Conversation(const Conversation &) = delete;
+    Conversation &operator=(const Conversation &) = delete;
+    ~Conversation();
+
+    // Nothing if the program ends first, or if `is_patient`, which is asked ten times a second, says no.
+    std::optional<std::string> ask(const std::string &line, const std::function<bool()> &is_patient);
+    // Kills it if need be. `err` is what it printed since the last question.
+    Finished end();
+
+private:
+    std::unique_ptr<MemoryFile> err_;
+    int socket_ = -1;
+    pid_t child_ = 0;
+};
 
 } // namespace boundsmith

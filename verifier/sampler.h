@@ -10,6 +10,7 @@ namespace boundsmith {
 class Sampler {
 public:
     explicit Sampler(uint64_t seed) : engine_(seed) {}
+    void reseed(uint64_t seed) { engine_.seed(seed); }
 
     // Equally often a small number, one near a power of two, one near the type's edge, or any at all.
     // A float is a small multiple of a quarter, so that sums and products of a few are exact.

@@ -3,6 +3,8 @@
 
 #include "src/cli/exit_code.h"
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -44,11 +46,40 @@ struct RunArguments {
     std::vector<std::string> command;
 };
 
+struct FuzzArguments {
+    std::string folder;
+    std::optional<double> seconds;
+    std::optional<uint64_t> cases;
+    uint64_t seed = 1;
+    std::string shard = "0/1";
+    EngineArguments engine;
+    std::string target = "host";
+    std::string only = "both";
+    unsigned timeout = 30;
+    bool optimize = false;
+    bool fail_fast = false;
+    // What to merge.
+    std::vector<std::string> sources;
+};
+
+// An engine or a target that is empty is the file's.
+struct ReplayArguments {
+    std::string file;
+    EngineArguments engine{.engine = ""};
+    std::string target;
+    unsigned timeout = 30;
+    std::string shrunk_file;
+};
+
 // Ends as the command did.
 [[noreturn]] void run_command(const RunArguments &arguments);
 ExitCode run_prove(const CommonArguments &common, const ProveArguments &arguments);
 ExitCode run_audit(const CommonArguments &common);
 ExitCode run_bounds(const CommonArguments &common, const BoundsArguments &arguments);
+ExitCode run_fuzz(const CommonArguments &common, const FuzzArguments &arguments);
+ExitCode run_fuzz_export(const CommonArguments &common, const FuzzArguments &arguments);
+ExitCode run_fuzz_merge(const CommonArguments &common, const FuzzArguments &arguments);
+ExitCode run_replay(const CommonArguments &common, const ReplayArguments &arguments);
 
 std::string version_text();
 

@@ -1,5 +1,8 @@
 #include "src/cli/interposition.h"
 
+#include "src/binding/text.h"
+#include "src/engine/settings.h"
+
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -54,6 +57,18 @@ const Tally &interpose(const EngineArguments &choices) {
     checked(tally == MAP_FAILED ? -1 : 0, "mmap");
     choose(tally_variable, path_of(file));
     return *static_cast<const Tally *>(tally);
+}
+
+std::string prepare_workers(EngineArguments choices) {
+    choices.engine = "verified";
+    interpose(choices);
+    try {
+        constexpr std::array names{"opaque", "automatic", "transparent"};
+        return fmt::format("--casts {} --value-bounds {} --value-budget {}", settings().casts_fit ? "assume-fit" : "wrap",
+                           names.at(static_cast<size_t>(settings().value_bounds)), settings().value_budget);
+    } catch (const Halide::Error &error) {
+        throw BadInput(gist_of(error));
+    }
 }
 
 } // namespace boundsmith

@@ -9,4 +9,7 @@ namespace boundsmith {
 // The tally counts their queries, and lasts as long as this process.
 const Tally &interpose(const EngineArguments &choices);
 
+// The same for the fuzzer's workers, which choose an engine for each compile. Gives the engine's settings.
+std::string prepare_workers(EngineArguments choices);
+
 } // namespace boundsmith

@@ -1,6 +1,8 @@
+#include "fuzz/campaign/serve.h"
 #include "src/cli/commands.h"
 
 #include <CLI/CLI.hpp>
+#include <Halide.h>
 
 #include <iostream>
 #include <thread>
@@ -8,111 +10,214 @@
 namespace boundsmith {
 namespace {
 
-void add_common_options(CLI::App &command, CommonArguments &common) {
-    command.add_flag("--json", common.json, "Print the result as JSON");
-    command.add_flag("--no-cache", common.no_cache, "Neither read nor write stored answers");
-    command.add_option("--rlimit", common.resources, "Z3's resource limit for one try at one query")
-        ->check(CLI::Range(1U, 4'000'000'000U).description(""))
-        ->type_name("N");
-}
-
-void add_selection_options(CLI::App &command, CommonArguments &common) {
-    constexpr unsigned most_jobs = 1024;
-    command.add_option("PATTERN", common.pattern, "A rule's name, part of one, or a glob (default: all)");
-    command.add_option("--type", common.type, "Only this type, such as uint8")->type_name("T");
-    command.add_option("--jobs", common.jobs, "Threads (default: one for each core)")
-        ->check(CLI::Range(1U, most_jobs).description(""))
-        ->type_name("N");
-    add_common_options(command, common);
-}
-
-void add_engine_options(CLI::App &command, EngineArguments &engine) {
-    command.add_option("--engine", engine.engine, "Whose bounds are in force (default: verified)")
-        ->check(CLI::IsMember({"verified", "stock"}));
-    command.add_option("--casts", engine.casts, "Whether a cast to int32 or int64 may wrap (default: wrap)")
-        ->check(CLI::IsMember({"wrap", "assume-fit"}));
-    command
-        .add_option("--value-bounds", engine.value_bounds,
-                    "Whether a Func's bounds follow its arguments (default: automatic)")
-        ->check(CLI::IsMember({"opaque", "automatic", "transparent"}));
-    command
-        .add_option("--value-budget", engine.value_budget,
-                    "The most nodes in an automatic Func's bounds (default: 256)")
-        ->check(CLI::TypeValidator<uint32_t>("").description(""))
-        ->type_name("N");
-}
-
-ExitCode run(int argc, char **argv) {
-    CLI::App app("A verification workbench for Halide's bounds rules.", "boundsmith");
-    app.set_version_flag("--version", version_text);
-    app.footer("Exit status: 0 all holds, 1 a finding, 2 bad input, 3 undecided.");
-    app.require_subcommand(0, 1);
-    CommonArguments common{.jobs = std::max(std::thread::hardware_concurrency(), 1U)};
-
-    ProveArguments prove_arguments;
-    CLI::App &prove = *app.add_subcommand("prove", "Prove our interval rules with Z3");
-    add_selection_options(prove, common);
-    prove.add_option("--junit", prove_arguments.junit, "Also write a JUnit report")->type_name("FILE");
-    prove.add_option("--export", prove_arguments.export_folder, "Write the queries as SMT-LIB")
-        ->type_name("DIR");
-    prove.add_option("--recheck", prove_arguments.recheck, "Have a second solver try the same queries")
-        ->check(CLI::IsMember({"cvc5"}))
-        ->type_name("SOLVER");
-    prove.add_flag("--mutants", prove_arguments.mutants,
-                   "Also break each rule on purpose, and see that the prover notices");
-    prove.footer("Example: boundsmith prove 'shift_*' --type int32");
-
-    CLI::App &audit = *app.add_subcommand("audit", "Look for unsound rules in the installed Halide");
-    add_selection_options(audit, common);
-    audit.footer("Example: boundsmith audit shift_left");
-
-    BoundsArguments bounds_arguments;
-    CLI::App &bounds = *app.add_subcommand(
-        "bounds", "Compare Halide's bounds for an expression with ours and the exact ones");
-    bounds
-        .add_option("EXPR", bounds_arguments.expression,
-                    "An expression as Halide prints it; after --, if it starts with -")
-        ->required();
-    bounds
-        .add_option(
-            "--var", bounds_arguments.variables, "A variable: NAME[:TYPE][=[LO,HI]], or NAME[:TYPE]=EXPR")
-        ->allow_extra_args(false)
-        ->type_name("VAR");
-    add_common_options(bounds, common);
-    bounds.footer("Example: boundsmith bounds 'x << y' --var 'x:int32=[-7,19]' --var 'y:int32=[0,1]'");
-
-    RunArguments run_arguments;
-    CLI::App &wrap =
-        *app.add_subcommand("run", "Run a Halide program with the proved engine in front of libHalide");
-    wrap.add_option("CMD", run_arguments.command, "The program and its arguments, after --")->required();
-    wrap.add_flag(
-        "--stats", run_arguments.stats, "Print how many bounds queries were answered, and their time");
-    add_engine_options(wrap, run_arguments.engine);
-    wrap.footer("The exit status is the program's.\nExample: boundsmith run --stats -- python blur.py");
-
-    try {
-        app.parse(argc, argv);
-    } catch (const CLI::Success &request) {
-        app.exit(request);
-        return ExitCode::all_holds;
-    } catch (const CLI::ParseError &error) {
-        throw BadInput(error.what() + std::string(" (see --help)"));
+// Each command adds itself, with what to do if it is the one chosen.
+class CommandLine {
+public:
+    CommandLine() {
+        app_.set_version_flag("--version", version_text);
+        app_.footer("Exit status: 0 all holds, 1 a finding, 2 bad input, 3 undecided.");
+        app_.require_subcommand(0, 1);
+        add_prove();
+        add_audit();
+        add_bounds();
+        add_run();
+        add_fuzz();
+        add_replay();
     }
-    if (wrap) {
-        run_command(run_arguments);
+
+    ExitCode run(int argc, char **argv) {
+        try {
+            app_.parse(argc, argv);
+        } catch (const CLI::Success &request) {
+            app_.exit(request);
+            return ExitCode::all_holds;
+        } catch (const CLI::ParseError &error) {
+            throw BadInput(error.what() + std::string(" (see --help)"));
+        }
+        // A subcommand comes after its parent.
+        for (auto action = actions_.rbegin(); action != actions_.rend(); ++action) {
+            if (action->first->parsed()) {
+                return action->second();
+            }
+        }
+        std::cerr << app_.help();
+        return ExitCode::bad_input;
     }
-    if (prove) {
-        return run_prove(common, prove_arguments);
+
+private:
+    CLI::App &add(CLI::App &parent, const char *name, const char *about, const std::string &example,
+                  std::function<ExitCode()> action) {
+        CLI::App &command = *parent.add_subcommand(name, about);
+        command.footer("Example: boundsmith " + example);
+        actions_.emplace_back(&command, std::move(action));
+        return command;
     }
-    if (audit) {
-        return run_audit(common);
+
+    void add_json(CLI::App &command) { command.add_flag("--json", common_.json, "Print the result as JSON"); }
+
+    void add_jobs(CLI::App &command) {
+        constexpr unsigned most_jobs = 1024;
+        command.add_option("--jobs", common_.jobs, "How many at once (default: one for each core)")
+            ->check(CLI::Range(1U, most_jobs).description(""))
+            ->type_name("N");
     }
-    if (bounds) {
-        return run_bounds(common, bounds_arguments);
+
+    void add_solver_options(CLI::App &command) {
+        add_json(command);
+        command.add_flag("--no-cache", common_.no_cache, "Neither read nor write stored answers");
+        command.add_option("--rlimit", common_.resources, "Z3's resource limit for one try at one query")
+            ->check(CLI::Range(1U, 4'000'000'000U).description(""))
+            ->type_name("N");
     }
-    std::cerr << app.help();
-    return ExitCode::bad_input;
-}
+
+    void add_selection_options(CLI::App &command) {
+        command.add_option("PATTERN", common_.pattern, "A rule's name, part of one, or a glob (default: all)");
+        command.add_option("--type", common_.type, "Only this type, such as uint8")->type_name("T");
+        add_jobs(command);
+        add_solver_options(command);
+    }
+
+    static void add_engine_options(CLI::App &command, EngineArguments &engine, bool may_be_both = false) {
+        std::vector<std::string> engines{"verified", "stock", "both"};
+        engines.resize(may_be_both ? 3 : 2);
+        command
+            .add_option("--engine", engine.engine,
+                        "Whose bounds are in force (default: " + (engine.engine.empty() ? "the file's" : engine.engine) + ")")
+            ->check(CLI::IsMember(engines));
+        command.add_option("--casts", engine.casts, "Whether a cast to int32 or int64 may wrap (default: wrap)")
+            ->check(CLI::IsMember({"wrap", "assume-fit"}));
+        command
+            .add_option("--value-bounds", engine.value_bounds,
+                        "Whether a Func's bounds follow its arguments (default: automatic)")
+            ->check(CLI::IsMember({"opaque", "automatic", "transparent"}));
+        command
+            .add_option("--value-budget", engine.value_budget,
+                        "The most nodes in an automatic Func's bounds (default: 256)")
+            ->check(CLI::TypeValidator<uint32_t>("").description(""))
+            ->type_name("N");
+    }
+
+    static void add_target(CLI::App &command, std::string &target) {
+        command.add_option("--target", target, "Where pipelines run (default: " + (target.empty() ? "the file's" : target) + ")")
+            ->check(CLI::IsMember({"host", "cuda", "opencl", "vulkan"}));
+    }
+
+    static void add_timeout(CLI::App &command, unsigned &seconds) {
+        command.add_option("--timeout", seconds, "Seconds before one step of a case is a hang (default: 30)")
+            ->check(CLI::Range(1U, 86'400U).description(""))
+            ->type_name("N");
+    }
+
+    void add_prove() {
+        CLI::App &prove = add(app_, "prove", "Prove our interval rules with Z3", "prove 'shift_*' --type int32",
+                              [this] { return run_prove(common_, prove_); });
+        add_selection_options(prove);
+        prove.add_option("--junit", prove_.junit, "Also write a JUnit report")->type_name("FILE");
+        prove.add_option("--export", prove_.export_folder, "Write the queries as SMT-LIB")->type_name("DIR");
+        prove.add_option("--recheck", prove_.recheck, "Have a second solver try the same queries")
+            ->check(CLI::IsMember({"cvc5"}))
+            ->type_name("SOLVER");
+        prove.add_flag("--mutants", prove_.mutants, "Also break each rule on purpose, and see that the prover notices");
+    }
+
+    void add_audit() {
+        add_selection_options(add(app_, "audit", "Look for unsound rules in the installed Halide", "audit shift_left",
+                                  [this] { return run_audit(common_); }));
+    }
+
+    void add_bounds() {
+        CLI::App &bounds = add(app_, "bounds", "Compare Halide's bounds for an expression with ours and the exact ones",
+                               "bounds 'x << y' --var 'x:int32=[-7,19]' --var 'y:int32=[0,1]'",
+                               [this] { return run_bounds(common_, bounds_); });
+        bounds.add_option("EXPR", bounds_.expression, "An expression as Halide prints it; after --, if it starts with -")
+            ->required();
+        bounds.add_option("--var", bounds_.variables, "A variable: NAME[:TYPE][=[LO,HI]], or NAME[:TYPE]=EXPR")
+            ->allow_extra_args(false)
+            ->type_name("VAR");
+        add_solver_options(bounds);
+    }
+
+    void add_run() {
+        CLI::App &wrap = add(app_, "run", "Run a Halide program with the proved engine in front of libHalide",
+                             "run --stats -- python blur.py\nThe exit status is the program's.",
+                             [this]() -> ExitCode { run_command(run_); });
+        wrap.add_option("CMD", run_.command, "The program and its arguments, after --")->required();
+        wrap.add_flag("--stats", run_.stats, "Print how many bounds queries were answered, and their time");
+        add_engine_options(wrap, run_.engine);
+    }
+
+    void add_case_options(CLI::App &command, const char *count, uint64_t most) {
+        command.add_option("--cases", fuzz_.cases, count)->check(CLI::Range(uint64_t{1}, most).description(""))->type_name("N");
+        command.add_option("--seed", fuzz_.seed, "The same seed gives the same cases (default: 1)")
+            ->check(CLI::Range(int64_t{0}, int64_t{INT64_MAX}).description(""))
+            ->type_name("N");
+        add_target(command, fuzz_.target);
+        add_jobs(command);
+    }
+
+    void add_fuzz() {
+        CLI::App &fuzz = add(app_, "fuzz", "Run random expressions and pipelines, and judge them by their results",
+                             "fuzz --for 8h --out night", [this] { return run_fuzz(common_, fuzz_); });
+        fuzz.require_subcommand(0, 1);
+        fuzz.add_option("--out", fuzz_.folder, "The campaign's folder; one that exists is resumed (default: campaign)")
+            ->type_name("DIR");
+        const std::map<std::string, double> units{{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86'400}};
+        fuzz.add_option("--for", fuzz_.seconds, "How long in all, such as 90s, 10m or 8h (default: until Ctrl-C)")
+            ->check(CLI::PositiveNumber.description(""))
+            ->transform(CLI::AsNumberWithUnit(units).description(""))
+            ->type_name("TIME");
+        add_case_options(fuzz, "How many cases in all, over all shards", INT64_MAX);
+        fuzz.add_option("--shard", fuzz_.shard, "Take part I of N, from 0")->type_name("I/N");
+        fuzz.add_option("--only", fuzz_.only, "Only one kind of case")->check(CLI::IsMember({"expressions", "pipelines"}));
+        add_engine_options(fuzz, fuzz_.engine, true);
+        add_timeout(fuzz, fuzz_.timeout);
+        fuzz.add_flag("--optimize", fuzz_.optimize, "Run LLVM's optimizer on every pipeline, which is slower");
+        fuzz.add_flag("--fail-fast", fuzz_.fail_fast, "Stop at the first finding in an engine's bounds");
+        add_json(fuzz);
+
+        CLI::App &bundle = add(fuzz, "export", "Compile pipelines into a bundle for a machine that has no Halide",
+                               "fuzz export --target cuda --cases 500 --out bundle",
+                               [this] { return run_fuzz_export(common_, fuzz_); });
+        bundle.add_option("--out", fuzz_.folder, "A new folder")->required()->type_name("DIR");
+        add_case_options(bundle, "How many pipelines, up to 5000 (default: 200)", 5000);
+        add_engine_options(bundle, fuzz_.engine);
+
+        CLI::App &merge = add(fuzz, "merge", "Gather campaigns, shards and bundles that have been run",
+                              "fuzz merge --out all night/shard-* bundle", [this] { return run_fuzz_merge(common_, fuzz_); });
+        merge.add_option("DIR", fuzz_.sources, "Their folders")->required();
+        merge.add_option("--out", fuzz_.folder, "The folder to add them to")->required()->type_name("DIR");
+        add_json(merge);
+
+        CLI::App &worker = add(fuzz, "worker", "For the fuzzer's own use", "fuzz", [this] {
+            fuzz::serve(fuzz_.target, fuzz_.optimize);
+            return ExitCode::all_holds;
+        });
+        worker.group("")->add_flag("--optimize", fuzz_.optimize);
+        add_target(worker, fuzz_.target);
+    }
+
+    void add_replay() {
+        CLI::App &replay = add(app_, "replay", "Try one case of the fuzzer's again",
+                               "replay night/findings/stock-shift_left-pipeline.json --engine both",
+                               [this] { return run_replay(common_, replay_); });
+        replay.add_option("FILE", replay_.file, "A case file")->required();
+        add_engine_options(replay, replay_.engine, true);
+        add_target(replay, replay_.target);
+        add_timeout(replay, replay_.timeout);
+        replay.add_option("--shrink", replay_.shrunk_file, "Shrink a failure into this file, with a C++ program beside it")
+            ->type_name("FILE");
+        add_json(replay);
+    }
+
+    CLI::App app_{"A verification workbench for Halide's bounds rules.", "boundsmith"};
+    std::vector<std::pair<const CLI::App *, std::function<ExitCode()>>> actions_;
+    CommonArguments common_{.jobs = std::max(std::thread::hardware_concurrency(), 1U)};
+    ProveArguments prove_;
+    BoundsArguments bounds_;
+    RunArguments run_;
+    FuzzArguments fuzz_{.folder = "campaign"};
+    ReplayArguments replay_;
+};
 
 } // namespace
 } // namespace boundsmith
@@ -121,7 +226,7 @@ int main(int argc, char **argv) {
     using boundsmith::ExitCode;
     ExitCode code = ExitCode::undecided;
     try {
-        code = boundsmith::run(argc, argv);
+        code = boundsmith::CommandLine().run(argc, argv);
         if (!(std::cout << std::flush)) {
             throw boundsmith::BadInput("cannot write to standard output");
         }
@@ -131,8 +236,10 @@ int main(int argc, char **argv) {
             dynamic_cast<const std::system_error *>(&error) != nullptr;
         std::cerr << "boundsmith: " << (is_users ? "" : "internal error: ") << error.what() << '\n';
         code = is_users ? ExitCode::bad_input : ExitCode::undecided;
+    } catch (const Halide::Error &error) {
+        std::cerr << "boundsmith: internal error in Halide: " << error.what() << '\n';
     } catch (...) {
-        std::cerr << "boundsmith: internal error in Halide or Z3\n";
+        std::cerr << "boundsmith: internal error in Z3\n";
     }
     return static_cast<int>(code);
 }

@@ -1,6 +1,11 @@
 #include "src/halide/plugin.h"
 
+#include "rules/core/observer.h"
 #include "src/engine/losses.h"
+
+void boundsmith_observe(boundsmith::Observer *watcher) {
+    boundsmith::observer = watcher;
+}
 
 bool boundsmith_fits_halide() {
     using Halide::Internal::Call;

@@ -5,7 +5,13 @@
 
 #include <functional>
 
+namespace boundsmith {
+class Observer;
+} // namespace boundsmith
+
 extern "C" {
+
+void boundsmith_observe(boundsmith::Observer *watcher);
 
 // Whether the loaded Halide numbers its intrinsics as the headers did. Builds between releases may not.
 bool boundsmith_fits_halide();

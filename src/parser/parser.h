@@ -40,6 +40,8 @@ using VariableTypes = std::map<std::string, Halide::Type>;
 
 // Builds the nodes as written, folding nothing. Only a let that hides another variable is renamed.
 Halide::Expr parse_expr(std::string_view text, const VariableTypes &declared = {});
+// Renames nothing. Halide's simplifier may never return on the result.
+Halide::Expr parse_expr_as_written(std::string_view text, const VariableTypes &declared = {});
 
 struct VariableRange {
     std::string name;

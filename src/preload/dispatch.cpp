@@ -1,6 +1,8 @@
 #include "src/preload/dispatch.h"
 
+#include "src/halide/plugin.h"
 #include "src/preload/loaded_halide.h"
+#include "src/preload/steering.h"
 #include "src/preload/tally.h"
 
 #include <dlfcn.h>
@@ -80,6 +82,7 @@ Tally *shared_tally() {
     return mapped == MAP_FAILED ? nullptr : static_cast<Tally *>(mapped);
 }
 
+std::atomic<bool> is_steered_to_stock = false;
 thread_local int queries_open = 0;
 
 [[gnu::constructor]] void check_on_start() {
@@ -101,11 +104,11 @@ void *in_halide(const char *symbol) {
 }
 
 void *in_engine(const char *symbol) {
-    return libraries().engine == nullptr ? nullptr : find(libraries().engine, symbol);
+    return find(libraries().engine, symbol);
 }
 
-void *in_force(const char *symbol) {
-    return libraries().engine == nullptr ? in_halide(symbol) : in_engine(symbol);
+bool is_engine_in_force() {
+    return libraries().engine != nullptr && !is_steered_to_stock;
 }
 
 const char *symbol_of(void *function) {
@@ -128,3 +131,10 @@ CountedQuery::~CountedQuery() {
 }
 
 } // namespace boundsmith
+
+void boundsmith_steer(bool stock, boundsmith::Observer *watcher) {
+    static const auto observe =
+        reinterpret_cast<decltype(&boundsmith_observe)>(boundsmith::in_engine("boundsmith_observe"));
+    boundsmith::is_steered_to_stock = stock;
+    observe(watcher);
+}

@@ -7,9 +7,7 @@ namespace boundsmith {
 
 // The first use of any of these checks Halide and loads the engine.
 void *in_halide(const char *symbol);
-// In the engine, unless stock was asked for.
-void *in_force(const char *symbol);
-// Null if stock was asked for.
+bool is_engine_in_force();
 void *in_engine(const char *symbol);
 
 // The name under which this library exports a function.

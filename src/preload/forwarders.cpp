@@ -21,30 +21,37 @@ auto namesake() {
     return found;
 }
 
+template <auto own>
+auto in_force() {
+    return boundsmith::is_engine_in_force() ? namesake<own, boundsmith::in_engine>()
+                                            : namesake<own, boundsmith::in_halide>();
+}
+
 template <class Pass>
 Stmt explained(Values values, Pass pass) {
+    if (!boundsmith::is_engine_in_force()) {
+        return pass();
+    }
     static const auto explaining =
         reinterpret_cast<decltype(&boundsmith_explaining)>(boundsmith::in_engine("boundsmith_explaining"));
     Stmt result;
-    const auto run = [&] { result = pass(); };
-    explaining == nullptr ? run() : explaining(values, run);
+    explaining(values, [&] { result = pass(); });
     return result;
 }
 
 } // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
-#define NAMESAKE(Result, name, parameters, where)                                                            \
-    namesake<static_cast<Result(*) parameters>(&name), boundsmith::where>()
+#define OWN(Result, name, parameters) static_cast<Result(*) parameters>(&name)
 
 #define FORWARD(Result, name, parameters, arguments)                                                         \
     Result name parameters {                                                                                 \
-        return NAMESAKE(Result, name, parameters, in_force) arguments;                                       \
+        return in_force<OWN(Result, name, parameters)>() arguments;                                       \
     }
 
 #define QUERY(Result, name, parameters, arguments)                                                           \
     Result name parameters {                                                                                 \
-        const auto answer = NAMESAKE(Result, name, parameters, in_force);                                    \
+        const auto answer = in_force<OWN(Result, name, parameters)>();                                    \
         const boundsmith::CountedQuery counted;                                                              \
         return answer arguments;                                                                             \
     }
@@ -52,7 +59,7 @@ Stmt explained(Values values, Pass pass) {
 // These stay Halide's. They are the passes that refuse an unbounded access.
 #define EXPLAIN(name, parameters, arguments)                                                                 \
     Stmt name parameters {                                                                                   \
-        return explained(values, [&] { return NAMESAKE(Stmt, name, parameters, in_halide) arguments; });     \
+        return explained(values, [&] { return namesake<OWN(Stmt, name, parameters), boundsmith::in_halide>() arguments; });     \
     }
 
 QUERY(Interval, bounds_of_expr_in_scope, (const Expr &e, InScope scope, Values values, bool constant),
@@ -99,8 +106,9 @@ EXPLAIN(add_image_checks,
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 
 bool Box::maybe_unused() const {
-    static const auto answer = reinterpret_cast<bool (*)(const Box *)>(
-        boundsmith::in_force("_ZNK6Halide8Internal3Box12maybe_unusedEv"));
+    static const auto find = boundsmith::is_engine_in_force() ? boundsmith::in_engine : boundsmith::in_halide;
+    static const auto answer =
+        reinterpret_cast<bool (*)(const Box *)>(find("_ZNK6Halide8Internal3Box12maybe_unusedEv"));
     return answer(this);
 }
 

@@ -1,10 +1,11 @@
-#include "fuzz/ranged_exprs.h"
+#include "fuzz/generate/expressions.h"
 
 #include "rules/core/syntax.h"
 #include "verifier/probes.h"
-#include "verifier/sampler.h"
 
-namespace boundsmith {
+#include <rapidcheck.h>
+
+namespace boundsmith::fuzz {
 namespace {
 
 namespace ir = Halide::Internal;
@@ -12,10 +13,9 @@ namespace ir = Halide::Internal;
 // Each step of the recipe adds a node to a pool. RapidCheck shrinks a case by dropping steps.
 class Builder {
 public:
-    void step(uint64_t seed) {
-        Sampler sampler(seed);
+    void step(Draw &sampler) {
         const std::vector<const Probe *> &choices =
-            probes_by_name().at(sampler.below(probes_by_name().size()));
+            sampler.pick_leaning(probes_by_name(), [](const auto &group) { return group.front()->name; });
         const Probe *probe = choices.at(sampler.below(choices.size()));
         // Most steps build on the last, so that trees grow deep.
         for (int tries = 0; tries < 20 && !pool_.empty() && !takes(*probe, from_halide(pool_.back().type()));
@@ -39,7 +39,7 @@ public:
         }
     }
 
-    RangedExpr finish() && {
+    ExpressionCase finish() && {
         ranged_.problem.expr = pool_.empty() ? Expr(0) : pool_.back();
         return std::move(ranged_);
     }
@@ -123,21 +123,13 @@ private:
         return variable;
     }
 
-    RangedExpr ranged_;
+    ExpressionCase ranged_;
     std::vector<Expr> pool_;
 };
 
 } // namespace
 
-void RangedExpr::push_onto(ir::Scope<ir::Interval> &scope) const {
-    for (const RangedVariable &variable : problem.variables) {
-        if (std::find(scoped.begin(), scoped.end(), variable.name) != scoped.end()) {
-            scope.push(variable.name, interval_between(variable.lo, variable.hi));
-        }
-    }
-}
-
-std::ostream &operator<<(std::ostream &stream, const RangedExpr &ranged) {
+std::ostream &operator<<(std::ostream &stream, const ExpressionCase &ranged) {
     stream << ranged.problem.expr;
     for (const RangedVariable &variable : ranged.problem.variables) {
         stream << "\n  " << variable.name << " = " << ranged.values.at(variable.name).to_string() << " in ["
@@ -146,17 +138,26 @@ std::ostream &operator<<(std::ostream &stream, const RangedExpr &ranged) {
     return stream;
 }
 
-rc::Gen<RangedExpr> ranged_exprs() {
+rc::Gen<ExpressionCase> expressions(const Focus &focus) {
     const auto seeds = rc::gen::noShrink(rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<uint64_t>()));
     return rc::gen::map(
         rc::gen::scale(0.12, rc::gen::container<std::vector<uint64_t>>(seeds)),
-        [](const std::vector<uint64_t> &recipe) {
+        [focus](const std::vector<uint64_t> &recipe) {
             Builder builder;
+            Draw draw(0, focus);
             for (const uint64_t seed : recipe) {
-                builder.step(seed);
+                draw.reseed(seed);
+                builder.step(draw);
             }
             return std::move(builder).finish();
         });
 }
 
-} // namespace boundsmith
+ExpressionCase expression_numbered(uint64_t seed, uint64_t number, const Focus &focus) {
+    const rc::Random random({seed, number, 0, 0});
+    ExpressionCase tried = expressions(focus)(random, 20 + static_cast<int>(number % 61)).value();
+    tried.constant_mode = number % 5 == 0;
+    return tried;
+}
+
+} // namespace boundsmith::fuzz

@@ -1,0 +1,13 @@
+# Makes the text of each header a string in "embedded.h", named for it, as harness_text is for harness.h.
+function(boundsmith_embed target)
+    set(content "#pragma once\n")
+    foreach(header IN LISTS ARGN)
+        cmake_path(GET header STEM name)
+        file(READ "${PROJECT_SOURCE_DIR}/${header}" text)
+        string(REGEX REPLACE "#include \"[^\n]*\n" "" text "${text}")
+        string(APPEND content "inline constexpr const char *${name}_text = R\"embedded(${text})embedded\";\n")
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
+    endforeach()
+    file(CONFIGURE OUTPUT generated/embedded.h CONTENT "@content@" @ONLY)
+    target_include_directories(${target} SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+endfunction()

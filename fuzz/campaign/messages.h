@@ -1,0 +1,58 @@
+// What a campaign and its workers say to each other. Both are the same build, so it has no version.
+#pragma once
+
+#include "fuzz/generate/draw.h"
+#include "fuzz/judge/coverage.h"
+#include "fuzz/judge/pipeline_judge.h"
+
+#include <atomic>
+
+namespace boundsmith::fuzz {
+
+struct Request {
+    enum class Kind : uint8_t {
+        // The reply's text names the devices, and is empty if there is none.
+        hello,
+        // Generates and judges the numbered expressions. The reply has those that fail.
+        expressions,
+        // Judges one expression, or any number of pipelines.
+        judge,
+        shrink_expression,
+        // Looks for a wrong interval in a pipeline, at its first run.
+        blame,
+        // Compiles a pipeline to the object file `path`, as the function `name`.
+        compile,
+    };
+    Kind kind = Kind::hello;
+    bool stock = false;
+    std::vector<std::string> cases;
+    uint64_t seed = 0;
+    std::vector<uint64_t> numbers;
+    Focus focus;
+    std::string path;
+    std::string name;
+};
+
+struct Reply {
+    std::vector<Outcome> outcomes;
+    std::vector<std::string> cases;
+    Counts counts;
+    Owners owners;
+    std::string text;
+};
+
+std::string to_line(const Request &request);
+std::string to_line(const Reply &reply);
+Request request_from(const std::string &line);
+Reply reply_from(const std::string &line);
+
+// In memory that both map, so it outlives a worker.
+struct Whereabouts {
+    std::atomic<Phase> phase;
+    std::atomic<size_t> which;
+    std::atomic<uint64_t> steps;
+};
+
+Whereabouts &map_whereabouts(int descriptor);
+
+} // namespace boundsmith::fuzz

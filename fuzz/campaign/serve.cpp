@@ -1,0 +1,167 @@
+#include "fuzz/campaign/serve.h"
+
+#include "fuzz/campaign/messages.h"
+#include "fuzz/cases/case_file.h"
+#include "fuzz/generate/expressions.h"
+#include "fuzz/judge/batch.h"
+#include "fuzz/judge/claims.h"
+#include "fuzz/judge/devices.h"
+#include "fuzz/judge/expression_judge.h"
+#include "src/preload/steering.h"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <iostream>
+
+namespace boundsmith::fuzz {
+namespace {
+
+class Server {
+public:
+    Server(std::string device, bool optimize)
+        : device_(std::move(device)), target_(with_device(device_)),
+          is_quick_(!optimize && !target_.has_gpu_feature() && target_.arch == Halide::Target::X86) {
+        if (is_quick_) {
+            setenv("HL_LLVM_ARGS", quick_llvm_options, 0);
+        }
+        if (steer_ == nullptr) {
+            throw std::invalid_argument("a worker is for `boundsmith fuzz` to start");
+        }
+    }
+
+    Reply answer(const Request &request) {
+        announce(Phase::starting, 0);
+        steer_(request.stock, &coverage_);
+        Reply reply;
+        std::vector<Case> cases;
+        std::transform(request.cases.begin(), request.cases.end(), std::back_inserter(cases),
+                       [](const std::string &text) { return case_from_text(text).tried; });
+        switch (request.kind) {
+        case Request::Kind::hello:
+            reply.text = devices();
+            break;
+        case Request::Kind::expressions:
+            try_expressions(request, reply);
+            break;
+        case Request::Kind::judge:
+        case Request::Kind::shrink_expression:
+            if (auto *expression = std::get_if<ExpressionCase>(cases.data())) {
+                judge(*expression, request.kind == Request::Kind::shrink_expression, reply);
+            } else {
+                judge(cases, reply);
+            }
+            break;
+        default:
+            reply.outcomes = {inspect(std::get<PipelineCase>(cases.at(0)), request)};
+        }
+        coverage_.take(reply.counts, reply.owners);
+        return reply;
+    }
+
+private:
+    void announce(Phase phase, size_t which) {
+        whereabouts_.phase = phase;
+        whereabouts_.which = which;
+        whereabouts_.steps++;
+    }
+
+    std::string devices() const {
+        if (!target_.has_gpu_feature()) {
+            return "this machine's CPU";
+        }
+        const std::string names = harness::devices_of(device_);
+        return !names.empty() && Halide::host_supports_target_device(target_) ? names : "";
+    }
+
+    void try_expressions(const Request &request, Reply &reply) {
+        for (size_t i = 0; i < request.numbers.size(); i++) {
+            announce(Phase::generating, i);
+            ExpressionCase tried = expression_numbered(request.seed, request.numbers[i], request.focus);
+            announce(Phase::bounding, i);
+            Outcome outcome = judge_expression(tried);
+            reply.counts["expressions"]++;
+            reply.counts["expressions checked"] += outcome.checks > 0 || outcome.is_finding() ? 1U : 0U;
+            reply.counts["expression checks"] += outcome.checks;
+            if (outcome.is_finding()) {
+                narrow_to_cause(tried, outcome);
+                reply.outcomes.push_back(outcome);
+                reply.cases.push_back(to_text({tried}));
+            }
+        }
+    }
+
+    void judge(ExpressionCase &tried, bool shrinks, Reply &reply) {
+        announce(Phase::bounding, 0);
+        Outcome outcome = judge_expression(tried);
+        if (shrinks && outcome.is_finding()) {
+            narrow_to_cause(tried, outcome);
+            shrink_expression(tried, outcome);
+        }
+        reply.outcomes = {outcome};
+        reply.cases = {to_text({tried})};
+    }
+
+    void judge(const std::vector<Case> &cases, Reply &reply) {
+        if (!std::exchange(has_runtime_, true)) {
+            prepare_runtime(target_);
+        }
+        std::vector<PipelineCase> pipelines;
+        std::transform(cases.begin(), cases.end(), std::back_inserter(pipelines),
+                       [](const Case &one) { return std::get<PipelineCase>(one); });
+        reply.outcomes =
+            judge_pipelines(pipelines, target_, is_quick_, [&](Phase phase, size_t which) { announce(phase, which); });
+    }
+
+    Outcome inspect(const PipelineCase &pipeline, const Request &request) try {
+        announce(Phase::lowering, 0);
+        const BuiltPipeline built(pipeline);
+        if (request.kind == Request::Kind::compile) {
+            built.lower(request.name, portable_target(device_).with_feature(Halide::Target::NoRuntime))
+                .compile({{Halide::OutputFileType::object, request.path}});
+            return {};
+        }
+        Reference reference(pipeline);
+        reference.trial_of(pipeline.runs.front());
+        return check_every_part(pipeline, built, reference);
+    } catch (const Unjudgeable &) {
+        return {Symptom::not_run};
+    } catch (...) {
+        return outcome_of_exception();
+    }
+
+    std::string device_;
+    Halide::Target target_;
+    bool is_quick_;
+    bool has_runtime_ = false;
+    decltype(&boundsmith_steer) steer_ = reinterpret_cast<decltype(steer_)>(dlsym(RTLD_DEFAULT, "boundsmith_steer"));
+    Whereabouts &whereabouts_ = map_whereabouts(3);
+    Coverage coverage_;
+};
+
+} // namespace
+
+void serve(const std::string &target, bool optimize) {
+    constexpr rlim_t most_memory = rlim_t{4} << 30;
+    const rlimit memory{most_memory, most_memory};
+    const rlimit no_core{};
+    setrlimit(RLIMIT_DATA, &memory);
+    setrlimit(RLIMIT_CORE, &no_core);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // Every kernel is new, so a driver's cache would only fill the disk.
+    setenv("POCL_KERNEL_CACHE", "0", 1);
+    setenv("CUDA_CACHE_DISABLE", "1", 1);
+    setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
+    // Whatever a library prints must stay out of the replies.
+    FILE *replies = fdopen(dup(STDOUT_FILENO), "w");
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    std::ios::sync_with_stdio(false);
+    Server server(target, optimize);
+    for (std::string line; std::getline(std::cin, line);) {
+        std::fputs((to_line(server.answer(request_from(line))) + '\n').c_str(), replies);
+        std::fflush(replies);
+    }
+}
+
+} // namespace boundsmith::fuzz

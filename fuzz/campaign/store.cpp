@@ -1,0 +1,250 @@
+#include "fuzz/campaign/store.h"
+
+#include <SQLiteCpp/SQLiteCpp.h>
+#include <SQLiteCpp/Savepoint.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+namespace boundsmith::fuzz {
+namespace {
+
+constexpr int format = 1;
+// "Bnds"
+constexpr int application = 0x426E6473;
+
+constexpr const char *schema = R"(
+    CREATE TABLE settings(name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE units(unit INTEGER PRIMARY KEY, cases INTEGER NOT NULL);
+    CREATE TABLE counts(source TEXT, name TEXT, value INTEGER NOT NULL, PRIMARY KEY(source, name));
+    CREATE TABLE reached(name TEXT PRIMARY KEY, operator TEXT NOT NULL, unit INTEGER NOT NULL);
+    CREATE TABLE findings(owner TEXT, topic TEXT, is_pipeline INTEGER, symptom INTEGER, detail TEXT, case_file TEXT,
+                          size INTEGER, is_shrunk INTEGER, is_confirmed INTEGER, seconds REAL,
+                          PRIMARY KEY(owner, topic, is_pipeline));
+    CREATE TABLE signatures(signature TEXT PRIMARY KEY, cause TEXT NOT NULL, times INTEGER NOT NULL);
+    CREATE TABLE timeline(seconds REAL PRIMARY KEY, cases INTEGER, reached INTEGER, causes INTEGER);
+)";
+
+template <class... Values>
+SQLite::Statement prepared(const SQLite::Database &database, const char *sql, const Values &...values) {
+    SQLite::Statement statement(database, sql);
+    int index = 0;
+    [[maybe_unused]] const auto bind = [&](const auto &value) {
+        if constexpr (std::integral<std::remove_cvref_t<decltype(value)>>) {
+            statement.bind(++index, static_cast<int64_t>(value));
+        } else {
+            statement.bind(++index, value);
+        }
+    };
+    (bind(values), ...);
+    return statement;
+}
+
+uint64_t count_in(const SQLite::Statement &row, int column) {
+    return static_cast<uint64_t>(row.getColumn(column).getInt64());
+}
+
+bool is_pipeline(const Finding &finding) {
+    return std::holds_alternative<PipelineCase>(finding.file.tried);
+}
+
+void check_or_create(SQLite::Database &database, Store::Use use) {
+    const int version = database.execAndGet("PRAGMA user_version");
+    const int tables = database.execAndGet("SELECT count(*) FROM sqlite_master");
+    if (version == 0 && tables == 0 && use == Store::Use::write) {
+        SQLite::Transaction whole(database);
+        database.exec(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {};", schema, application, format));
+        whole.commit();
+    } else if (database.execAndGet("PRAGMA application_id").getInt() != application) {
+        throw std::invalid_argument("it is no campaign of Boundsmith's");
+    } else if (version != format) {
+        throw std::invalid_argument(fmt::format("it has format {}, and this release reads format {}", version, format));
+    } else if (database.execAndGet("PRAGMA integrity_check").getString() != "ok") {
+        throw std::invalid_argument("it is damaged");
+    }
+}
+
+} // namespace
+
+Store::Store(const std::filesystem::path &folder, Use use) {
+    const std::string path = file_in(folder);
+    if (use == Use::write) {
+        std::filesystem::create_directories(folder);
+        lock_ = open((folder / "lock").c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666);
+        if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+            close(lock_);
+            throw std::invalid_argument("another campaign is running in " + folder.string());
+        }
+    }
+    try {
+        // A reader may have to roll back what a killed writer left.
+        database_ = std::make_unique<SQLite::Database>(
+            path, SQLite::OPEN_READWRITE | (use == Use::write ? SQLite::OPEN_CREATE : 0), 60'000);
+        check_or_create(*database_, use);
+        findings();
+    } catch (const std::exception &error) {
+        close(lock_);
+        throw std::invalid_argument(fmt::format("cannot use {}, which is left as it was: {}", path, error.what()));
+    }
+}
+
+Store::~Store() {
+    database_.reset();
+    close(lock_);
+}
+
+std::string Store::setting(const std::string &name) const {
+    SQLite::Statement row = prepared(*database_, "SELECT value FROM settings WHERE name = ?", name);
+    return row.executeStep() ? row.getColumn(0).getString() : "";
+}
+
+void Store::set(const std::map<std::string, std::string> &settings) {
+    SQLite::Savepoint whole(*database_, "settings");
+    for (const auto &[name, value] : settings) {
+        prepared(*database_, "REPLACE INTO settings VALUES(?, ?)", name, value).exec();
+    }
+    whole.release();
+}
+
+uint64_t Store::first_open_unit() const {
+    return std::stoull("0" + setting("first open unit"));
+}
+
+uint64_t Store::cases_done_in(uint64_t unit, uint64_t unit_size) const {
+    SQLite::Statement row = prepared(*database_, "SELECT cases FROM units WHERE unit = ?", unit);
+    return unit < first_open_unit() ? unit_size : row.executeStep() ? count_in(row, 0) : 0;
+}
+
+void Store::note_time(double seconds) {
+    prepared(*database_, "REPLACE INTO counts VALUES(?, 'milliseconds', ?)", setting("source"),
+             static_cast<int64_t>(seconds * 1000))
+        .exec();
+}
+
+void Store::commit(const Done &done, double seconds) {
+    SQLite::Transaction whole(*database_);
+    const std::string source = setting("source");
+    for (const auto &[name, value] : done.counts) {
+        prepared(*database_, "INSERT INTO counts VALUES(?, ?, ?) ON CONFLICT DO UPDATE SET value = value + ?3", source,
+                 name, value)
+            .exec();
+        if (name.starts_with("rule ") || name.starts_with("path ") || name.starts_with("feature ")) {
+            const auto owner = done.owners.find(name);
+            prepared(*database_,
+                     "INSERT INTO reached VALUES(?, ?, ?) ON CONFLICT DO UPDATE SET operator = ?2, unit = ?3 WHERE ?3 < unit",
+                     name, owner != done.owners.end() ? owner->second : "", done.unit)
+                .exec();
+        }
+    }
+    note_time(seconds);
+    prepared(*database_, "REPLACE INTO units VALUES(?, ?)", done.unit, done.cases).exec();
+    uint64_t open = first_open_unit();
+    while (prepared(*database_, "DELETE FROM units WHERE unit = ? AND cases = ?", open, done.unit_size).exec() == 1) {
+        open++;
+    }
+    set({{"first open unit", std::to_string(open)}});
+    // Each sample is a twentieth later than the last, so a week takes a few hundred.
+    prepared(*database_,
+             "INSERT INTO timeline SELECT ?1, (SELECT value FROM counts WHERE source = ?2 AND name = 'cases'),"
+             " (SELECT count(*) FROM reached), (SELECT count(DISTINCT owner || '/' || topic) FROM findings)"
+             " WHERE ?1 > (SELECT 1.05 * coalesce(max(seconds), 0) FROM timeline)",
+             seconds, source)
+        .exec();
+    whole.commit();
+}
+
+Owners Store::reached_before(uint64_t unit) const {
+    Owners reached;
+    for (auto row = prepared(*database_, "SELECT name, operator FROM reached WHERE unit < ?", unit); row.executeStep();) {
+        reached[row.getColumn(0).getString()] = row.getColumn(1).getString();
+    }
+    return reached;
+}
+
+std::map<std::string, Counts> Store::counts_by_source() const {
+    std::map<std::string, Counts> all;
+    for (auto row = prepared(*database_, "SELECT source, name, value FROM counts"); row.executeStep();) {
+        all[row.getColumn(0).getString()][row.getColumn(1).getString()] = count_in(row, 2);
+    }
+    return all;
+}
+
+Counts Store::counts() const {
+    Counts total;
+    for (auto row = prepared(*database_, "SELECT name, sum(value) FROM counts GROUP BY name"); row.executeStep();) {
+        total[row.getColumn(0).getString()] = count_in(row, 1);
+    }
+    return total;
+}
+
+void Store::replace_counts(const std::string &source, const Counts &counts) {
+    SQLite::Transaction whole(*database_);
+    prepared(*database_, "DELETE FROM counts WHERE source = ?", source).exec();
+    for (const auto &[name, value] : counts) {
+        prepared(*database_, "INSERT INTO counts VALUES(?, ?, ?)", source, name, value).exec();
+    }
+    whole.commit();
+}
+
+void Store::merge(const Store &other) {
+    std::map<std::string, Counts> own = counts_by_source();
+    for (auto &[source, counts] : other.counts_by_source()) {
+        // It may be an older copy of what is here.
+        if (source != setting("source") && counts["cases"] >= own[source]["cases"]) {
+            replace_counts(source, counts);
+        }
+    }
+    for (const auto &[finding, seconds] : other.findings()) {
+        keep(finding, seconds);
+    }
+}
+
+std::vector<StoredFinding> Store::findings() const {
+    std::vector<StoredFinding> all;
+    for (auto row = prepared(*database_,
+                             "SELECT owner, topic, case_file, symptom, detail, is_shrunk, is_confirmed, seconds FROM findings"
+                             " ORDER BY owner DESC, topic, is_pipeline");
+         row.executeStep();) {
+        const auto text = [&](int column) { return row.getColumn(column).getString(); };
+        all.push_back({{{text(0), text(1)},
+                        case_from_text(text(2)),
+                        {static_cast<Symptom>(count_in(row, 3)), "", text(4)},
+                        count_in(row, 5) == 1,
+                        count_in(row, 6) == 1},
+                       row.getColumn(7).getDouble()});
+    }
+    return all;
+}
+
+void Store::keep(const Finding &finding, double seconds) {
+    CaseFile file = finding.file;
+    file.cause = finding.cause.id();
+    prepared(*database_,
+             "INSERT INTO findings VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
+             " SET symptom = ?4, detail = ?5, case_file = ?6, size = ?7, is_shrunk = ?8, is_confirmed = ?9"
+             " WHERE (?9, ?8, -?7) > (is_confirmed, is_shrunk, -size)",
+             finding.cause.owner, finding.cause.topic, is_pipeline(finding), static_cast<int>(finding.outcome.symptom),
+             finding.outcome.detail, to_text(file), size_of(file.tried), finding.is_shrunk, finding.is_confirmed, seconds)
+        .exec();
+}
+
+void Store::keep_shrunk(const Finding &finding, const Cause &before, const std::string &signature, double seconds) {
+    SQLite::Transaction whole(*database_);
+    keep(finding, seconds);
+    prepared(*database_, "DELETE FROM findings WHERE owner = ? AND topic = ? AND is_pipeline = ? AND NOT is_shrunk",
+             before.owner, before.topic, is_pipeline(finding))
+        .exec();
+    prepared(*database_, "INSERT INTO signatures VALUES(?, ?, 1) ON CONFLICT DO UPDATE SET cause = ?2, times = times + 1",
+             signature, finding.cause.id())
+        .exec();
+    whole.commit();
+}
+
+std::pair<int, std::string> Store::shrunk_before(const std::string &signature) const {
+    SQLite::Statement row = prepared(*database_, "SELECT times, cause FROM signatures WHERE signature = ?", signature);
+    return row.executeStep() ? std::pair(row.getColumn(0).getInt(), row.getColumn(1).getString())
+                             : std::pair(0, std::string());
+}
+
+} // namespace boundsmith::fuzz

@@ -1,0 +1,246 @@
+#include "fuzz/campaign/triage.h"
+
+#include "fuzz/cases/directives.h"
+#include "fuzz/generate/shrinks.h"
+#include "fuzz/judge/claims.h"
+#include "fuzz/judge/expression_judge.h"
+
+namespace boundsmith::fuzz {
+namespace {
+
+constexpr const char *no_schedule = "simplifier or code generation";
+
+// Something that a failure may need: directives, or tail strategies.
+struct Suspect {
+    const char *topic;
+    std::set<std::string> words;
+};
+
+// The rarer and the more fragile come first.
+const std::vector<Suspect> &suspects() {
+    static const std::vector<Suspect> all{
+        {"compute_with", {"compute_with"}},
+        {"rfactor", {"rfactor"}},
+        {"hoist_storage", {"hoist_storage", "hoist_storage_root"}},
+        {"fold_storage", {"fold_storage"}},
+        {"sliding window", {"store_at", "store_root", "fold_storage"}},
+        {"PredicateLoads", {"PredicateLoads"}},
+        {"PredicateStores", {"PredicateStores"}},
+        {"blending tails", {"ShiftInwardsAndBlend", "RoundUpAndBlend"}},
+        {"vectorize", {"vectorize"}},
+        {"specialize", {"specialize"}},
+        {"bound", {"bound", "align_bounds"}},
+        {"tails that compute extra", {"RoundUp", "ShiftInwards", "Auto"}},
+        {"storage layout", {"align_storage", "reorder_storage", "store_in"}},
+        {"wrappers", {"in", "clone_in"}},
+        {"gpu loops", {"gpu_blocks", "gpu_threads"}},
+        {"fuse", {"fuse"}},
+        {"loop order", {"split", "reorder", "rename", "unroll", "parallel"}},
+        {"compute_at", {"compute_at"}}};
+    return all;
+}
+
+std::optional<PipelineCase> cleared_of(const Suspect &suspect, PipelineCase pipeline) {
+    bool is_changed = false;
+    for (Directive &directive : pipeline.schedule) {
+        is_changed |= suspect.words.contains(directive.name);
+        if (directive.name == "split" && suspect.words.contains(directive.words.back())) {
+            directive.words.back() = "GuardWithIf";
+            is_changed = true;
+        } else if (directive.name == "compute_at" && suspect.words.contains(directive.name)) {
+            directive = {directive.stage, "compute_root", {}};
+        }
+    }
+    const auto is_dropped = [&](const Directive &directive) { return suspect.words.contains(directive.name); };
+    return is_changed ? std::optional(without(pipeline, is_dropped)) : std::nullopt;
+}
+
+// In a shrunk case, the likeliest culprit is the operator that pipelines have least often.
+std::string rarest_operator(const PipelineCase &pipeline) {
+    static const std::vector<std::string> commonest_first{
+        "leaf", "value bounds", "add", "cast", "sub", "bitwise_xor", "lt", "le", "gt", "ge", "eq", "ne",
+        "and", "or", "not", "mul", "min", "max", "select", "mod", "div"};
+    std::pair<ptrdiff_t, std::string> rarest;
+    for (const FuncSpec &func : pipeline.funcs) {
+        for_each_expr(func, [&](const Expr &expr) {
+            for_each_node(expr, [&](const Expr &node) {
+                const std::string name = operator_name(node);
+                const auto rank = std::find(commonest_first.begin(), commonest_first.end(), name);
+                rarest = std::max(rarest, {rank - commonest_first.begin(), name});
+            });
+        });
+    }
+    return rarest.first < 2 ? "no operator" : rarest.second;
+}
+
+Attribution plainly(const Cause &cause, std::string evidence = "") {
+    return {cause, cause.id(), 2, false, std::move(evidence)};
+}
+
+WorkerOptions optimizing(WorkerOptions options) {
+    options.optimize = true;
+    return options;
+}
+
+} // namespace
+
+bool are_alike(const Outcome &a, const Outcome &b) {
+    if (a.is_miscomputed() && b.is_miscomputed()) {
+        return a.assumption == b.assumption;
+    }
+    return a.is_finding() && a.symptom == b.symptom && (a.gist == b.gist || a.symptom == Symptom::refused_unless_inlined);
+}
+
+Triage::Triage(Worker &worker, const WorkerOptions &options) : worker_(worker), optimizing_(optimizing(options)) {}
+
+Outcome Triage::blame(const PipelineCase &pipeline, bool stock) {
+    const Outcome claims = worker_.ask_about({Request::Kind::blame, stock}, pipeline).outcomes.at(0);
+    return claims.symptom == Symptom::outside_interval ? claims : Outcome();
+}
+
+std::string Triage::what_it_needs(const PipelineCase &pipeline, const Outcome &outcome, bool stock) {
+    std::vector<Case> cleared;
+    std::vector<const char *> topics;
+    for (const Suspect &suspect : suspects()) {
+        if (const std::optional<PipelineCase> other = cleared_of(suspect, pipeline)) {
+            cleared.emplace_back(*other);
+            topics.push_back(suspect.topic);
+        }
+    }
+    // Mostly one of the first will do.
+    constexpr size_t at_once = 3;
+    for (size_t first = 0; first < cleared.size(); first += at_once) {
+        const std::span<const Case> some = std::span(cleared).subspan(first, std::min(at_once, cleared.size() - first));
+        const std::vector<Outcome> outcomes = worker_.judge({some.begin(), some.end()}, stock);
+        for (size_t i = 0; i < outcomes.size(); i++) {
+            if (outcomes[i].symptom == Symptom::none || (outcomes[i].is_finding() && !are_alike(outcomes[i], outcome))) {
+                return topics[first + i];
+            }
+        }
+    }
+    return no_schedule;
+}
+
+Attribution Triage::attribute_pipeline(const PipelineCase &pipeline, const Outcome &outcome, bool stock) {
+    const std::string engine = stock ? "stock" : "verified";
+    if (outcome.symptom == Symptom::refused_unless_inlined) {
+        return plainly({engine, "refusal that inlining removes"});
+    }
+    const bool was_run = outcome.checks > 0 || outcome.gist.ends_with("running");
+    if (const Outcome claims = was_run ? blame(pipeline, stock) : Outcome(); claims.is_finding()) {
+        const bool is_assumed = !claims.assumption.empty();
+        return plainly(is_assumed ? Cause{"assumption", claims.assumption} : Cause{engine, claims.gist}, claims.detail);
+    }
+    const Outcome other = worker_.judge({pipeline}, !stock).at(0);
+    const bool is_shared = are_alike(outcome, other);
+    Attribution found = plainly({is_shared ? "halide" : engine, outcome.gist});
+    found.is_exclusive = other.symptom == Symptom::none;
+    if (outcome.is_miscomputed()) {
+        const std::string need = what_it_needs(pipeline, outcome, stock);
+        found.cause.topic = is_shared ? need : stored_index_funcs(pipeline).empty() ? "boxes" : "clamp pass";
+        found.signature = found.cause.id() + ", with " + need;
+        found.worth = need == no_schedule ? 30 : 3;
+        if (is_shared && need == no_schedule) {
+            found.cause.topic += ", " + rarest_operator(pipeline);
+        }
+    }
+    // Anything that may be ours gets a closer look.
+    found.worth = found.cause.owner == "verified" ? 100 : found.worth;
+    return found;
+}
+
+Attribution Triage::attribute(Finding &finding) {
+    const Outcome &outcome = finding.outcome;
+    auto *pipeline = std::get_if<PipelineCase>(&finding.file.tried);
+    // After a crash, which run it was is not known.
+    for (size_t i = 0; pipeline != nullptr && outcome.gist.ends_with("running") && pipeline->runs.size() > 1 &&
+                       i < pipeline->runs.size(); i++) {
+        PipelineCase one = *pipeline;
+        one.runs = {pipeline->runs[i]};
+        if (are_alike(worker_.judge({one}, finding.file.engine == "stock").at(0), outcome)) {
+            *pipeline = one;
+        }
+    }
+    if (pipeline != nullptr && !outcome.gist.ends_with("running")) {
+        pipeline->runs = {pipeline->runs.at(std::exchange(finding.outcome.run, 0))};
+    }
+    const Attribution found = !outcome.assumption.empty() ? plainly({"assumption", outcome.assumption})
+                              : pipeline == nullptr       ? plainly({finding.file.engine, outcome.gist})
+                                                          : attribute_pipeline(*pipeline, outcome, finding.file.engine == "stock");
+    finding.cause = found.cause;
+    Attribution distinct = found;
+    distinct.signature += pipeline == nullptr ? ", in an expression" : "";
+    return distinct;
+}
+
+void Triage::shrink_pipeline(Finding &finding, const Attribution &attribution) {
+    // One that kills the worker would take the rest of its batch along.
+    const size_t at_once = finding.outcome.symptom >= Symptom::crash ? 1 : 6;
+    constexpr size_t most_tries = 1500;
+    const bool stock = finding.file.engine == "stock";
+    auto &smallest = std::get<PipelineCase>(finding.file.tried);
+    const auto keeps_cause = [&](const PipelineCase &candidate, const Outcome &outcome) {
+        if (!attribution.evidence.empty()) {
+            const Outcome claims = blame(candidate, stock);
+            return claims.gist == attribution.cause.topic || claims.assumption == attribution.cause.topic;
+        }
+        return !attribution.is_exclusive || !are_alike(outcome, worker_.judge({candidate}, !stock).at(0));
+    };
+    // Each try of a hang takes the whole time limit.
+    const size_t budget = finding.outcome.symptom == Symptom::hang ? 6 : most_tries;
+    std::vector<PipelineCase> candidates = shrinks_of(smallest);
+    size_t next = 0;
+    for (size_t tries = 0, fruitless = 0; fruitless < candidates.size() && tries < budget; tries += at_once) {
+        std::vector<Case> some;
+        for (size_t i = 0; i < std::min(at_once, candidates.size() - fruitless); i++) {
+            some.emplace_back(candidates[(next + i) % candidates.size()]);
+        }
+        const std::vector<Outcome> outcomes = worker_.judge(some, stock);
+        for (size_t i = 0; i < some.size(); i++) {
+            if (are_alike(outcomes[i], finding.outcome) && keeps_cause(std::get<PipelineCase>(some[i]), outcomes[i])) {
+                next %= candidates.size();
+                smallest = std::get<PipelineCase>(some[i]);
+                finding.outcome = outcomes[i];
+                candidates = shrinks_of(smallest);
+                fruitless = 0;
+                break;
+            }
+            next++;
+            fruitless++;
+        }
+    }
+}
+
+void Triage::shrink_expression(Finding &finding) {
+    const bool stock = finding.file.engine == "stock";
+    if (finding.outcome.symptom == Symptom::crash) {
+        for (const ExpressionCase &part : parts_of(std::get<ExpressionCase>(finding.file.tried))) {
+            if (are_alike(worker_.judge({part}, stock).at(0), finding.outcome)) {
+                finding.file.tried = part;
+                shrink_expression(finding);
+                return;
+            }
+        }
+    } else if (const Reply reply = worker_.ask_about({Request::Kind::shrink_expression, stock}, finding.file.tried);
+               reply.outcomes.at(0).symptom == finding.outcome.symptom) {
+        finding.file.tried = case_from_text(reply.cases.at(0)).tried;
+        finding.outcome = reply.outcomes[0];
+    }
+}
+
+Finding Triage::shrunk(Finding finding, const Attribution &attribution) {
+    const bool stock = finding.file.engine == "stock";
+    if (std::holds_alternative<PipelineCase>(finding.file.tried)) {
+        shrink_pipeline(finding, attribution);
+    } else {
+        shrink_expression(finding);
+    }
+    const std::string evidence = attribute(finding).evidence;
+    finding.is_shrunk = true;
+    finding.is_confirmed = are_alike(optimizing_.judge({finding.file.tried}, stock).at(0), finding.outcome);
+    optimizing_.retire();
+    finding.outcome.detail += evidence.empty() || evidence == finding.outcome.detail ? "" : "; " + evidence;
+    return finding;
+}
+
+} // namespace boundsmith::fuzz

@@ -1,0 +1,44 @@
+// Says whose fault a failure is, and makes it small.
+#pragma once
+
+#include "fuzz/campaign/finding.h"
+#include "fuzz/campaign/worker.h"
+
+namespace boundsmith::fuzz {
+
+struct Attribution {
+    Cause cause;
+    // Finer than the cause. Failures that share one are likely to shrink to one cause.
+    std::string signature;
+    // How many of that signature are worth shrinking.
+    int worth = 2;
+    // Whether the other engine is known to get it right.
+    bool is_exclusive = false;
+    // The wrong interval, if one was found.
+    std::string evidence;
+};
+
+class Triage {
+public:
+    Triage(Worker &worker, const WorkerOptions &options);
+
+    // Also drops the runs that a pipeline's failure does not need.
+    Attribution attribute(Finding &finding);
+    // Then attributes it again, and confirms it.
+    Finding shrunk(Finding finding, const Attribution &attribution);
+
+private:
+    Attribution attribute_pipeline(const PipelineCase &pipeline, const Outcome &outcome, bool stock);
+    std::string what_it_needs(const PipelineCase &pipeline, const Outcome &outcome, bool stock);
+    Outcome blame(const PipelineCase &pipeline, bool stock);
+    void shrink_pipeline(Finding &finding, const Attribution &attribution);
+    void shrink_expression(Finding &finding);
+
+    Worker &worker_;
+    Worker optimizing_;
+};
+
+// Whether two outcomes could be one failure.
+bool are_alike(const Outcome &a, const Outcome &b);
+
+} // namespace boundsmith::fuzz

@@ -1,0 +1,42 @@
+// A case as real Halide objects. Halide's errors pass through.
+#pragma once
+
+#include "fuzz/cases/directives.h"
+
+namespace boundsmith::fuzz {
+
+inline constexpr std::array target_names{"host", "cuda", "opencl", "vulkan"};
+// `base` with the features for one of those.
+Halide::Target with_device(const std::string &name, Halide::Target base = Halide::get_host_target());
+
+// For any machine of this kind, whatever its processor.
+Halide::Target portable_target(const std::string &name);
+
+class BuiltPipeline {
+public:
+    explicit BuiltPipeline(const PipelineCase &pipeline);
+
+    // Its arguments are the inputs, the Params and the outputs.
+    Halide::Module lower(const std::string &name, Halide::Target target) const;
+    // As lowering finds them, with whichever engine is in force.
+    Halide::Internal::FuncValueBounds value_bounds() const;
+    // An expression of the case, with real Funcs and Params in it.
+    Expr real(const Expr &expr, const Halide::RDom &domain = {}) const;
+
+private:
+    void define(const FuncSpec &spec);
+    Halide::Func func(const std::string &name) const;
+    Halide::Stage stage(const std::string &word) const;
+    Halide::LoopLevel level(const Directive &directive) const;
+    bool apply_to_func(const Directive &directive);
+    void apply_to_stage(const Directive &directive);
+
+    const PipelineCase &case_;
+    std::vector<Halide::Argument> arguments_;
+    // Inputs too.
+    std::map<std::string, Halide::Func> funcs_;
+    std::map<std::string, Expr> params_;
+    std::map<std::string, Halide::Stage> specializations_;
+};
+
+} // namespace boundsmith::fuzz

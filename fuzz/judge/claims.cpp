@@ -1,0 +1,158 @@
+#include "fuzz/judge/claims.h"
+
+#include "rules/operators.h"
+#include "src/binding/operation.h"
+
+#include <fmt/format.h>
+
+namespace boundsmith::fuzz {
+namespace {
+
+namespace ir = Halide::Internal;
+using Points = std::vector<Reference::Point>;
+
+// Rules take different paths for each, and lowering asks in all three ways.
+enum class Ends : uint8_t { symbolic, constant, missing };
+
+class ClaimChecker {
+public:
+    ClaimChecker(const PipelineCase &pipeline, const BuiltPipeline &built, Reference &reference)
+        : case_(pipeline), built_(built), reference_(reference), values_(built.value_bounds()) {}
+
+    Outcome found;
+
+    void check(const Expr &expr, Points points, Ends ends) {
+        if (found.is_finding() || points.empty() || expr.as<ir::Variable>() != nullptr || ir::is_const(expr)) {
+            return;
+        }
+        ir::Scope<ir::Interval> scope;
+        std::map<std::string, Expr> symbols;
+        for (size_t i = 0; i < points.front().size(); i++) {
+            const std::string name = i < pure_names.size() ? pure_names.at(i) : domain_names.at(i - pure_names.size());
+            const auto [least, most] = std::minmax_element(
+                points.begin(), points.end(), [&](const auto &a, const auto &b) { return a.at(i) < b.at(i); });
+            symbols[name + ".min"] = least->at(i);
+            symbols[name + ".max"] = most->at(i);
+            scope.push(name, ends == Ends::symbolic   ? ir::Interval(index_variable(name + ".min"), index_variable(name + ".max"))
+                             : ends == Ends::constant ? ir::Interval(least->at(i), most->at(i))
+                                                      : ir::Interval::everything());
+        }
+        const Expr real = case_.strict_float ? ir::strictify_float(built_.real(expr)) : built_.real(expr);
+        const ir::Interval claimed = ir::bounds_of_expr_in_scope(real, scope, values_);
+        const std::optional<Num> lo = claimed.has_lower_bound() ? value_of(claimed.min, symbols) : std::nullopt;
+        const std::optional<Num> hi = claimed.has_upper_bound() ? value_of(claimed.max, symbols) : std::nullopt;
+        if (lo || hi) {
+            reference_.evaluate(expr, points, [&](const Cell &cell) {
+                if (!found.is_finding() && (!cell.is_loose || judges_loose)) {
+                    found = escape_from(lo, hi, expr, cell.value);
+                }
+            });
+        }
+    }
+
+    bool judges_loose = false;
+
+private:
+    std::optional<Num> value_of(const Expr &end, const std::map<std::string, Expr> &symbols) {
+        std::optional<Num> value;
+        try {
+            reference_.evaluate(ir::substitute(symbols, end), {{}}, [&](const Cell &cell) { value = cell.value; });
+        } catch (const HasNoMeaning &) {
+            return std::nullopt;
+        }
+        return names_only_params(end, symbols) ? value : std::nullopt;
+    }
+
+    // A boundary condition's ends name the sizes of its input, which the reference does not model.
+    bool names_only_params(const Expr &end, const std::map<std::string, Expr> &symbols) const {
+        bool is_known = true;
+        for_each_node(end, [&](const Expr &node) {
+            const auto *variable = node.as<ir::Variable>();
+            is_known = is_known && (variable == nullptr || !variable->param.defined() ||
+                                    !variable->param.is_buffer() || symbols.contains(variable->name));
+        });
+        return is_known;
+    }
+
+    const PipelineCase &case_;
+    const BuiltPipeline &built_;
+    Reference &reference_;
+    ir::FuncValueBounds values_;
+};
+
+void check_value(ClaimChecker &checker, const FuncSpec &func, const Points &points) {
+    for (size_t i = 0; i < func.values.size(); i++) {
+        const Type type = from_halide(func.values[i].type());
+        checker.check(read_of(Element{func.name, i}.name(), type, pure_site(func.dimensions)), points, Ends::symbolic);
+    }
+}
+
+} // namespace
+
+std::string operator_name(const Expr &expr) {
+    if (const std::optional<Operation> operation = as_operation(expr)) {
+        return operation->op->definition.name;
+    }
+    if (const auto *call = expr.as<ir::Call>()) {
+        return as_read(expr) != nullptr ? "value bounds" : call->name;
+    }
+    if (const auto *reduce = expr.as<ir::VectorReduce>()) {
+        return ops::reduction_step(reduce->op).definition.name;
+    }
+    if (const auto *shuffle = expr.as<ir::Shuffle>()) {
+        return shuffle->vectors.front().as<ir::Ramp>() != nullptr ? "ramp" : "shuffle";
+    }
+    return expr.as<ir::Let>() != nullptr ? "let" : "leaf";
+}
+
+Outcome escape_from(const std::optional<Num> &lo, const std::optional<Num> &hi, const Expr &expr, const Num &value) {
+    const bool is_below = lo && (value < *lo).is_true();
+    if (!is_below && !(hi && (value > *hi).is_true())) {
+        return {};
+    }
+    constexpr double rounding = 1e-5;
+    const double passed = (is_below ? lo : hi).value().real();
+    const bool is_rounding = value.is_real() && !operator_name(expr).starts_with("strict_") &&
+                             std::abs(value.real() - passed) <= rounding * std::max(std::abs(passed), 1.0);
+    return {Symptom::outside_interval, operator_name(expr),
+            fmt::format("{} is {}, outside the claimed {}", to_string(expr), value.to_string(),
+                        to_string(Counterexample::Bounds{lo, hi})),
+            is_rounding ? std::string(assumptions::floats_as_reals.name) : ""};
+}
+
+Outcome check_func_values(const PipelineCase &pipeline, const BuiltPipeline &built, Reference &reference) {
+    ClaimChecker checker(pipeline, built, reference);
+    for (size_t i = 0; i + 1 < pipeline.funcs.size(); i++) {
+        check_value(checker, pipeline.funcs[i], reference.points_of(i, 0));
+    }
+    return checker.found;
+}
+
+Outcome check_every_part(const PipelineCase &pipeline, const BuiltPipeline &built, Reference &reference) {
+    ClaimChecker checker(pipeline, built, reference);
+    checker.judges_loose = true;
+    for (size_t i = 0; i < pipeline.funcs.size(); i++) {
+        const FuncSpec &func = pipeline.funcs[i];
+        size_t stage = 0;
+        const auto check_parts = [&](Expr whole) {
+            for (size_t earlier = i; earlier-- > 0;) {
+                const FuncSpec &producer = pipeline.funcs[earlier];
+                whole = pipeline.is_inlined(producer) ? with_inlined(whole, producer) : whole;
+            }
+            for_each_node(whole, [&](const Expr &part) {
+                for (const Ends ends : {Ends::symbolic, Ends::constant, Ends::missing}) {
+                    checker.check(part, reference.points_of(i, stage), ends);
+                }
+            });
+        };
+        std::for_each(func.values.begin(), func.values.end(), check_parts);
+        for (const Update &update : func.updates) {
+            stage++;
+            for_each_expr_of(update, check_parts);
+        }
+        check_value(checker, func, reference.points_of(i, 0));
+    }
+    return checker.found;
+}
+
+} // namespace boundsmith::fuzz

@@ -1,0 +1,21 @@
+// Holds the intervals that the engine in force claims for a pipeline against the reference's values.
+#pragma once
+
+#include "fuzz/judge/built_pipeline.h"
+#include "fuzz/judge/outcome.h"
+#include "fuzz/judge/reference.h"
+
+namespace boundsmith::fuzz {
+
+// Each looks at the reference's latest run. The first tries only the value of each Func. The second tries
+// every subexpression from the leaves up, so its gist names the operator that is at fault.
+Outcome check_func_values(const PipelineCase &pipeline, const BuiltPipeline &built, Reference &reference);
+Outcome check_every_part(const PipelineCase &pipeline, const BuiltPipeline &built, Reference &reference);
+
+// As `prove` and `audit` name it.
+std::string operator_name(const Expr &expr);
+
+// An undefined end is a missing one.
+Outcome escape_from(const std::optional<Num> &lo, const std::optional<Num> &hi, const Expr &expr, const Num &value);
+
+} // namespace boundsmith::fuzz

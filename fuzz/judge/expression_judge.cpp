@@ -1,0 +1,284 @@
+#include "fuzz/judge/expression_judge.h"
+
+#include "fuzz/cases/case_file.h"
+#include "fuzz/judge/claims.h"
+#include "src/binding/children.h"
+#include "verifier/sampler.h"
+#include "verifier/shrink.h"
+
+namespace boundsmith::fuzz {
+namespace {
+
+namespace ir = Halide::Internal;
+
+constexpr size_t most_points = 1024;
+// For each variable. Its first two are its ends.
+constexpr size_t most_choices = 64;
+
+void set_values(Tape &tape, const Model &values) {
+    for (const auto &[name, slot] : tape.variables()) {
+        tape[slot] = {values.at(name)};
+    }
+}
+
+// Nothing, if it is missing or undefined.
+std::optional<Num> value_of(const Expr &end, const Model &values) {
+    if (!end.defined() || end.type().is_handle()) {
+        return std::nullopt;
+    }
+    if (std::optional<Num> literal = literal_value(end); literal && !literal->is_real()) {
+        return literal;
+    }
+    try {
+        Tape tape;
+        const Tape::Slot result = tape.add(end);
+        set_values(tape, values);
+        return tape.run() ? std::optional(tape[result].value) : std::nullopt;
+    } catch (const HasNoMeaning &) {
+        return std::nullopt;
+    }
+}
+
+ir::Interval claim_for(const ExpressionCase &tried) {
+    ir::Scope<ir::Interval> scope;
+    tried.push_onto(scope);
+    return ir::bounds_of_expr_in_scope(tried.problem.expr, scope, {}, tried.constant_mode);
+}
+
+struct Varied {
+    std::string name;
+    Tape::Slot slot;
+    std::vector<Num> choices;
+};
+
+// Distinct values inside the variable's interval. None, if its own value is outside.
+std::vector<Num> choices_for(const RangedVariable &variable, const Model &values) {
+    static thread_local std::map<std::string, std::vector<Num>> edges_by_type;
+    std::vector<Num> &edges = edges_by_type[variable.type.name()];
+    for (Sampler sampler(1); edges.size() < 4 * most_choices;) {
+        edges.push_back(sampler.number(variable.type));
+    }
+    const Range whole = variable.type.is_float() ? Range{-1e6, 1e6} : limits(variable.type);
+    const Num &own = values.at(variable.name);
+    const Range range{value_of(variable.lo, values).value_or(min(whole.lo, own)),
+                      value_of(variable.hi, values).value_or(max(whole.hi, own))};
+    if (!range.contains(own).is_true()) {
+        return {};
+    }
+    std::vector<Num> choices{range.lo, range.hi, own};
+    for (size_t i = 0; i < edges.size() && choices.size() < most_choices; i++) {
+        const Num near_an_end = i % 2 == 0 ? range.lo + Num(i / 4 + 1) : range.hi - Num(i / 4 + 1);
+        const Num &choice = i % 4 < 2 ? edges[i] : near_an_end;
+        if (range.contains(choice).is_true()) {
+            choices.push_back(variable.type.is_float() ? rounded(variable.type, choice) : choice);
+        }
+    }
+    std::sort(choices.begin(), choices.end(), [](const Num &a, const Num &b) { return (a < b).is_true(); });
+    choices.erase(std::unique(choices.begin(), choices.end(), [](const Num &a, const Num &b) { return (a == b).is_true(); }),
+                  choices.end());
+    std::swap(choices.back(), choices[std::min<size_t>(1, choices.size() - 1)]);
+    return choices;
+}
+
+// Point 0 is the case's own. Then come all combinations if they are few, or else the corners and a scatter.
+void move_to(size_t point, bool is_exhaustive, const std::vector<Varied> &varied, Tape &tape) {
+    const bool is_corner = !is_exhaustive && varied.size() < 8 && point <= size_t{1} << varied.size();
+    uint64_t digits = is_exhaustive || is_corner ? point - 1 : point * 0x9E3779B97F4A7C15 >> 8;
+    for (const Varied &variable : varied) {
+        const size_t base = is_corner ? std::min<size_t>(2, variable.choices.size()) : variable.choices.size();
+        tape[variable.slot].value = variable.choices[digits % base];
+        digits /= base;
+    }
+}
+
+Outcome judge_claim(ExpressionCase &tried, const ir::Interval &claimed) {
+    const Expr &expr = tried.problem.expr;
+    for (const Expr &end : {claimed.min, claimed.max}) {
+        const auto is_named = [&](const std::string &name) { return ir::expr_uses_var(end, name); };
+        if (!end.type().is_handle() &&
+            (end.type() != expr.type() || std::any_of(tried.scoped.begin(), tried.scoped.end(), is_named))) {
+            return {Symptom::internal_error, operator_name(expr),
+                    "the end " + to_string(end) + " has the wrong type, or names a variable that varies"};
+        }
+    }
+    const std::optional<Num> lo = value_of(claimed.min, tried.values);
+    const std::optional<Num> hi = value_of(claimed.max, tried.values);
+    Tape tape;
+    const Tape::Slot result = tape.add(expr);
+    set_values(tape, tried.values);
+    std::vector<Varied> varied;
+    size_t combinations = 1;
+    for (const RangedVariable &variable : tried.problem.variables) {
+        if (tried.is_scoped(variable.name) && tape.variables().contains(variable.name)) {
+            varied.push_back({variable.name, tape.variable(variable.name), choices_for(variable, tried.values)});
+            combinations = std::min(combinations * varied.back().choices.size(), most_points + 1);
+        }
+    }
+    Outcome outcome{lo || hi ? Symptom::none : Symptom::not_run, "no end is finite and defined"};
+    const size_t points = combinations == 0 || !(lo || hi) ? 0 : 1 + std::min(combinations, most_points);
+    for (size_t point = 0; point < points - (combinations == 1 && points > 0 ? 1 : 0); point++) {
+        if (point > 0) {
+            move_to(point, combinations <= most_points, varied, tape);
+        }
+        if (!tape.run()) {
+            continue;
+        }
+        outcome.checks++;
+        const Num &value = tape[result].value;
+        if ((lo && (value < *lo).is_true()) || (hi && (value > *hi).is_true())) {
+            for (const Varied &variable : varied) {
+                tried.values[variable.name] = tape[variable.slot].value;
+            }
+            return escape_from(lo, hi, expr, value);
+        }
+    }
+    return outcome;
+}
+
+void drop_unused_variables(ExpressionCase &tried) {
+    std::set<std::string> used;
+    add_names(tried.problem.expr, used);
+    std::erase_if(tried.scoped, [&](const std::string &name) { return !used.contains(name); });
+    for (const RangedVariable &variable : tried.problem.variables) {
+        for (const Expr &end : {variable.lo, variable.hi}) {
+            if (end.defined() && tried.is_scoped(variable.name)) {
+                add_names(end, used);
+            }
+        }
+    }
+    std::erase_if(tried.problem.variables, [&](const RangedVariable &one) { return !used.contains(one.name); });
+    for (RangedVariable &variable : tried.problem.variables) {
+        variable = tried.is_scoped(variable.name) ? variable : RangedVariable{variable.name, variable.type, {}, {}};
+    }
+}
+
+// Takes the candidate if it fails in the same way, even after a trip through a file.
+bool adopt(const ExpressionCase &candidate, ExpressionCase &tried, Outcome &outcome) {
+    ExpressionCase saved = candidate;
+    drop_unused_variables(saved);
+    if (judge_expression(saved).symptom != outcome.symptom) {
+        return false;
+    }
+    try {
+        saved = std::get<ExpressionCase>(case_from_text(to_text({saved})).tried);
+    } catch (const std::invalid_argument &) {
+        return false;
+    }
+    const Outcome again = judge_expression(saved);
+    if (again.symptom != outcome.symptom || again.gist != outcome.gist) {
+        return false;
+    }
+    tried = saved;
+    outcome = again;
+    return true;
+}
+
+// The operand becomes a variable whose interval is what is claimed for it.
+std::optional<ExpressionCase> with_variable_for(const ExpressionCase &whole, const ExpressionCase &part) {
+    const Expr &operand = part.problem.expr;
+    const std::optional<Num> value = value_of(operand, whole.values);
+    if (!value || operand.as<ir::Variable>() != nullptr || ir::is_const(operand)) {
+        return std::nullopt;
+    }
+    ExpressionCase simpler = whole;
+    std::string name = "a1";
+    while (whole.values.contains(name)) {
+        name[1]++;
+    }
+    const ir::Interval claimed = claim_for(part);
+    simpler.problem.variables.push_back({name, from_halide(operand.type()), claimed.has_lower_bound() ? claimed.min : Expr(),
+                                         claimed.has_upper_bound() ? claimed.max : Expr()});
+    simpler.scoped.push_back(name);
+    simpler.values[name] = *value;
+    simpler.problem.expr = ir::graph_substitute(operand, ir::Variable::make(operand.type(), name), whole.problem.expr);
+    return simpler;
+}
+
+void shrink_ends(ExpressionCase &tried, Outcome &outcome) {
+    for (const std::string &name : std::vector(tried.scoped)) {
+        for (const auto which : {&RangedVariable::lo, &RangedVariable::hi}) {
+            const ExpressionCase before = tried;
+            const auto variable = std::find_if(before.problem.variables.begin(), before.problem.variables.end(),
+                                               [&](const RangedVariable &one) { return one.name == name; });
+            std::optional<Num> end = value_of((*variable).*which, before.values);
+            if (!end) {
+                continue;
+            }
+            const auto still_fails = [&] {
+                if (!limits(variable->type).contains(*end).is_true()) {
+                    return false;
+                }
+                ExpressionCase changed = before;
+                changed.problem.variables[static_cast<size_t>(variable - before.problem.variables.begin())].*which =
+                    make_literal(variable->type, *end);
+                changed.values[name] = (which == &RangedVariable::lo ? max : min)(changed.values[name], *end);
+                return adopt(changed, tried, outcome);
+            };
+            if (still_fails()) {
+                shrink_numbers({&*end}, still_fails);
+            }
+        }
+    }
+}
+
+} // namespace
+
+Outcome judge_expression(ExpressionCase &tried) {
+    ir::Interval claimed;
+    try {
+        claimed = claim_for(tried);
+    } catch (...) {
+        Outcome failure = outcome_of_exception();
+        failure.symptom = failure.is_finding() ? failure.symptom : Symptom::internal_error;
+        return failure;
+    }
+    return judge_claim(tried, claimed);
+}
+
+std::vector<ExpressionCase> parts_of(const ExpressionCase &whole) {
+    std::vector<Expr> pending = children_of(whole.problem.expr);
+    if (const auto *let = whole.problem.expr.as<ir::Let>()) {
+        pending.push_back(ir::substitute(let->name, let->value, let->body));
+    }
+    std::vector<ExpressionCase> parts;
+    for (size_t i = 0; i < pending.size(); i++) {
+        if (const Expr part = pending[i]; part.type().is_scalar()) {
+            parts.emplace_back(whole).problem.expr = part;
+        } else {
+            for_each_child(part, [&](const Expr &child) { pending.push_back(child); });
+        }
+    }
+    return parts;
+}
+
+void narrow_to_cause(ExpressionCase &tried, Outcome &outcome) {
+    // A part may be wrong though the one between it and the whole is right by luck.
+    std::vector<ExpressionCase> parts = parts_of(tried);
+    constexpr size_t most_parts = 200;
+    for (size_t i = 0; i < std::min(parts.size(), most_parts); i++) {
+        ExpressionCase part = parts[i];
+        if (const Outcome inner = judge_expression(part); inner.is_finding()) {
+            tried = part;
+            outcome = inner;
+            narrow_to_cause(tried, outcome);
+            return;
+        }
+        const std::vector<ExpressionCase> deeper = parts_of(part);
+        parts.insert(parts.end(), deeper.begin(), deeper.end());
+    }
+    drop_unused_variables(tried);
+}
+
+void shrink_expression(ExpressionCase &tried, Outcome &outcome) {
+    for (size_t i = 0; i < parts_of(tried).size() && tried.problem.expr.as<ir::Let>() == nullptr; i++) {
+        if (const std::optional<ExpressionCase> simpler = with_variable_for(tried, parts_of(tried)[i])) {
+            adopt(*simpler, tried, outcome);
+        }
+    }
+    ExpressionCase ordinary = tried;
+    ordinary.constant_mode = false;
+    adopt(ordinary, tried, outcome);
+    shrink_ends(tried, outcome);
+}
+
+} // namespace boundsmith::fuzz

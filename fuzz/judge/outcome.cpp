@@ -1,0 +1,54 @@
+#include "fuzz/judge/outcome.h"
+
+#include "src/binding/text.h"
+
+#include <sstream>
+
+namespace boundsmith::fuzz {
+namespace {
+
+std::string trimmed(std::string text) {
+    constexpr size_t longest = 600;
+    text.resize(std::min(text.find_last_not_of(" \n") + 1, longest));
+    return text;
+}
+
+} // namespace
+
+std::string generalized(const std::string &message) {
+    constexpr size_t longest = 90;
+    std::istringstream words(message.substr(0, message.find('\n')));
+    std::string text;
+    for (std::string word; words >> word && text.size() < longest;) {
+        const bool varies = word.find_first_of("0123456789$") != std::string::npos;
+        text += (text.empty() ? "" : " ") + (varies ? "#" : word);
+    }
+    return text;
+}
+
+Outcome outcome_of_exception() {
+    try {
+        throw;
+    } catch (const Halide::InternalError &error) {
+        const std::string text = error.what();
+        const size_t extension = text.substr(0, text.find('\n')).find(".cpp:");
+        if (extension == std::string::npos) {
+            return {Symptom::internal_error, generalized(text), trimmed(text)};
+        }
+        // Without the folder that Halide was built in.
+        const size_t file = text.find_last_of("/ ", extension) + 1;
+        return {Symptom::internal_error, text.substr(file, text.find_first_of(" \n", extension) - file),
+                trimmed(text.substr(file))};
+    } catch (const Halide::Error &error) {
+        const std::string text = error.what();
+        const size_t start = text.find("Error: ");
+        return {Symptom::not_compiled, generalized(gist_of(error)),
+                trimmed(start == std::string::npos ? text : text.substr(start))};
+    } catch (const std::bad_alloc &) {
+        return {Symptom::crash, "out of memory", "the compiler ran out of memory"};
+    } catch (const std::exception &error) {
+        return {Symptom::internal_error, generalized(error.what()), error.what()};
+    }
+}
+
+} // namespace boundsmith::fuzz

@@ -1,0 +1,53 @@
+// What came of trying one case.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+namespace boundsmith::fuzz {
+
+enum class Symptom : uint8_t {
+    none,
+    // These two are no findings, and no passes either.
+    not_compiled,
+    not_run,
+    wrong_value,
+    outside_interval,
+    stray_access,
+    refused_unless_inlined,
+    internal_error,
+    crash,
+    hang,
+};
+
+inline std::string name_of(Symptom symptom) {
+    constexpr std::array names{"passed", "not compiled", "not run", "wrong value", "value outside its interval",
+                               "stray access", "refused unless inlined", "internal error", "crash", "hang"};
+    return names.at(static_cast<size_t>(symptom));
+}
+
+struct Outcome {
+    Symptom symptom = Symptom::none;
+    // The same for all cases of one kind: an operator, the place of an error, or the reason for a refusal.
+    std::string gist;
+    std::string detail;
+    // The named assumption that the failure falls under, if any.
+    std::string assumption;
+    // Which run failed.
+    size_t run = 0;
+    // Runs of a pipeline, or points of an expression, that were judged.
+    size_t checks = 0;
+
+    bool is_finding() const { return symptom > Symptom::not_run; }
+    // Which of these two a stray read shows as is a matter of luck.
+    bool is_miscomputed() const { return symptom == Symptom::wrong_value || symptom == Symptom::stray_access; }
+};
+
+// A message's first line, with # for each number and each name that has one.
+std::string generalized(const std::string &message);
+
+// For an exception from Halide or from the engine, to be called while it is being handled.
+Outcome outcome_of_exception();
+
+} // namespace boundsmith::fuzz

@@ -1,0 +1,138 @@
+#include "fuzz/judge/pipeline_judge.h"
+
+#include "fuzz/generate/shrinks.h"
+#include "fuzz/judge/batch.h"
+#include "fuzz/judge/claims.h"
+
+namespace boundsmith::fuzz {
+namespace {
+
+// Inlining the Func that is accessed would remove the access itself, so that one stays.
+Outcome judge_refusal(const PipelineCase &pipeline, const Halide::Target &target, Outcome refusal) {
+    const std::string headline = refusal.detail.substr(0, refusal.detail.find('\n'));
+    if (refusal.symptom != Symptom::not_compiled || headline.find("unbounded") == std::string::npos) {
+        return refusal;
+    }
+    std::set<std::string> inlined = stored_index_funcs(pipeline);
+    std::erase_if(inlined, [&](const std::string &name) {
+        const FuncSpec *func = pipeline.func(name);
+        return !func->updates.empty() || func->external ||
+               headline.find(" " + name) != std::string::npos;
+    });
+    if (inlined.empty()) {
+        return refusal;
+    }
+    try {
+        const PipelineCase other = without(pipeline, [&](const Directive &directive) { return inlined.contains(directive.stage); });
+        BuiltPipeline(other).lower("inlined", target);
+        refusal.symptom = Symptom::refused_unless_inlined;
+        return refusal;
+    } catch (const Halide::Error &) {
+        return refusal;
+    }
+}
+
+Outcome run_all(const PipelineCase &pipeline, const harness::Pipeline &compiled) {
+    Outcome outcome{Symptom::not_run};
+    Reference reference(pipeline);
+    for (size_t i = 0; i < pipeline.runs.size() && !outcome.is_finding(); i++) {
+        try {
+            add_result(outcome, i, harness::run(compiled, reference.trial_of(pipeline.runs[i])));
+            if (outcome.checks == 1 && !outcome.is_finding()) {
+                if (Outcome claims = check_func_values(pipeline, BuiltPipeline(pipeline), reference); claims.is_finding()) {
+                    claims.run = i;
+                    claims.checks = 1;
+                    return claims;
+                }
+            }
+        } catch (const Unjudgeable &reason) {
+            add_result(outcome, i, {harness::Verdict::rejected, reason.what()});
+        }
+    }
+    return outcome;
+}
+
+class Judge {
+public:
+    Judge(const std::vector<PipelineCase> &pipelines, bool quick, Announce announce)
+        : pipelines_(pipelines), quick_(quick), announce_(std::move(announce)), outcomes_(pipelines.size()) {}
+
+    std::vector<Outcome> judge(const Halide::Target &target) && {
+        // A module is either strict in its floats or not, and has one set of GPU kernels.
+        std::map<size_t, std::vector<Lowered>> groups;
+        for (size_t i = 0; i < pipelines_.size(); i++) {
+            announce_(Phase::lowering, i);
+            try {
+                const Halide::Module module = BuiltPipeline(pipelines_[i]).lower("pipeline" + std::to_string(i), target);
+                groups[target.has_gpu_feature() ? i : size_t{pipelines_[i].strict_float}].push_back({i, module});
+            } catch (...) {
+                outcomes_[i] = judge_refusal(pipelines_[i], target, outcome_of_exception());
+            }
+        }
+        for (const auto &[key, group] : groups) {
+            compile_and_run(group);
+        }
+        return std::move(outcomes_);
+    }
+
+private:
+    struct Lowered {
+        size_t which;
+        Halide::Module module;
+    };
+
+    void compile_and_run(std::span<const Lowered> group) {
+        std::vector<Halide::Module> modules;
+        std::transform(group.begin(), group.end(), std::back_inserter(modules), std::mem_fn(&Lowered::module));
+        announce_(Phase::compiling, group.front().which);
+        std::optional<Batch> batch;
+        try {
+            batch.emplace(modules, quick_);
+        } catch (...) {
+            if (group.size() == 1) {
+                outcomes_[group.front().which] = outcome_of_exception();
+            } else {
+                compile_and_run(group.first(group.size() / 2));
+                compile_and_run(group.subspan(group.size() / 2));
+            }
+            return;
+        }
+        for (size_t i = 0; i < group.size(); i++) {
+            announce_(Phase::running, group[i].which);
+            try {
+                outcomes_[group[i].which] = run_all(pipelines_[group[i].which], batch->pipeline(i));
+            } catch (...) {
+                outcomes_[group[i].which] = outcome_of_exception();
+            }
+        }
+    }
+
+    const std::vector<PipelineCase> &pipelines_;
+    bool quick_;
+    Announce announce_;
+    std::vector<Outcome> outcomes_;
+};
+
+} // namespace
+
+void add_result(Outcome &outcome, size_t run, const harness::Result &result) {
+    using harness::Verdict;
+    if (result.verdict == Verdict::rejected) {
+        if (outcome.symptom == Symptom::not_run) {
+            outcome = {Symptom::not_run, generalized(result.detail), result.detail};
+        }
+        return;
+    }
+    const Symptom symptom = result.verdict == Verdict::passed        ? Symptom::none
+                            : result.verdict == Verdict::wrong_value ? Symptom::wrong_value
+                                                                     : Symptom::stray_access;
+    const std::string assumption(result.verdict == Verdict::needs_host_copy ? assumptions::valid_host_copy.name : "");
+    outcome = {symptom, "", result.detail, assumption, run, outcome.checks + 1};
+}
+
+std::vector<Outcome> judge_pipelines(
+    const std::vector<PipelineCase> &pipelines, const Halide::Target &target, bool quick, const Announce &announce) {
+    return Judge(pipelines, quick, announce).judge(target.with_feature(Halide::Target::JIT));
+}
+
+} // namespace boundsmith::fuzz
