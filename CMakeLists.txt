@@ -44,6 +44,7 @@ boundsmith_component(verifier FOLDERS verifier USES engine
 boundsmith_component(parser FOLDERS src/parser LINKS fmt::fmt)
 boundsmith_component(fuzz FOLDERS fuzz/cases fuzz/generate fuzz/judge fuzz/campaign USES verifier parser
                      LINKS rapidcheck SQLiteCpp SQLite::SQLite3 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+set_source_files_properties(fuzz/judge/sweep.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 include(Embed)
 boundsmith_embed(boundsmith_fuzz fuzz/judge/harness.h fuzz/judge/devices.h fuzz/campaign/bundle_driver.h)
 boundsmith_component(cli FOLDERS src/cli USES fuzz

@@ -11,3 +11,7 @@ add_custom_target(bench_apps DEPENDS bench_app_driver boundsmith)
 boundsmith_program(bench_engine SOURCES engine.cpp USES verifier)
 target_compile_definitions(bench_engine PRIVATE BOUNDSMITH_PROGRAM="$<TARGET_FILE:boundsmith>")
 add_dependencies(bench_engine boundsmith)
+
+boundsmith_program(bench_fuzz SOURCES fuzz.cpp USES fuzz)
+target_compile_definitions(bench_fuzz PRIVATE BOUNDSMITH_PROGRAM="$<TARGET_FILE:boundsmith>")
+add_dependencies(bench_fuzz boundsmith)

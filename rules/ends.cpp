@@ -20,6 +20,16 @@ bool is_the_constant(const End &end, int value, Site site = Site::here()) {
     return holds(end.range.lo == value && end.range.hi == value, site);
 }
 
+// Halide's solver negates a negative factor, and never returns if that leaves it as it was.
+End product_of(const End &a, const End &b, Cond affine) {
+    const Range ideal = product(a.range, b.range);
+    const Num least = limits(a.type).lo;
+    if (a.type.is_signed() && holds((a.range.hi == least || b.range.hi == least) && !ideal.is_single())) {
+        return End::missing(a.type);
+    }
+    return without_wrapping(ops::mul, ideal, a, b, affine);
+}
+
 } // namespace
 
 End without_wrapping(const Operator &op, const Range &ideal, const End &a, const End &b, Cond affine) {
@@ -76,7 +86,7 @@ const EndRule scaled{{
             if (is_the_constant(factor, 1)) {
                 return a;
             }
-            return without_wrapping(ops::mul, product(a.range, factor.range), a, factor, a.affine);
+            return product_of(a, factor, a.affine);
         },
 }};
 
@@ -85,7 +95,7 @@ const EndRule times{{
     .signatures = binary(types::all),
     .meaning = [](Type t, const Num &a, const Num &b) { return held(t, a * b); },
     .body = [](const End &a,
-               const End &b) { return without_wrapping(ops::mul, product(a.range, b.range), a, b, false); },
+               const End &b) { return product_of(a, b, false); },
 }};
 
 // Only the most negative value over -1 overflows.

@@ -9,6 +9,7 @@
 
 #include <bit>
 #include <condition_variable>
+#include <deque>
 
 namespace boundsmith::fuzz {
 namespace {
@@ -74,6 +75,11 @@ private:
         Focus focus;
     };
 
+    struct Failure {
+        Finding finding;
+        Attribution attribution;
+    };
+
     double seconds() const { return seconds_before_ + std::chrono::duration<double>(Clock::now() - start_).count(); }
     bool is_out_of_time() const { return plan_.seconds && seconds() >= *plan_.seconds; }
     bool is_for_gpu() const { return options_.target != "host"; }
@@ -117,22 +123,82 @@ private:
         return unit;
     }
 
+    // What may be ours is shrunk at once, and so is what costs little.
     void file(Finding finding, Triage &triage, Counts &counts) {
         finding.file.target = options_.target;
         const Attribution attribution = triage.attribute(finding);
-        std::unique_lock lock(mutex_);
-        auto [times, cause] = store_.shrunk_before(attribution.signature);
-        if (times < attribution.worth) {
+        counts["signature " + attribution.signature]++;
+        {
+            const std::scoped_lock lock(mutex_);
+            const auto is_alike = [&](const Failure &other) { return other.attribution.signature == attribution.signature; };
+            if (store_.times_shrunk(attribution.signature) + std::count_if(waiting_.begin(), waiting_.end(), is_alike) >=
+                attribution.worth) {
+                return;
+            }
             store_.keep(finding, seconds());
-            lock.unlock();
-            const Finding small = triage.shrunk(finding, attribution);
-            lock.lock();
-            store_.keep_shrunk(small, finding.cause, attribution.signature, seconds());
             causes_ = write_finding_files(plan_.folder, store_.findings());
-            cause = small.cause.id();
-            is_stopping_ = is_stopping_ || (plan_.fail_fast && small.cause.is_an_engine());
+            if (!plan_.shrinks) {
+                is_stopping_ = is_stopping_ || (plan_.fail_fast && finding.cause.is_an_engine());
+                return;
+            }
+            if (finding.cause.owner != "verified" && !(plan_.fail_fast && finding.cause.is_an_engine()) &&
+                std::holds_alternative<PipelineCase>(finding.file.tried)) {
+                const bool is_new = std::none_of(waiting_.begin(), waiting_.end(), is_alike) &&
+                                    store_.times_shrunk(attribution.signature) == 0;
+                waiting_.insert(is_new ? waiting_.begin() : waiting_.end(), {finding, attribution});
+                return;
+            }
         }
-        counts["hits " + cause]++;
+        shrink({finding, attribution}, triage);
+    }
+
+    void shrink(const Failure &failure, Triage &triage) {
+        const Finding small = triage.shrunk(failure.finding, failure.attribution);
+        const std::scoped_lock lock(mutex_);
+        store_.keep_shrunk(small, failure.finding.cause, failure.attribution.signature, seconds());
+        causes_ = write_finding_files(plan_.folder, store_.findings());
+        is_stopping_ = is_stopping_ || (plan_.fail_fast && small.cause.is_an_engine());
+    }
+
+    // Shrinking gets a share of the time, or all of it when the end is near. False if none was done.
+    bool shrink_one_that_waits(Triage &triage, bool is_ending) {
+        constexpr double share = 0.3;
+        constexpr double typical_seconds = 10;
+        std::unique_lock lock(mutex_);
+        const double start = seconds();
+        const double needed = typical_seconds * static_cast<double>(waiting_.size()) / plan_.jobs;
+        is_ending |= plan_.seconds && *plan_.seconds - start < std::min(needed, share * *plan_.seconds);
+        if (waiting_.empty() ||
+            (!is_ending && seconds_shrinking_ + typical_seconds > share * plan_.jobs * (start - seconds_before_))) {
+            return false;
+        }
+        const Failure failure = std::move(waiting_.front());
+        waiting_.pop_front();
+        seconds_shrinking_ += typical_seconds;
+        lock.unlock();
+        shrink(failure, triage);
+        lock.lock();
+        seconds_shrinking_ += seconds() - start - typical_seconds;
+        return true;
+    }
+
+    // Those that an earlier run had no time for.
+    void take_up_unshrunk(Worker &worker, Triage &triage) {
+        std::unique_lock lock(mutex_);
+        std::vector<StoredFinding> stored = std::exchange(has_taken_up_, true) ? std::vector<StoredFinding>() : store_.findings();
+        lock.unlock();
+        for (auto &[finding, first_seen] : stored) {
+            if (finding.is_shrunk || finding.file.target != options_.target) {
+                continue;
+            }
+            finding.outcome = worker.judge({finding.file.tried}, finding.file.engine == "stock").at(0);
+            if (const Cause stored_as = finding.cause; finding.outcome.is_finding()) {
+                const Attribution attribution = triage.attribute(finding);
+                finding.cause = stored_as;
+                const std::scoped_lock again(mutex_);
+                waiting_.push_back({finding, attribution});
+            }
+        }
     }
 
     void try_unit(const Unit &unit, Worker &worker, Triage &triage) {
@@ -178,9 +244,20 @@ private:
 
     void work() try {
         Worker worker(options_);
-        Triage triage(worker, options_);
-        while (const std::optional<Unit> unit = take_unit()) {
-            try_unit(*unit, worker, triage);
+        Triage triage(worker, options_, plan_.shrinks);
+        take_up_unshrunk(worker, triage);
+        for (bool is_ending = false;;) {
+            if (shrink_one_that_waits(triage, is_ending)) {
+                continue;
+            }
+            if (is_ending) {
+                return;
+            }
+            const std::optional<Unit> unit = take_unit();
+            is_ending = !unit;
+            if (unit) {
+                try_unit(*unit, worker, triage);
+            }
         }
     } catch (const Stopped &) {
         was_stopped_ = true;
@@ -200,6 +277,9 @@ private:
 
     std::mutex mutex_;
     std::condition_variable committed_;
+    std::deque<Failure> waiting_;
+    double seconds_shrinking_ = 0;
+    bool has_taken_up_ = !plan_.shrinks;
     Counts shown_ = store_.counts();
     size_t causes_ = write_finding_files(plan_.folder, store_.findings());
     std::atomic<bool> is_stopping_ = false;

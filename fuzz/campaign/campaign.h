@@ -24,6 +24,7 @@ struct Plan {
     unsigned jobs = 1;
     // Whether to stop at the first finding in an engine.
     bool fail_fast = false;
+    bool shrinks = true;
     WorkerOptions workers;
 };
 

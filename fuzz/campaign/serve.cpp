@@ -21,7 +21,7 @@ namespace {
 class Server {
 public:
     Server(std::string device, bool optimize)
-        : device_(std::move(device)), target_(with_device(device_)),
+        : device_(std::move(device)), target_(portable_target(device_)),
           is_quick_(!optimize && !target_.has_gpu_feature() && target_.arch == Halide::Target::X86) {
         if (is_quick_) {
             setenv("HL_LLVM_ARGS", quick_llvm_options, 0);

@@ -176,7 +176,7 @@ std::string pipeline_program(const PipelineCase &tried, const std::string &devic
             trials += "        " + cpp_comment(std::string("A run is left out: ") + reason.what());
         }
     }
-    Halide::Target features = with_device(device, Halide::Target(Halide::Target::Linux, Halide::Target::X86, 64));
+    Halide::Target features = portable_target(device);
     features.set_feature(Halide::Target::StrictFloat, tried.strict_float);
     return fmt::format(R"({}
 // All that follows only runs it.
@@ -193,7 +193,7 @@ int main() {{
     whole.jit_handlers().custom_error = harness::note_error;
     whole.jit_handlers().custom_do_par_for = harness::in_turn;
     whole.set_jit_externs({{{{"boundsmith_blend", JITExtern(boundsmith_blend)}}}});
-    const Target target("host{}");
+    const Target target("{}");
     const Callable compiled = whole.compile_to_callable(arguments, target);
     const auto call = [&](void **given) {{
         JITUserContext context;
@@ -215,7 +215,7 @@ int main() {{
 }}
 )",
                        PipelineWriter(tried).definition(), harness_text, trials,
-                       features.to_string().substr(std::string_view("x86-64-linux").size()));
+                       features.to_string());
 }
 
 } // namespace

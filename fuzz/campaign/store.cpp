@@ -137,6 +137,7 @@ void Store::commit(const Done &done, double seconds) {
                 .exec();
         }
     }
+    count_hits_by_cause();
     note_time(seconds);
     prepared(*database_, "REPLACE INTO units VALUES(?, ?)", done.unit, done.cases).exec();
     uint64_t open = first_open_unit();
@@ -238,13 +239,22 @@ void Store::keep_shrunk(const Finding &finding, const Cause &before, const std::
     prepared(*database_, "INSERT INTO signatures VALUES(?, ?, 1) ON CONFLICT DO UPDATE SET cause = ?2, times = times + 1",
              signature, finding.cause.id())
         .exec();
+    count_hits_by_cause();
     whole.commit();
 }
 
-std::pair<int, std::string> Store::shrunk_before(const std::string &signature) const {
-    SQLite::Statement row = prepared(*database_, "SELECT times, cause FROM signatures WHERE signature = ?", signature);
-    return row.executeStep() ? std::pair(row.getColumn(0).getInt(), row.getColumn(1).getString())
-                             : std::pair(0, std::string());
+int Store::times_shrunk(const std::string &signature) const {
+    SQLite::Statement row = prepared(*database_, "SELECT times FROM signatures WHERE signature = ?", signature);
+    return row.executeStep() ? row.getColumn(0).getInt() : 0;
+}
+
+// Failures are counted by signature until it is known what cause that shrinks to.
+void Store::count_hits_by_cause() {
+    database_->exec(R"(
+        INSERT INTO counts SELECT source, 'hits ' || cause, value FROM counts, signatures
+            WHERE name = 'signature ' || signature ON CONFLICT DO UPDATE SET value = value + excluded.value;
+        DELETE FROM counts WHERE name IN (SELECT 'signature ' || signature FROM signatures);
+    )");
 }
 
 } // namespace boundsmith::fuzz

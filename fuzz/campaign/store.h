@@ -62,10 +62,11 @@ public:
     void keep(const Finding &finding, double seconds);
     // Replaces the finding that was kept for `before`, unless a shrunk one has been.
     void keep_shrunk(const Finding &finding, const Cause &before, const std::string &signature, double seconds);
-    // How many failures of this signature were shrunk, and to what cause the last one was.
-    std::pair<int, std::string> shrunk_before(const std::string &signature) const;
+    int times_shrunk(const std::string &signature) const;
 
 private:
+    void count_hits_by_cause();
+
     int lock_ = -1;
     std::unique_ptr<SQLite::Database> database_;
 };

@@ -91,7 +91,7 @@ bool are_alike(const Outcome &a, const Outcome &b) {
     return a.is_finding() && a.symptom == b.symptom && (a.gist == b.gist || a.symptom == Symptom::refused_unless_inlined);
 }
 
-Triage::Triage(Worker &worker, const WorkerOptions &options) : worker_(worker), optimizing_(optimizing(options)) {}
+Triage::Triage(Worker &worker, const WorkerOptions &options, bool thorough) : worker_(worker), optimizing_(optimizing(options)), is_thorough_(thorough) {}
 
 Outcome Triage::blame(const PipelineCase &pipeline, bool stock) {
     const Outcome claims = worker_.ask_about({Request::Kind::blame, stock}, pipeline).outcomes.at(0);
@@ -106,6 +106,9 @@ std::string Triage::what_it_needs(const PipelineCase &pipeline, const Outcome &o
             cleared.emplace_back(*other);
             topics.push_back(suspect.topic);
         }
+    }
+    if (!is_thorough_ && !topics.empty()) {
+        return topics.front();
     }
     // Mostly one of the first will do.
     constexpr size_t at_once = 3;
@@ -124,7 +127,10 @@ std::string Triage::what_it_needs(const PipelineCase &pipeline, const Outcome &o
 Attribution Triage::attribute_pipeline(const PipelineCase &pipeline, const Outcome &outcome, bool stock) {
     const std::string engine = stock ? "stock" : "verified";
     if (outcome.symptom == Symptom::refused_unless_inlined) {
-        return plainly({engine, "refusal that inlining removes"});
+        // When Halide loses track of a Func, its bounds are missing as well.
+        const Outcome other = stock ? Outcome() : worker_.judge({pipeline}, true).at(0);
+        return plainly(other.symptom == Symptom::internal_error ? Cause{"halide", other.gist}
+                                                                : Cause{engine, "refusal that inlining removes"});
     }
     const bool was_run = outcome.checks > 0 || outcome.gist.ends_with("running");
     if (const Outcome claims = was_run ? blame(pipeline, stock) : Outcome(); claims.is_finding()) {
@@ -176,7 +182,7 @@ Attribution Triage::attribute(Finding &finding) {
 void Triage::shrink_pipeline(Finding &finding, const Attribution &attribution) {
     // One that kills the worker would take the rest of its batch along.
     const size_t at_once = finding.outcome.symptom >= Symptom::crash ? 1 : 6;
-    constexpr size_t most_tries = 1500;
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(40);
     const bool stock = finding.file.engine == "stock";
     auto &smallest = std::get<PipelineCase>(finding.file.tried);
     const auto keeps_cause = [&](const PipelineCase &candidate, const Outcome &outcome) {
@@ -186,11 +192,9 @@ void Triage::shrink_pipeline(Finding &finding, const Attribution &attribution) {
         }
         return !attribution.is_exclusive || !are_alike(outcome, worker_.judge({candidate}, !stock).at(0));
     };
-    // Each try of a hang takes the whole time limit.
-    const size_t budget = finding.outcome.symptom == Symptom::hang ? 6 : most_tries;
     std::vector<PipelineCase> candidates = shrinks_of(smallest);
     size_t next = 0;
-    for (size_t tries = 0, fruitless = 0; fruitless < candidates.size() && tries < budget; tries += at_once) {
+    for (size_t fruitless = 0; fruitless < candidates.size() && std::chrono::steady_clock::now() < deadline;) {
         std::vector<Case> some;
         for (size_t i = 0; i < std::min(at_once, candidates.size() - fruitless); i++) {
             some.emplace_back(candidates[(next + i) % candidates.size()]);

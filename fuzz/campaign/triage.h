@@ -20,7 +20,8 @@ struct Attribution {
 
 class Triage {
 public:
-    Triage(Worker &worker, const WorkerOptions &options);
+    // Unless it is `thorough`, what a failure needs in its schedule is guessed and not tried.
+    Triage(Worker &worker, const WorkerOptions &options, bool thorough = true);
 
     // Also drops the runs that a pipeline's failure does not need.
     Attribution attribute(Finding &finding);
@@ -36,6 +37,7 @@ private:
 
     Worker &worker_;
     Worker optimizing_;
+    bool is_thorough_;
 };
 
 // Whether two outcomes could be one failure.

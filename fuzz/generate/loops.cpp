@@ -6,8 +6,8 @@ namespace boundsmith::fuzz {
 
 using Kind = Loop::Kind;
 
-LoopWriter::LoopWriter(Draw &draw, std::vector<Directive> &schedule, std::string stage, Nest loops)
-    : draw_(draw), schedule_(schedule), stage_(std::move(stage)), loops_(std::move(loops)) {}
+LoopWriter::LoopWriter(Draw &draw, std::vector<Directive> &schedule, std::string stage, Nest loops, bool is_output)
+    : draw_(draw), schedule_(schedule), stage_(std::move(stage)), loops_(std::move(loops)), is_output_(is_output) {}
 
 void LoopWriter::add(const std::string &name, const std::vector<std::string> &words) {
     schedule_.push_back({stage_, name, words});
@@ -28,13 +28,15 @@ std::vector<size_t> LoopWriter::serial_loops(bool pure_only) const {
 }
 
 std::string LoopWriter::tail_for(const Loop &loop) {
-    std::vector<std::string> tails{"GuardWithIf", "GuardWithIf", "Predicate", "Auto"};
+    std::vector<std::string> tails{"GuardWithIf", "GuardWithIf", "Predicate", is_split_ && is_output_ ? "GuardWithIf" : "Auto"};
     if (!is_reduction(loop.name)) {
         const bool is_update = StageName::of(stage_).update >= 0;
-        if (!is_update || !is_split_) {
+        // An output whose inner loop overruns would have to be larger than any size it is given.
+        const bool may_overrun = !is_split_ || (!is_update && !is_output_);
+        if (may_overrun) {
             tails.insert(tails.end(), {"RoundUp", "RoundUp", "RoundUp"});
         }
-        if (!is_update) {
+        if (may_overrun && !is_update) {
             tails.insert(tails.end(), {"ShiftInwards", "ShiftInwards", "ShiftInwards"});
         }
         if (!is_split_) {

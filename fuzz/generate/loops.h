@@ -24,7 +24,7 @@ using Nest = std::vector<Loop>;
 class LoopWriter {
 public:
     // Directives are added to `schedule`. New names are numbered by its length.
-    LoopWriter(Draw &draw, std::vector<Directive> &schedule, std::string stage, Nest loops);
+    LoopWriter(Draw &draw, std::vector<Directive> &schedule, std::string stage, Nest loops, bool is_output);
 
     const Nest &loops() const { return loops_; }
 
@@ -48,6 +48,7 @@ private:
     std::vector<Directive> &schedule_;
     std::string stage_;
     Nest loops_;
+    bool is_output_;
     // Halide allows little to follow a split that predicates its stores or its loads.
     bool is_final_ = false;
     bool is_split_ = false;

@@ -23,7 +23,7 @@ public:
     Scheduler(PipelineCase &pipeline, Draw &draw, bool for_gpu) : case_(pipeline), draw_(draw), for_gpu_(for_gpu) {}
 
     void schedule() {
-        if (draw_.percent(10, "bound")) {
+        if (case_.funcs.back().updates.empty() && draw_.percent(10, "bound")) {
             bound_output();
         }
         schedule_stages(case_.funcs.back(), {});
@@ -50,7 +50,8 @@ private:
     std::string any_dimension(const FuncSpec &func) { return pure_names.at(draw_.below(func.dimensions)); }
 
     void bound_output() {
-        const Span span = case_.runs.front().region[0];
+        // A tail that shifts inwards needs room.
+        const Span span{case_.runs.front().region[0].min, draw_.among({8, 8, 12, 13})};
         add(case_.funcs.back().name, "bound", {"x", std::to_string(span.min), std::to_string(span.extent)});
         for (Run &run : case_.runs) {
             run.region[0] = span;
@@ -169,7 +170,7 @@ private:
         }
         if (draw_.percent(8, "align_bounds")) {
             add(func.name, "align_bounds", {any_dimension(func), number(2, 4), number(0, 1)});
-        } else if (func.dimensions == 1 && draw_.percent(3, "bound")) {
+        } else if (func.dimensions == 1 && func.updates.empty() && draw_.percent(2, "bound")) {
             add(func.name, "bound", {"x", "-300", "640"});
         }
         if (draw_.percent(4, "align_storage")) {
@@ -236,7 +237,7 @@ private:
     }
 
     Nest transformed(const std::string &stage, const Nest &loops, const Nest &around) {
-        LoopWriter writer(draw_, case_.schedule, stage, loops);
+        LoopWriter writer(draw_, case_.schedule, stage, loops, StageName::of(stage).handle == case_.funcs.back().name);
         if (has(around, Kind::gpu_block)) {
             writer.use_gpu_threads();
         } else if (for_gpu_ && around.empty() && draw_.percent(80)) {

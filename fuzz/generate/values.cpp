@@ -75,6 +75,17 @@ bool is_small(const Range &range) {
     return Range{-widest_index, widest_index}.contains(range).is_true();
 }
 
+// Whether an engine can bound it in terms of the coordinates. Otherwise it knows only a constant range.
+bool is_followed(const Expr &expr) {
+    bool is_plain = true;
+    for_each_node(expr, [&](const Expr &node) {
+        const auto *call = node.as<ir::Call>();
+        is_plain = is_plain && node.type().bits() != 64 &&
+                   (call == nullptr || as_read(node) != nullptr || call->is_intrinsic(ir::Call::abs));
+    });
+    return is_plain;
+}
+
 } // namespace
 
 std::optional<Reach> Values::reach_of(const Expr &expr) const {
@@ -262,12 +273,12 @@ Expr Values::guarded_index(size_t dimension, int depth) {
 Expr Values::tamed(const Expr &expr) {
     const Expr wide = converted(expr, types::int32);
     const Range near = reach_of(wide).value().near;
-    if (is_small(near)) {
+    if (is_small(near) && (is_followed(wide) || is_small(reach_of(wide).value().far) || draw_.one_in(8))) {
         return wide;
     }
     const int least = draw_.between(-6, 2);
     const int most = least + draw_.between(1, 24);
-    switch (draw_.below(5)) {
+    switch (is_small(near) ? 2 : draw_.below(5)) {
     case 0:
         return make<ir::Mod>({wide, most - least + 1});
     case 1: {
@@ -278,8 +289,9 @@ Expr Values::tamed(const Expr &expr) {
         return wide >> Expr(shift);
     }
     default: {
-        const Expr capped = (near.hi <= widest_index).is_true() ? wide : make<ir::Min>({wide, most});
-        return (near.lo >= -widest_index).is_true() ? capped : make<ir::Max>({capped, least});
+        const Range known = is_followed(wide) ? near : reach_of(wide).value().far;
+        const Expr capped = (known.hi <= widest_index).is_true() ? wide : make<ir::Min>({wide, most});
+        return (known.lo >= -widest_index).is_true() ? capped : make<ir::Max>({capped, least});
     }
     }
 }

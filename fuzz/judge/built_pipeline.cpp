@@ -28,7 +28,9 @@ Halide::VarOrRVar loop_named(const std::string &name) {
 
 } // namespace
 
-Target with_device(const std::string &name, Target base) {
+Target portable_target(const std::string &name) {
+    const Target host = Halide::get_host_target();
+    Target base(host.os, host.arch, host.bits);
     if (name == "cuda") {
         base.set_features({Target::CUDA, Target::CUDACapability61});
     } else if (name == "opencl") {
@@ -38,11 +40,6 @@ Target with_device(const std::string &name, Target base) {
                            Target::VulkanInt64, Target::VulkanFloat64});
     }
     return base;
-}
-
-Target portable_target(const std::string &name) {
-    const Target host = Halide::get_host_target();
-    return with_device(name, Target(host.os, host.arch, host.bits));
 }
 
 BuiltPipeline::BuiltPipeline(const PipelineCase &pipeline) : case_(pipeline) {

@@ -6,10 +6,9 @@
 namespace boundsmith::fuzz {
 
 inline constexpr std::array target_names{"host", "cuda", "opencl", "vulkan"};
-// `base` with the features for one of those.
-Halide::Target with_device(const std::string &name, Halide::Target base = Halide::get_host_target());
 
-// For any machine of this kind, whatever its processor.
+// With no extension of the processor's, so that a case does the same on every machine of one kind. That also
+// asks least alignment, and so leaves least room between a buffer and its guard.
 Halide::Target portable_target(const std::string &name);
 
 class BuiltPipeline {

@@ -114,10 +114,16 @@ Outcome escape_from(const std::optional<Num> &lo, const std::optional<Num> &hi, 
     const double passed = (is_below ? lo : hi).value().real();
     const bool is_rounding = value.is_real() && !operator_name(expr).starts_with("strict_") &&
                              std::abs(value.real() - passed) <= rounding * std::max(std::abs(passed), 1.0);
-    return {Symptom::outside_interval, operator_name(expr),
+    const std::string name = operator_name(expr);
+    const Type type = from_halide(expr.type());
+    const bool passes_sign_bit = (name == "abs" || name == "absd") && type.is_unsigned() && type.bits >= 32 &&
+                                 children_of(expr)[0].type().is_int() && (value > limits(type.as_signed()).hi).is_true();
+    const std::string_view assumption = is_rounding ? assumptions::floats_as_reals.name
+                                        : passes_sign_bit ? assumptions::abs_of_ends.name : "";
+    return {Symptom::outside_interval, name,
             fmt::format("{} is {}, outside the claimed {}", to_string(expr), value.to_string(),
                         to_string(Counterexample::Bounds{lo, hi})),
-            is_rounding ? std::string(assumptions::floats_as_reals.name) : ""};
+            std::string(assumption)};
 }
 
 Outcome check_func_values(const PipelineCase &pipeline, const BuiltPipeline &built, Reference &reference) {

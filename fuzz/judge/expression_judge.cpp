@@ -2,6 +2,7 @@
 
 #include "fuzz/cases/case_file.h"
 #include "fuzz/judge/claims.h"
+#include "fuzz/judge/sweep.h"
 #include "src/binding/children.h"
 #include "verifier/sampler.h"
 #include "verifier/shrink.h"
@@ -11,9 +12,9 @@ namespace {
 
 namespace ir = Halide::Internal;
 
-constexpr size_t most_points = 1024;
+constexpr size_t most_points = 256;
 // For each variable. Its first two are its ends.
-constexpr size_t most_choices = 64;
+constexpr size_t most_choices = 24;
 
 void set_values(Tape &tape, const Model &values) {
     for (const auto &[name, slot] : tape.variables()) {
@@ -80,16 +81,90 @@ std::vector<Num> choices_for(const RangedVariable &variable, const Model &values
     return choices;
 }
 
-// Point 0 is the case's own. Then come all combinations if they are few, or else the corners and a scatter.
-void move_to(size_t point, bool is_exhaustive, const std::vector<Varied> &varied, Tape &tape) {
-    const bool is_corner = !is_exhaustive && varied.size() < 8 && point <= size_t{1} << varied.size();
-    uint64_t digits = is_exhaustive || is_corner ? point - 1 : point * 0x9E3779B97F4A7C15 >> 8;
-    for (const Varied &variable : varied) {
-        const size_t base = is_corner ? std::min<size_t>(2, variable.choices.size()) : variable.choices.size();
-        tape[variable.slot].value = variable.choices[digits % base];
-        digits /= base;
+// Holds one claim against the values of its expression.
+class PointChecker {
+public:
+    PointChecker(ExpressionCase &tried, const std::optional<Num> &lo, const std::optional<Num> &hi)
+        : tried_(tried), lo_(lo), hi_(hi), result_(tape_.add(tried.problem.expr)) {
+        set_values(tape_, tried.values);
+        for (const RangedVariable &variable : tried.problem.variables) {
+            if (tried.is_scoped(variable.name) && tape_.variables().contains(variable.name)) {
+                varied_.push_back({variable.name, tape_.variable(variable.name), choices_for(variable, tried.values)});
+                combinations_ = std::min(combinations_ * varied_.back().choices.size(), most_points + 1);
+            }
+        }
     }
-}
+
+    Outcome judge() && {
+        if (combinations_ > 0 && check()) {
+            for (size_t point = 0; combinations_ > 1 && point < std::min(combinations_, most_points) && !outcome_.is_finding(); point++) {
+                move_to(point);
+                check();
+            }
+            for (size_t i = 0; i < varied_.size() && !outcome_.is_finding(); i++) {
+                sweep_along(varied_[i]);
+            }
+        }
+        return outcome_.checks > 0 ? outcome_ : Outcome{Symptom::not_run, "it is undefined at its values, or they are outside their intervals"};
+    }
+
+private:
+    // False if the expression is undefined here.
+    bool check() {
+        if (!tape_.run()) {
+            return false;
+        }
+        const size_t checks = outcome_.checks + 1;
+        const Num &value = tape_[result_].value;
+        if ((lo_ && (value < *lo_).is_true()) || (hi_ && (value > *hi_).is_true())) {
+            for (const Varied &variable : varied_) {
+                tried_.values[variable.name] = tape_[variable.slot].value;
+            }
+            outcome_ = escape_from(lo_, hi_, tried_.problem.expr, value);
+        }
+        outcome_.checks = checks;
+        return true;
+    }
+
+    // All combinations if they are few, or else the corners and then a scatter.
+    void move_to(size_t point) {
+        const bool is_exhaustive = combinations_ <= most_points;
+        const bool is_corner = !is_exhaustive && varied_.size() < 8 && point < size_t{1} << varied_.size();
+        uint64_t digits = is_exhaustive || is_corner ? point : point * 0x9E3779B97F4A7C15 >> 8;
+        for (const Varied &variable : varied_) {
+            const size_t base = is_corner ? std::min<size_t>(2, variable.choices.size()) : variable.choices.size();
+            tape_[variable.slot].value = variable.choices[digits % base];
+            digits /= base;
+        }
+    }
+
+    void sweep_along(const Varied &variable) {
+        const Type type = from_halide(tried_.problem.expr.type());
+        if (!type.is_integer() || variable.choices.size() < 2 || variable.choices[0].is_real()) {
+            return;
+        }
+        const Range over{variable.choices[0], variable.choices[1]};
+        set_values(tape_, tried_.values);
+        if ((over.hi - over.lo < variable.choices.size()).is_true() || !tape_.run()) {
+            return;
+        }
+        const Swept swept = sweep(tape_, variable.slot, over, result_, {lo_.value_or(limits(type).lo), hi_.value_or(limits(type).hi)});
+        outcome_.checks += swept.checks;
+        if (swept.escape) {
+            tape_[variable.slot].value = *swept.escape;
+            check();
+        }
+    }
+
+    ExpressionCase &tried_;
+    std::optional<Num> lo_;
+    std::optional<Num> hi_;
+    Tape tape_;
+    Tape::Slot result_;
+    std::vector<Varied> varied_;
+    size_t combinations_ = 1;
+    Outcome outcome_;
+};
 
 Outcome judge_claim(ExpressionCase &tried, const ir::Interval &claimed) {
     const Expr &expr = tried.problem.expr;
@@ -103,36 +178,7 @@ Outcome judge_claim(ExpressionCase &tried, const ir::Interval &claimed) {
     }
     const std::optional<Num> lo = value_of(claimed.min, tried.values);
     const std::optional<Num> hi = value_of(claimed.max, tried.values);
-    Tape tape;
-    const Tape::Slot result = tape.add(expr);
-    set_values(tape, tried.values);
-    std::vector<Varied> varied;
-    size_t combinations = 1;
-    for (const RangedVariable &variable : tried.problem.variables) {
-        if (tried.is_scoped(variable.name) && tape.variables().contains(variable.name)) {
-            varied.push_back({variable.name, tape.variable(variable.name), choices_for(variable, tried.values)});
-            combinations = std::min(combinations * varied.back().choices.size(), most_points + 1);
-        }
-    }
-    Outcome outcome{lo || hi ? Symptom::none : Symptom::not_run, "no end is finite and defined"};
-    const size_t points = combinations == 0 || !(lo || hi) ? 0 : 1 + std::min(combinations, most_points);
-    for (size_t point = 0; point < points - (combinations == 1 && points > 0 ? 1 : 0); point++) {
-        if (point > 0) {
-            move_to(point, combinations <= most_points, varied, tape);
-        }
-        if (!tape.run()) {
-            continue;
-        }
-        outcome.checks++;
-        const Num &value = tape[result].value;
-        if ((lo && (value < *lo).is_true()) || (hi && (value > *hi).is_true())) {
-            for (const Varied &variable : varied) {
-                tried.values[variable.name] = tape[variable.slot].value;
-            }
-            return escape_from(lo, hi, expr, value);
-        }
-    }
-    return outcome;
+    return lo || hi ? PointChecker(tried, lo, hi).judge() : Outcome{Symptom::not_run, "no end is finite and defined"};
 }
 
 void drop_unused_variables(ExpressionCase &tried) {

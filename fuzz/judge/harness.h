@@ -270,8 +270,8 @@ public:
         return static_cast<size_t>(count) * width();
     }
 
-    bool allocate(const std::string &name) {
-        raw.host = memory.take(reshape(region()), name, false);
+    bool allocate(const std::string &name, bool is_aligned) {
+        raw.host = memory.take(reshape(region()), name, is_aligned);
         return raw.host != nullptr;
     }
 
@@ -329,7 +329,8 @@ public:
         }
         has_room = has_room && last_error.empty() && give_inputs(true, stale);
         for (Buffer &output : outputs_) {
-            has_room = has_room && output.allocate("the output");
+            // Halide 21 takes an output that an update reads to be aligned.
+            has_room = has_room && output.allocate("the output", true);
         }
         if (has_room && !call()) {
             return {Verdict::stray_access, memory.describe(fault_address)};
@@ -386,7 +387,7 @@ private:
         for (size_t i = 0; i < inputs_.size(); i++) {
             Buffer &input = inputs_[i];
             if (input.raw.host == nullptr && (queried_too || !trial_.inputs[i].region.empty())) {
-                if (!input.allocate(trial_.inputs[i].name)) {
+                if (!input.allocate(trial_.inputs[i].name, false)) {
                     return false;
                 }
                 input.fill(trial_.seed, i);

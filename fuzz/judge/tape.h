@@ -19,22 +19,6 @@ public:
     using Reader = std::function<Cell(const Site &)>;
     using Readers = std::function<Reader(const std::string &name, size_t element)>;
 
-    // `readers` gives what to call for each read of a Func or an input.
-    explicit Tape(bool strict_float = false, Readers readers = {})
-        : strict_float_(strict_float), readers_(std::move(readers)) {}
-
-    // The expression must be scalar. Throws HasNoMeaning.
-    Slot add(const Expr &expr) { return lanes(expr).at(0); }
-    Slot variable(const std::string &name);
-    const std::map<std::string, Slot> &variables() const { return variables_; }
-
-    Cell &operator[](Slot slot) { return cells_[slot]; }
-    // False if any step is undefined, or any float is not finite.
-    bool run();
-
-private:
-    using Lanes = std::vector<Slot>;
-
     struct Step {
         // Null for a read.
         const Operator *op;
@@ -44,6 +28,23 @@ private:
         bool is_inexact;
         Reader read;
     };
+
+    // `readers` gives what to call for each read of a Func or an input.
+    explicit Tape(bool strict_float = false, Readers readers = {})
+        : strict_float_(strict_float), readers_(std::move(readers)) {}
+
+    // The expression must be scalar. Throws HasNoMeaning.
+    Slot add(const Expr &expr) { return lanes(expr).at(0); }
+    Slot variable(const std::string &name);
+    const std::map<std::string, Slot> &variables() const { return variables_; }
+    const std::vector<Step> &steps() const { return steps_; }
+
+    Cell &operator[](Slot slot) { return cells_[slot]; }
+    // False if any step is undefined, or any float is not finite.
+    bool run();
+
+private:
+    using Lanes = std::vector<Slot>;
 
     Slot constant(const Num &value);
     Slot step(const Operator &op, const Signature &signature, std::array<Slot, Signature::max_operands> operands);

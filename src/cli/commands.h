@@ -58,6 +58,7 @@ struct FuzzArguments {
     unsigned timeout = 30;
     bool optimize = false;
     bool fail_fast = false;
+    bool no_shrink = false;
     // What to merge.
     std::vector<std::string> sources;
 };

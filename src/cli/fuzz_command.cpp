@@ -25,6 +25,7 @@ fuzz::Plan plan_of(const CommonArguments &common, const FuzzArguments &arguments
                     .cases = arguments.cases,
                     .jobs = common.jobs,
                     .fail_fast = arguments.fail_fast,
+.shrinks = !arguments.no_shrink,
                     .workers = {arguments.target, arguments.optimize, std::chrono::seconds(arguments.timeout)}};
     std::istringstream shard(arguments.shard);
     char slash = 0;

@@ -173,6 +173,7 @@ private:
         add_timeout(fuzz, fuzz_.timeout);
         fuzz.add_flag("--optimize", fuzz_.optimize, "Run LLVM's optimizer on every pipeline, which is slower");
         fuzz.add_flag("--fail-fast", fuzz_.fail_fast, "Stop at the first finding in an engine's bounds");
+        fuzz.add_flag("--no-shrink", fuzz_.no_shrink, "Leave findings as they are, for a later run to shrink");
         add_json(fuzz);
 
         CLI::App &bundle = add(fuzz, "export", "Compile pipelines into a bundle for a machine that has no Halide",

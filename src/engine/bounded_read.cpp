@@ -20,6 +20,8 @@ HalideInterval bounds_at(const FuncValueBounds &table, const ir::Call &read) {
                : ends;
 }
 
+} // namespace
+
 Expr clamped(const Expr &value, const HalideInterval &ends) {
     const Type type = from_halide(value.type());
     const auto end = [&](const Expr &written, bool present, const Num &otherwise) {
@@ -33,8 +35,6 @@ Expr clamped(const Expr &value, const HalideInterval &ends) {
     return values::clamp(lower, end(value, true, 0), end(ends.max, ends.has_upper_bound(), limits(type).hi))
         .expr();
 }
-
-} // namespace
 
 bool is_exact(const FuncValueBounds &table, const ir::Call &read) {
     return bounds_at(table, read).is_single_point();

@@ -107,18 +107,28 @@ private:
         return is_inlined ? ir::Variable::make(variable->type, inlined_name(variable->name)) : Expr(variable);
     }
 
+    static HalideInterval computed_region(const ir::Function &func, size_t dimension) {
+        const std::string region = func.name() + ".s" + std::to_string(func.updates().size()) + "." + func.args()[dimension];
+        return {ir::Variable::make(Halide::Int(32), region + ".min"), ir::Variable::make(Halide::Int(32), region + ".max")};
+    }
+
     // An allocation covers both what is written and what is read. The two follow a modulo in the same way
     // but are spelled apart, so without this their hull would have no constant size.
     void tie_to_staged_region(const ir::Function &func, std::vector<Expr> &site) const {
         for (size_t i = 0; i < site.size(); i++) {
             if (find_note(table_, Note::staged, func.name(), i) != nullptr && has_long_period(site[i])) {
-                const std::string region =
-                    func.name() + ".s" + std::to_string(func.updates().size()) + "." + func.args()[i];
-                const auto end = [&](const char *which) {
-                    return ir::Variable::make(Halide::Int(32), region + which);
-                };
-                site[i] = promised(site[i], end(".min"), end(".max"));
+                const HalideInterval region = computed_region(func, i);
+                site[i] = promised(site[i], region.min, region.max);
             }
+        }
+    }
+
+    // An extern stage fills all of its allocation, but its inputs are computed only for the region that is
+    // needed. So no read may make the allocation larger than that, though its value goes unused.
+    static void confine_to_computed_region(const ir::Function &func, std::vector<Expr> &site, bool is_inside) {
+        for (size_t i = 0; i < site.size(); i++) {
+            const HalideInterval region = computed_region(func, i);
+            site[i] = is_inside ? promised(site[i], region.min, region.max) : clamped(site[i], region);
         }
     }
 
@@ -135,6 +145,9 @@ private:
         // A summary's arguments must stay as plain as they would be if it were inlined.
         if (verdict.is_computed && !is_bounded) {
             tie_to_staged_region(funcs_.at(call->name), site);
+        }
+        if (is_judged && fills_its_allocation(funcs_.at(call->name))) {
+            confine_to_computed_region(funcs_.at(call->name), site, verdict.is_computed);
         }
         const bool is_unchanged =
             std::equal(site.begin(), site.end(), call->args.begin(), std::mem_fn(&Expr::same_as));

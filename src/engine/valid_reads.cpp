@@ -113,6 +113,10 @@ ValidReads::Verdict ValidReads::judge(const ir::Call &read, bool may_be_unused) 
                                                   static_cast<size_t>(read.value_index)) == nullptr)};
 }
 
+bool fills_its_allocation(const ir::Function &func) {
+    return func.has_extern_definition() && !func.schedule().compute_level().is_inlined() && !slides(func);
+}
+
 bool is_staged(const ir::Function &func, size_t dimension) {
     const ir::FuncSchedule &schedule = func.schedule();
     if (schedule.compute_level().is_inlined() || schedule.compute_level().is_root() || slides(func) ||

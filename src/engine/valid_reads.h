@@ -54,4 +54,7 @@ private:
 // region there may then shrink at run time to no harm.
 bool is_staged(const Halide::Internal::Function &func, size_t dimension);
 
+// An extern stage is handed its whole buffer, unless that is stored further out than it is computed.
+bool fills_its_allocation(const Halide::Internal::Function &func);
+
 } // namespace boundsmith
