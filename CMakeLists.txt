@@ -47,6 +47,14 @@ boundsmith_component(fuzz FOLDERS fuzz/cases fuzz/generate fuzz/judge fuzz/campa
 set_source_files_properties(fuzz/judge/sweep.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 include(Embed)
 boundsmith_embed(boundsmith_fuzz fuzz/judge/harness.h fuzz/judge/devices.h fuzz/campaign/bundle_driver.h)
+
+boundsmith_component(record SOURCES src/referee/record.cpp LINKS nlohmann_json::nlohmann_json)
+boundsmith_component(refereeing SOURCES src/referee/accesses.cpp src/referee/caller.cpp src/referee/comparison.cpp
+                     src/referee/obligation_writer.cpp)
+boundsmith_library(boundsmith_referee MODULE src/referee/referee.cpp
+                   "$<TARGET_OBJECTS:boundsmith_refereeing>" "$<TARGET_OBJECTS:boundsmith_record>"
+                   "$<TARGET_OBJECTS:boundsmith_rules>" "$<TARGET_OBJECTS:boundsmith_engine>")
+
 boundsmith_component(cli FOLDERS src/cli USES fuzz
                      LINKS CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml)
 target_compile_definitions(boundsmith_cli PRIVATE BOUNDSMITH_VERSION="${PROJECT_VERSION}"

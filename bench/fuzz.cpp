@@ -42,10 +42,12 @@ struct Campaign {
 
 // All of its work counts: starting, generating, judging, and finding the cause of what fails.
 Campaign run_campaign(const std::string &kind, uint64_t cases) {
-    const std::filesystem::path folder = std::filesystem::temp_directory_path() / fmt::format("boundsmith-bench-{}", getpid());
+    const std::filesystem::path folder =
+        std::filesystem::temp_directory_path() / fmt::format("boundsmith-bench-{}", getpid());
     const double start = seconds_used();
-    const Finished done = run_program({BOUNDSMITH_PROGRAM, "fuzz", "--only", kind, "--cases", std::to_string(cases), "--seed",
-                                       std::to_string(seed), "--jobs", "1", "--no-shrink", "--json", "--out", folder});
+    const Finished done = run_program(
+        {BOUNDSMITH_PROGRAM, "fuzz", "--only", kind, "--cases", std::to_string(cases), "--seed",
+         std::to_string(seed), "--jobs", "1", "--no-shrink", "--json", "--out", folder});
     std::filesystem::remove_all(folder);
     return {nlohmann::json::parse(done.out).at(kind), seconds_used() - start};
 }
@@ -58,7 +60,8 @@ double substituting_checks_a_second(uint64_t cases, size_t points_each) {
     for (uint64_t number = 0; number < cases; number++) {
         const ExpressionCase tried = expression_numbered(seed, number, {});
         // The simplifier cannot take a let that hides a name.
-        const Expr expr = ir::substitute_in_all_lets(ir::uniquify_variable_names(ir::Evaluate::make(tried.problem.expr)).as<ir::Evaluate>()->value);
+        const Expr expr = ir::substitute_in_all_lets(
+            ir::uniquify_variable_names(ir::Evaluate::make(tried.problem.expr)).as<ir::Evaluate>()->value);
         try {
             ir::Scope<ir::Interval> scope;
             tried.push_onto(scope);
@@ -96,7 +99,8 @@ double plain_pipelines_a_second(uint64_t cases) {
         const PipelineCase tried = pipeline_numbered(seed, number, false, {});
         try {
             const Batch alone({BuiltPipeline(tried).lower("plain", target)}, false);
-            const harness::Result result = harness::run(alone.pipeline(0), Reference(tried).trial_of(tried.runs.front()));
+            const harness::Result result =
+                harness::run(alone.pipeline(0), Reference(tried).trial_of(tried.runs.front()));
             executed += result.verdict == harness::Verdict::rejected ? 0 : 1;
         } catch (const Halide::Error &) {
             continue;
@@ -117,12 +121,15 @@ bool compare(uint64_t pipelines) {
     fmt::print("| Each second | Ours | Baseline | Ratio | Target |\n|---|---:|---:|---:|---:|\n");
     const Campaign checked = run_campaign("expressions", 200 * pipelines);
     const auto checks = checked.result.at("checks").get<size_t>();
-    bool is_met = report("Expression checks", static_cast<double>(checks) / checked.seconds,
-                         substituting_checks_a_second(2 * pipelines, checks / checked.result.at("generated").get<size_t>()), 100);
+    bool is_met = report(
+        "Expression checks", static_cast<double>(checks) / checked.seconds,
+        substituting_checks_a_second(2 * pipelines, checks / checked.result.at("generated").get<size_t>()),
+        100);
     const Campaign executed = run_campaign("pipelines", pipelines);
     const double plain = plain_pipelines_a_second(pipelines);
     is_met &= report("Pipeline runs", executed.result.at("runs").get<double>() / executed.seconds, plain, 5);
-    is_met &= report("Distinct pipelines", executed.result.at("run").get<double>() / executed.seconds, plain, 2);
+    is_met &=
+        report("Distinct pipelines", executed.result.at("run").get<double>() / executed.seconds, plain, 2);
     return is_met;
 }
 

@@ -27,7 +27,8 @@ boundsmith_library(boundsmith_front SHARED
                    src/preload/dispatch.cpp src/preload/forwarders.cpp src/preload/loaded_halide.cpp)
 set_target_properties(boundsmith_front PROPERTIES OUTPUT_NAME boundsmith)
 target_compile_definitions(boundsmith_front PRIVATE
-    BOUNDSMITH_ENGINE_LIBRARY="$<TARGET_FILE_NAME:boundsmith_plugin>")
+    BOUNDSMITH_ENGINE_LIBRARY="$<TARGET_FILE_NAME:boundsmith_plugin>"
+    BOUNDSMITH_REFEREE_LIBRARY="${CMAKE_SHARED_MODULE_PREFIX}boundsmith_referee${CMAKE_SHARED_MODULE_SUFFIX}")
 target_link_options(boundsmith_front PRIVATE LINKER:--no-undefined)
 target_link_libraries(boundsmith_front PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(boundsmith_front boundsmith_plugin)

@@ -94,8 +94,7 @@ const EndRule times{{
     .name = "end.times",
     .signatures = binary(types::all),
     .meaning = [](Type t, const Num &a, const Num &b) { return held(t, a * b); },
-    .body = [](const End &a,
-               const End &b) { return product_of(a, b, false); },
+    .body = [](const End &a, const End &b) { return product_of(a, b, false); },
 }};
 
 // Only the most negative value over -1 overflows.

@@ -13,7 +13,9 @@ target_compile_definitions(boundsmith_tests PRIVATE BOUNDSMITH_PROGRAM="$<TARGET
 add_dependencies(boundsmith_tests boundsmith boundsmith_with_drafts)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-target_compile_definitions(boundsmith_tests PRIVATE BOUNDSMITH_PYTHON="${Python3_EXECUTABLE}")
+target_compile_definitions(boundsmith_tests PRIVATE BOUNDSMITH_PYTHON="${Python3_EXECUTABLE}"
+                           BOUNDSMITH_TESTS="${CMAKE_CURRENT_SOURCE_DIR}" BOUNDSMITH_HALIDE="$<TARGET_FILE:Halide::Halide>")
+add_test(NAME Faults.StillApply COMMAND Python3::Interpreter -B "${PROJECT_SOURCE_DIR}/bench/faults/plant.py" --build . --check)
 
 # Halides that the engine must refuse.
 add_library(mock_older SHARED mock_halide.cpp)

@@ -1,5 +1,5 @@
-#include "fuzz/parser_fault.h"
-#include "fuzz/printable_exprs.h"
+#include "fuzz/parser/parser_fault.h"
+#include "fuzz/parser/printable_exprs.h"
 #include "src/binding/text.h"
 #include "src/parser/parser.h"
 

@@ -1,4 +1,4 @@
-#include "fuzz/parser_fault.h"
+#include "fuzz/parser/parser_fault.h"
 #include "src/binding/text.h"
 #include "src/parser/parser.h"
 

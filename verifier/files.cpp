@@ -11,8 +11,9 @@ std::string read_file(const std::filesystem::path &path, size_t most_bytes) {
         throw std::system_error(error, "cannot read " + path.string());
     }
     if (size > most_bytes) {
-        throw std::system_error(EFBIG, std::generic_category(),
-                                path.string() + " is past the limit of " + std::to_string(most_bytes) + " bytes");
+        throw std::system_error(
+            EFBIG, std::generic_category(),
+            path.string() + " is past the limit of " + std::to_string(most_bytes) + " bytes");
     }
     std::string contents(size, '\0');
     if (!std::ifstream(path, std::ios::binary).read(contents.data(), static_cast<std::streamsize>(size))) {

@@ -169,7 +169,8 @@ Conversation::~Conversation() {
     }
 }
 
-std::optional<std::string> Conversation::ask(const std::string &line, const std::function<bool()> &is_patient) {
+std::optional<std::string>
+Conversation::ask(const std::string &line, const std::function<bool()> &is_patient) {
     check(ftruncate(err_->descriptor(), 0) == 0, "ftruncate");
     const std::string question = line + '\n';
     std::string answer;
@@ -183,9 +184,9 @@ std::optional<std::string> Conversation::ask(const std::string &line, const std:
             continue;
         }
         std::array<char, 65536> part; // NOLINT(*-member-init)
-        const ssize_t moved = is_asking
-                                  ? send(socket_, &question[sent], question.size() - sent, MSG_NOSIGNAL | MSG_DONTWAIT)
-                                  : recv(socket_, part.data(), part.size(), 0);
+        const ssize_t moved =
+            is_asking ? send(socket_, &question[sent], question.size() - sent, MSG_NOSIGNAL | MSG_DONTWAIT)
+                      : recv(socket_, part.data(), part.size(), 0);
         if (moved <= 0) {
             return std::nullopt;
         }

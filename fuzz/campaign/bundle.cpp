@@ -33,7 +33,8 @@ std::string trials_of(PipelineCase &pipeline, uint64_t number) {
             return true;
         }
     });
-    return fmt::format("extern \"C\" int pipeline{0}_argv(void **);\nstd::vector<harness::Trial> trials{0}() {{ return {{\n{1}}}; }}\n",
+    return fmt::format("extern \"C\" int pipeline{0}_argv(void **);\nstd::vector<harness::Trial> trials{0}() "
+                       "{{ return {{\n{1}}}; }}\n",
                        number, trials);
 }
 
@@ -43,8 +44,10 @@ std::string main_program(const Plan &plan, const std::vector<std::string> &trial
     for (size_t number = 0; number < trials.size(); number++) {
         list += trials[number].empty() ? "" : fmt::format("{{{0}, pipeline{0}_argv, trials{0}}},\n", number);
     }
-    const std::string source = fmt::format("bundle --seed {} --engine {} --target {} {}", plan.seed, plan.engine, api, plan.policy);
-    return fmt::format(R"(#include "runtime.h"
+    const std::string source =
+        fmt::format("bundle --seed {} --engine {} --target {} {}", plan.seed, plan.engine, api, plan.policy);
+    return fmt::format(
+        R"(#include "runtime.h"
 {}{}{}{}
 extern "C" const halide_device_interface_t *halide_{}_device_interface();
 int main() {{
@@ -56,15 +59,16 @@ int main() {{
     return harness::check_bundle({{{}}}, {:?}, {:?}, {}, {});
 }}
 )",
-                       harness_text, devices_text, bundle_driver_text, fmt::join(trials, ""), api, list, api, source,
-                       portable_target(api).natural_vector_size<uint8_t>(),
-                       api == "host" ? "nullptr" : "halide_" + api + "_device_interface()");
+        harness_text, devices_text, bundle_driver_text, fmt::join(trials, ""), api, list, api, source,
+        portable_target(api).natural_vector_size<uint8_t>(),
+        api == "host" ? "nullptr" : "halide_" + api + "_device_interface()");
 }
 
 void link(const Plan &plan, const fs::path &work, const std::vector<std::string> &trials) {
     const Halide::Target target = portable_target(plan.workers.target);
     Halide::compile_standalone_runtime(work / "runtime.o", target);
-    Halide::Module("runtime", portable_target("host")).compile({{Halide::OutputFileType::c_header, work / "runtime.h"}});
+    Halide::Module("runtime", portable_target("host"))
+        .compile({{Halide::OutputFileType::c_header, work / "runtime.h"}});
     write_file(work / "main.cpp", main_program(plan, trials));
     std::vector<std::string> command{"c++", "-std=c++17", "-s", "-o", plan.folder / "check"};
     for (const fs::directory_entry &entry : fs::directory_iterator(work)) {
@@ -72,7 +76,8 @@ void link(const Plan &plan, const fs::path &work, const std::vector<std::string>
             command.push_back(entry.path());
         }
     }
-    command.insert(command.end(), {"-static-libstdc++", "-static-libgcc", "-Wl,--gc-sections", "-ldl", "-lpthread"});
+    command.insert(
+        command.end(), {"-static-libstdc++", "-static-libgcc", "-Wl,--gc-sections", "-ldl", "-lpthread"});
     if (const Finished linked = run_program(command); linked.status != 0) {
         throw std::runtime_error("cannot build the bundle:\n" + linked.err.substr(0, 2000));
     }
@@ -90,7 +95,8 @@ Results read_results(const fs::path &path) {
     std::istringstream lines(text);
     std::string line;
     if (!std::getline(lines, line) || line != harness::results_heading) {
-        throw std::invalid_argument(fmt::format("{} does not start with '{}'", path.string(), harness::results_heading));
+        throw std::invalid_argument(
+            fmt::format("{} does not start with '{}'", path.string(), harness::results_heading));
     }
     Results results;
     while (std::getline(lines, line)) {
@@ -110,10 +116,16 @@ Results read_results(const fs::path &path) {
                        {static_cast<harness::Verdict>(verdict), detail});
         } else if (kind == "died" && words >> number >> verdict) {
             Outcome &outcome = results.outcomes[number];
-            outcome = {verdict == 128 + SIGALRM ? Symptom::hang : Symptom::crash, "died while running",
-                       fmt::format("it ended with status {}", verdict), "", 0, outcome.checks};
+            outcome = {
+                verdict == 128 + SIGALRM ? Symptom::hang : Symptom::crash,
+                "died while running",
+                fmt::format("it ended with status {}", verdict),
+                "",
+                0,
+                outcome.checks};
         } else if (!kind.empty()) {
-            throw std::invalid_argument(fmt::format("{} has a line that is no result: {:?}", path.string(), line));
+            throw std::invalid_argument(
+                fmt::format("{} has a line that is no result: {:?}", path.string(), line));
         }
     }
     return results;
@@ -135,11 +147,16 @@ size_t export_bundle(const Plan &plan) {
             PipelineCase pipeline = pipeline_numbered(plan.seed, number, plan.workers.target != "host", {});
             const std::string function = trials_of(pipeline, number);
             const std::string name = fmt::format("pipeline{}", number);
-            const Request request{.kind = Request::Kind::compile, .stock = plan.engine == "stock",
-                                  .path = work / (name + ".o"), .name = name};
-            if (!pipeline.runs.empty() && worker.ask_about(request, pipeline).outcomes.at(0).symptom == Symptom::none) {
+            const Request request{
+                .kind = Request::Kind::compile,
+                .stock = plan.engine == "stock",
+                .path = work / (name + ".o"),
+                .name = name};
+            if (!pipeline.runs.empty() &&
+                worker.ask_about(request, pipeline).outcomes.at(0).symptom == Symptom::none) {
                 trials[number] = function;
-                write_file(case_path(plan.folder, number), to_text({pipeline, plan.engine, plan.workers.target}));
+                write_file(
+                    case_path(plan.folder, number), to_text({pipeline, plan.engine, plan.workers.target}));
             } else {
                 fs::remove(request.path);
             }
@@ -156,14 +173,16 @@ bool is_bundle(const fs::path &folder) {
 
 void merge_bundle(const fs::path &folder, Store &store) {
     if (!fs::exists(folder / "results.txt")) {
-        throw std::invalid_argument(folder.string() + " has no results.txt yet: run its program `check` first");
+        throw std::invalid_argument(
+            folder.string() + " has no results.txt yet: run its program `check` first");
     }
     const Results results = read_results(folder / "results.txt");
     const auto bundled = static_cast<uint64_t>(std::distance(fs::directory_iterator(folder / "cases"), {}));
     Counts counts{{results.device, 1}, {"cases", bundled}};
     Worker worker({});
     for (const auto &[number, outcome] : results.outcomes) {
-        Finding finding{{"unsorted", name_of(outcome.symptom)}, read_case(case_path(folder, number)), outcome};
+        Finding finding{
+            {"unsorted", name_of(outcome.symptom)}, read_case(case_path(folder, number)), outcome};
         auto &pipeline = std::get<PipelineCase>(finding.file.tried);
         count_pipeline(pipeline, outcome, counts);
         if (!outcome.is_finding()) {
@@ -172,11 +191,14 @@ void merge_bundle(const fs::path &folder, Store &store) {
         if (outcome.is_miscomputed()) {
             pipeline.runs = {pipeline.runs.at(outcome.run)};
         }
-        const Outcome claims = worker.ask_about({Request::Kind::blame, finding.file.engine == "stock"}, pipeline).outcomes.at(0);
+        const Outcome claims =
+            worker.ask_about({Request::Kind::blame, finding.file.engine == "stock"}, pipeline).outcomes.at(0);
         const std::string &assumption = outcome.assumption.empty() ? claims.assumption : outcome.assumption;
-        finding.cause = !assumption.empty()                           ? Cause{"assumption", assumption}
-                        : claims.symptom == Symptom::outside_interval ? Cause{finding.file.engine, claims.gist}
-                                                                      : finding.cause;
+        finding.cause =
+            !assumption.empty() ? Cause{"assumption", assumption}
+            : claims.symptom == Symptom::outside_interval
+                ? Cause{finding.file.engine, claims.gist}
+                : finding.cause;
         counts["hits " + finding.cause.id()]++;
         store.keep(finding, 0);
     }

@@ -5,7 +5,8 @@
 
 namespace boundsmith::fuzz {
 
-// Writes the program `check` and the cases into the plan's folder. Gives how many of the plan's cases compiled.
+// Writes the program `check` and the cases into the plan's folder. Gives how many of the plan's cases
+// compiled.
 size_t export_bundle(const Plan &plan);
 
 bool is_bundle(const std::filesystem::path &folder);

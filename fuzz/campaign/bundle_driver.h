@@ -69,7 +69,8 @@ inline int check_bundle(const std::vector<Bundled> &all, const std::string &api,
     in_child([&] {
         const std::string names = api == "host" ? "this machine's CPU" : devices_of(api);
         std::printf("Running %zu pipelines on %s\n", all.size(), names.c_str());
-        return std::fprintf(results, "%s\nsource %s\ndevice %s: %s\n", results_heading, source.c_str(), api.c_str(), names.c_str());
+        return std::fprintf(results, "%s\nsource %s\ndevice %s: %s\n", results_heading, source.c_str(),
+                            api.c_str(), names.c_str());
     });
     std::array<size_t, 3> counts{};
     for (const Bundled &one : all) {
@@ -85,7 +86,8 @@ inline int check_bundle(const std::vector<Bundled> &all, const std::string &api,
         std::perror(path.c_str());
         return 2;
     }
-    std::printf("%zu passed, %zu failed, %zu could not be run. The results are in %s\n", counts[0], counts[1], counts[2], path.c_str());
+    std::printf("%zu passed, %zu failed, %zu could not be run. The results are in %s\n", counts[0], counts[1],
+                counts[2], path.c_str());
     return counts[1] > 0 ? 1 : counts[0] == 0 ? 3 : 0;
 }
 

@@ -22,14 +22,18 @@ constexpr uint64_t cases_for_a_pipeline = 32;
 
 void adopt_settings(const Plan &plan, Store &store) {
     const std::map<std::string, std::string> settings{
-        {"--seed", std::to_string(plan.seed)}, {"--shard", fmt::format("{}/{}", plan.shard, plan.shards)},
-        {"--engine", plan.engine},             {"--target", plan.workers.target},
-        {"--only", plan.kinds},                {"engine settings", plan.policy}};
+        {"--seed", std::to_string(plan.seed)},
+        {"--shard", fmt::format("{}/{}", plan.shard, plan.shards)},
+        {"--engine", plan.engine},
+        {"--target", plan.workers.target},
+        {"--only", plan.kinds},
+        {"engine settings", plan.policy}};
     std::string source;
     for (const auto &[name, value] : settings) {
         if (!store.setting("source").empty() && store.setting(name) != value) {
-            throw std::invalid_argument(fmt::format("{} holds a campaign with {} {}, not {}; name another folder with --out",
-                                                    plan.folder.string(), name, store.setting(name), value));
+            throw std::invalid_argument(fmt::format(
+                "{} holds a campaign with {} {}, not {}; name another folder with --out",
+                plan.folder.string(), name, store.setting(name), value));
         }
         source += fmt::format("{}{} {}", source.empty() ? "" : " ", name, value);
     }
@@ -43,8 +47,11 @@ public:
     Campaign(const Plan &plan, Store &store)
         : plan_(plan), store_(store), options_(plan.workers), next_(store.first_open_unit()),
           unit_size_(pipelines_in_a_unit * (plan.kinds == "pipelines" ? 1 : cases_for_a_pipeline)),
-          seconds_before_(static_cast<double>(store.counts_by_source()[store.setting("source")]["milliseconds"]) / 1000) {
-        options_.should_stop = [this] { return is_stopping_ || is_out_of_time() || plan_.workers.should_stop(); };
+          seconds_before_(
+              static_cast<double>(store.counts_by_source()[store.setting("source")]["milliseconds"]) / 1000) {
+        options_.should_stop = [this] {
+            return is_stopping_ || is_out_of_time() || plan_.workers.should_stop();
+        };
     }
 
     bool run(const std::function<void(const Counts &, size_t)> &show) {
@@ -80,7 +87,9 @@ private:
         Attribution attribution;
     };
 
-    double seconds() const { return seconds_before_ + std::chrono::duration<double>(Clock::now() - start_).count(); }
+    double seconds() const {
+        return seconds_before_ + std::chrono::duration<double>(Clock::now() - start_).count();
+    }
     bool is_out_of_time() const { return plan_.seconds && seconds() >= *plan_.seconds; }
     bool is_for_gpu() const { return options_.target != "host"; }
     uint64_t first_number(uint64_t unit) const { return (unit * plan_.shards + plan_.shard) * unit_size_; }
@@ -91,9 +100,11 @@ private:
             counts[name] = 1;
         }
         Focus focus;
-        for (const std::string &name : unreached(counts, plan_.engine != "stock", all_features(is_for_gpu()))) {
+        for (const std::string &name :
+             unreached(counts, plan_.engine != "stock", all_features(is_for_gpu()))) {
             const std::string guard = name.substr(0, name.rfind(' '));
-            focus.insert(name.starts_with("path ") ? reached.lower_bound(guard + ' ')->second : name.substr(name.find(' ') + 1));
+            focus.insert(name.starts_with("path ") ? reached.lower_bound(guard + ' ')->second
+                                                   : name.substr(name.find(' ') + 1));
         }
         return focus;
     }
@@ -130,8 +141,11 @@ private:
         counts["signature " + attribution.signature]++;
         {
             const std::scoped_lock lock(mutex_);
-            const auto is_alike = [&](const Failure &other) { return other.attribution.signature == attribution.signature; };
-            if (store_.times_shrunk(attribution.signature) + std::count_if(waiting_.begin(), waiting_.end(), is_alike) >=
+            const auto is_alike = [&](const Failure &other) {
+                return other.attribution.signature == attribution.signature;
+            };
+            if (store_.times_shrunk(attribution.signature) +
+                    std::count_if(waiting_.begin(), waiting_.end(), is_alike) >=
                 attribution.worth) {
                 return;
             }
@@ -143,8 +157,9 @@ private:
             }
             if (finding.cause.owner != "verified" && !(plan_.fail_fast && finding.cause.is_an_engine()) &&
                 std::holds_alternative<PipelineCase>(finding.file.tried)) {
-                const bool is_new = std::none_of(waiting_.begin(), waiting_.end(), is_alike) &&
-                                    store_.times_shrunk(attribution.signature) == 0;
+                const bool is_new =
+                    std::none_of(waiting_.begin(), waiting_.end(), is_alike) &&
+                    store_.times_shrunk(attribution.signature) == 0;
                 waiting_.insert(is_new ? waiting_.begin() : waiting_.end(), {finding, attribution});
                 return;
             }
@@ -169,7 +184,8 @@ private:
         const double needed = typical_seconds * static_cast<double>(waiting_.size()) / plan_.jobs;
         is_ending |= plan_.seconds && *plan_.seconds - start < std::min(needed, share * *plan_.seconds);
         if (waiting_.empty() ||
-            (!is_ending && seconds_shrinking_ + typical_seconds > share * plan_.jobs * (start - seconds_before_))) {
+            (!is_ending &&
+             seconds_shrinking_ + typical_seconds > share * plan_.jobs * (start - seconds_before_))) {
             return false;
         }
         const Failure failure = std::move(waiting_.front());
@@ -185,7 +201,8 @@ private:
     // Those that an earlier run had no time for.
     void take_up_unshrunk(Worker &worker, Triage &triage) {
         std::unique_lock lock(mutex_);
-        std::vector<StoredFinding> stored = std::exchange(has_taken_up_, true) ? std::vector<StoredFinding>() : store_.findings();
+        std::vector<StoredFinding> stored =
+            std::exchange(has_taken_up_, true) ? std::vector<StoredFinding>() : store_.findings();
         lock.unlock();
         for (auto &[finding, first_seen] : stored) {
             if (finding.is_shrunk || finding.file.target != options_.target) {

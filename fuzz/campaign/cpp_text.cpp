@@ -13,20 +13,47 @@ namespace ir = Halide::Internal;
 
 const std::map<std::string, std::string> &infixes() {
     static const std::map<std::string, std::string> all{
-        {"add", "+"},         {"sub", "-"},        {"mul", "*"},         {"div", "/"},         {"mod", "%"},
-        {"lt", "<"},          {"le", "<="},        {"gt", ">"},          {"ge", ">="},         {"eq", "=="},
-        {"ne", "!="},         {"and", "&&"},       {"or", "||"},         {"bitwise_and", "&"}, {"bitwise_or", "|"},
-        {"bitwise_xor", "^"}, {"shift_left", "<<"}, {"shift_right", ">>"}};
+        {"add", "+"},         {"sub", "-"},         {"mul", "*"},        {"div", "/"},
+        {"mod", "%"},         {"lt", "<"},          {"le", "<="},        {"gt", ">"},
+        {"ge", ">="},         {"eq", "=="},         {"ne", "!="},        {"and", "&&"},
+        {"or", "||"},         {"bitwise_and", "&"}, {"bitwise_or", "|"}, {"bitwise_xor", "^"},
+        {"shift_left", "<<"}, {"shift_right", ">>"}};
     return all;
 }
 
 // Halide's function of this name builds the same node.
 bool is_public(const std::string &name) {
     static const std::set<std::string> names{
-        "min", "max", "select", "absd", "floor", "ceil", "round", "trunc", "sqrt", "exp", "log", "sin", "cos",
-        "popcount", "count_leading_zeros", "count_trailing_zeros", "saturating_add", "saturating_sub", "halving_add",
-        "halving_sub", "rounding_halving_add", "widening_add", "widening_sub", "widening_mul", "widen_right_add",
-        "widen_right_sub", "widen_right_mul", "widening_shift_left", "widening_shift_right", "rounding_shift_left",
+        "min",
+        "max",
+        "select",
+        "absd",
+        "floor",
+        "ceil",
+        "round",
+        "trunc",
+        "sqrt",
+        "exp",
+        "log",
+        "sin",
+        "cos",
+        "popcount",
+        "count_leading_zeros",
+        "count_trailing_zeros",
+        "saturating_add",
+        "saturating_sub",
+        "halving_add",
+        "halving_sub",
+        "rounding_halving_add",
+        "widening_add",
+        "widening_sub",
+        "widening_mul",
+        "widen_right_add",
+        "widen_right_sub",
+        "widen_right_mul",
+        "widening_shift_left",
+        "widening_shift_right",
+        "rounding_shift_left",
         "rounding_shift_right"};
     return names.contains(name);
 }
@@ -38,15 +65,17 @@ public:
     std::string write(const Expr &expr) {
         if (const std::optional<Num> value = literal_value(expr)) {
             const Type type = from_halide(expr.type());
-            return type.is_bool() ? (ir::is_const_one(expr) ? "Internal::const_true()" : "Internal::const_false()")
-                                  : "Expr(" + cpp_number(type, *value) + ")";
+            return type.is_bool()
+                       ? (ir::is_const_one(expr) ? "Internal::const_true()" : "Internal::const_false()")
+                       : "Expr(" + cpp_number(type, *value) + ")";
         }
         if (const auto *variable = expr.as<ir::Variable>()) {
             return lets_.contains(variable->name)
                        ? fmt::format("Internal::Variable::make({}, {:?})", type_of(expr), variable->name)
                    : variable->name == "rx" ? "r.x"
-                   : variable->name == "ry" ? "r.y"
-                                            : variable->name;
+                   : variable->name == "ry"
+                       ? "r.y"
+                       : variable->name;
         }
         if (const auto *let = expr.as<ir::Let>()) {
             const std::string value = write(let->value);
@@ -70,9 +99,11 @@ private:
         return expr.type().is_scalar() ? lane : fmt::format("{}.with_lanes({})", lane, expr.type().lanes());
     }
 
-    static std::string operator_on(const std::string &name, const Expr &expr, std::vector<std::string> parts) {
+    static std::string
+    operator_on(const std::string &name, const Expr &expr, std::vector<std::string> parts) {
         const auto *call = expr.as<ir::Call>();
-        if (const auto infix = infixes().find(name); infix != infixes().end() && !(call != nullptr && expr.type().is_bool())) {
+        if (const auto infix = infixes().find(name);
+            infix != infixes().end() && !(call != nullptr && expr.type().is_bool())) {
             const Expr right = children_of(expr).back();
             const bool is_plain = right.type() == Halide::Int(32) && ir::is_const(right) && call == nullptr;
             return fmt::format("({} {} {})", parts[0], infix->second, is_plain ? to_string(right) : parts[1]);
@@ -84,26 +115,30 @@ private:
         if (takes_type) {
             parts.insert(parts.begin(), type_of(expr));
         }
-        return takes_type || is_public(name) ? fmt::format("{}({})", name, fmt::join(parts, ", ")) : node_on(expr, parts);
+        return takes_type || is_public(name)
+                   ? fmt::format("{}({})", name, fmt::join(parts, ", "))
+                   : node_on(expr, parts);
     }
 
     static std::string node_on(const Expr &expr, const std::vector<std::string> &parts) {
         const std::string all = fmt::format("{}", fmt::join(parts, ", "));
         if (const auto *call = expr.as<ir::Call>()) {
-            return fmt::format("Internal::Call::make({}, {:?}, {{{}}}, Internal::Call::{})", type_of(expr), call->name, all,
-                               call->is_extern() ? "PureExtern" : "PureIntrinsic");
+            return fmt::format("Internal::Call::make({}, {:?}, {{{}}}, Internal::Call::{})", type_of(expr),
+                               call->name, all, call->is_extern() ? "PureExtern" : "PureIntrinsic");
         }
         if (const auto *shuffle = expr.as<ir::Shuffle>()) {
-            return fmt::format("Internal::Shuffle::make({{{}}}, {{{}}})", all, fmt::join(shuffle->indices, ", "));
+            return fmt::format(
+                "Internal::Shuffle::make({{{}}}, {{{}}})", all, fmt::join(shuffle->indices, ", "));
         }
         if (const auto *reduce = expr.as<ir::VectorReduce>()) {
             std::ostringstream kind;
             kind << reduce->op;
-            return fmt::format("Internal::VectorReduce::make(Internal::VectorReduce::{}, {}, {})", kind.str(), all,
-                               expr.type().lanes());
+            return fmt::format("Internal::VectorReduce::make(Internal::VectorReduce::{}, {}, {})", kind.str(),
+                               all, expr.type().lanes());
         }
-        return fmt::format("Internal::{}::make({}, {})", expr.as<ir::Ramp>() != nullptr ? "Ramp" : "Broadcast", all,
-                           expr.type().lanes() / children_of(expr).at(0).type().lanes());
+        return fmt::format(
+            "Internal::{}::make({}, {})", expr.as<ir::Ramp>() != nullptr ? "Ramp" : "Broadcast", all,
+            expr.type().lanes() / children_of(expr).at(0).type().lanes());
     }
 
     const std::set<std::string> &tuples_;
@@ -125,7 +160,10 @@ std::string runtime_type(halide_type_t type) {
 } // namespace
 
 std::string cpp_type(Type type) {
-    return type.is_bool() ? "bool" : type == types::float32 ? "float" : type.is_float() ? "double" : type.name() + "_t";
+    return type.is_bool()           ? "bool"
+           : type == types::float32 ? "float"
+           : type.is_float()        ? "double"
+                                    : type.name() + "_t";
 }
 
 std::string halide_type(Type type) {
@@ -151,8 +189,8 @@ std::string cpp_expr(const Expr &expr, const std::set<std::string> &tuples) {
 std::string cpp_trial(const harness::Trial &trial) {
     std::string inputs;
     for (const harness::Input &input : trial.inputs) {
-        inputs += fmt::format("{{{:?}, {}, {}, {}}}, ", input.name, runtime_type(input.type), input.dimensions,
-                              cpp_region(input.region));
+        inputs += fmt::format("{{{:?}, {}, {}, {}}}, ", input.name, runtime_type(input.type),
+                              input.dimensions, cpp_region(input.region));
     }
     std::string outputs;
     for (const harness::Output &output : trial.outputs) {

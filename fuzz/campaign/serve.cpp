@@ -108,10 +108,12 @@ private:
             prepare_runtime(target_);
         }
         std::vector<PipelineCase> pipelines;
-        std::transform(cases.begin(), cases.end(), std::back_inserter(pipelines),
-                       [](const Case &one) { return std::get<PipelineCase>(one); });
-        reply.outcomes =
-            judge_pipelines(pipelines, target_, is_quick_, [&](Phase phase, size_t which) { announce(phase, which); });
+        std::transform(cases.begin(), cases.end(), std::back_inserter(pipelines), [](const Case &one) {
+            return std::get<PipelineCase>(one);
+        });
+        reply.outcomes = judge_pipelines(pipelines, target_, is_quick_, [&](Phase phase, size_t which) {
+            announce(phase, which);
+        });
     }
 
     Outcome inspect(const PipelineCase &pipeline, const Request &request) try {
@@ -135,7 +137,8 @@ private:
     Halide::Target target_;
     bool is_quick_;
     bool has_runtime_ = false;
-    decltype(&boundsmith_steer) steer_ = reinterpret_cast<decltype(steer_)>(dlsym(RTLD_DEFAULT, "boundsmith_steer"));
+    decltype(&boundsmith_steer) steer_ =
+        reinterpret_cast<decltype(steer_)>(dlsym(RTLD_DEFAULT, "boundsmith_steer"));
     Whereabouts &whereabouts_ = map_whereabouts(3);
     Coverage coverage_;
 };

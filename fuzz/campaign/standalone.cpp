@@ -20,9 +20,10 @@ std::string expression_program(const ExpressionCase &tried) {
     text += "    Internal::Scope<Internal::Interval> scope;\n";
     for (const RangedVariable &variable : tried.problem.variables) {
         if (tried.is_scoped(variable.name)) {
-            text += fmt::format("    scope.push(\"{}\", {{{}, {}}});\n", variable.name,
-                                variable.lo.defined() ? cpp_expr(variable.lo) : "Internal::Interval::neg_inf()",
-                                variable.hi.defined() ? cpp_expr(variable.hi) : "Internal::Interval::pos_inf()");
+            text += fmt::format(
+                "    scope.push(\"{}\", {{{}, {}}});\n", variable.name,
+                variable.lo.defined() ? cpp_expr(variable.lo) : "Internal::Interval::neg_inf()",
+                variable.hi.defined() ? cpp_expr(variable.hi) : "Internal::Interval::pos_inf()");
         }
     }
     return text + fmt::format(R"(    Expr expr = {0};
@@ -54,7 +55,8 @@ public:
         line("Var x(\"x\"), y(\"y\"), z(\"z\");");
         for (const InputSpec &input : case_.inputs) {
             const std::string image = input.name + (input.boundary.empty() ? "" : "_image");
-            line("ImageParam {}({}, {}, \"{}\");", image, halide_type(input.type), input.dimensions, input.name);
+            line("ImageParam {}({}, {}, \"{}\");", image, halide_type(input.type), input.dimensions,
+                 input.name);
             line("arguments.push_back({});", image);
             if (!input.boundary.empty()) {
                 const bool is_constant = input.boundary == "constant_exterior";
@@ -98,15 +100,18 @@ private:
         return all;
     }
 
-    std::string assignment(const FuncSpec &func, const std::vector<Expr> &site, const std::vector<Expr> &values) const {
-        return fmt::format("{}({}) = {};", func.name, list(site), values.size() > 1 ? "Tuple(" + list(values) + ")" : list(values));
+    std::string
+    assignment(const FuncSpec &func, const std::vector<Expr> &site, const std::vector<Expr> &values) const {
+        return fmt::format("{}({}) = {};", func.name, list(site),
+                           values.size() > 1 ? "Tuple(" + list(values) + ")" : list(values));
     }
 
     void define(const FuncSpec &func) {
         line("Func {0}(\"{0}\");", func.name);
         if (func.external) {
-            line("{}.define_extern(\"boundsmith_blend\", {{{}, {}, {}}}, Int(32), std::vector<Var>{{{}}});", func.name,
-                 func.external->source, func.external->first, func.external->last, list(pure_site(func.dimensions)));
+            line("{}.define_extern(\"boundsmith_blend\", {{{}, {}, {}}}, Int(32), std::vector<Var>{{{}}});",
+                 func.name, func.external->source, func.external->first, func.external->last,
+                 list(pure_site(func.dimensions)));
             return;
         }
         line("{}", assignment(func, pure_site(func.dimensions), func.values));
@@ -132,7 +137,10 @@ private:
             return "Var::outermost()";
         }
         if (loops_.insert(name).second) {
-            line("{} {}(\"{}\");", is_reduction(name) ? "RVar" : "Var", name, name == "rx" ? "r$x" : name == "ry" ? "r$y" : name);
+            line("{} {}(\"{}\");", is_reduction(name) ? "RVar" : "Var", name,
+                 name == "rx"   ? "r$x"
+                 : name == "ry" ? "r$y"
+                                : name);
         }
         return name;
     }
@@ -141,11 +149,13 @@ private:
         const std::string kinds = word_kinds(directive);
         std::vector<std::string> words = directive.words;
         for (size_t i = 0; i < words.size(); i++) {
-            words[i] = kinds[i] == 'v'   ? loop(words[i])
-                       : kinds[i] == 't' ? "TailStrategy::" + words[i]
-                       : kinds[i] == 'm' ? "MemoryType::" + words[i]
-                       : kinds[i] == 'i' ? std::to_string(std::stoi(words[i]))
-                                         : words[i];
+            words[i] =
+                kinds[i] == 'v'   ? loop(words[i])
+                : kinds[i] == 't' ? "TailStrategy::" + words[i]
+                : kinds[i] == 'm' ? "MemoryType::" + words[i]
+                : kinds[i] == 'i'
+                    ? std::to_string(std::stoi(words[i]))
+                    : words[i];
         }
         const std::string made = made_by(directive);
         words.resize(words.size() - (made.empty() ? 0 : 1));
@@ -157,7 +167,8 @@ private:
         }
         const StageName stage = StageName::of(directive.stage);
         line("{}{}{}.{}({});", made.empty() ? "" : "auto " + made + " = ", stage.handle,
-             stage.update < 0 ? "" : fmt::format(".update({})", stage.update), directive.name, fmt::join(words, ", "));
+             stage.update < 0 ? "" : fmt::format(".update({})", stage.update), directive.name,
+             fmt::join(words, ", "));
     }
 
     const PipelineCase &case_;
@@ -214,21 +225,24 @@ int main() {{
     std::cout << "It compiled, and " << trials.size() << " runs passed\n";
 }}
 )",
-                       PipelineWriter(tried).definition(), harness_text, trials,
-                       features.to_string());
+                       PipelineWriter(tried).definition(), harness_text, trials, features.to_string());
 }
 
 } // namespace
 
 std::string standalone_program(const Finding &finding) {
     const std::string heading = fmt::format(
-        "With {}, Halide {}.{}.{} gives: {}.\n{}\n\nc++ -std=c++17 this.cpp -I$HALIDE/include -L$HALIDE/lib -lHalide",
-        finding.file.engine == "stock" ? "its own bounds" : "Boundsmith's engine (`boundsmith run --`)", HALIDE_VERSION_MAJOR,
-        HALIDE_VERSION_MINOR, HALIDE_VERSION_PATCH, name_of(finding.outcome.symptom), finding.outcome.detail);
+        "With {}, Halide {}.{}.{} gives: {}.\n{}\n\nc++ -std=c++17 this.cpp -I$HALIDE/include -L$HALIDE/lib "
+        "-lHalide",
+        finding.file.engine == "stock" ? "its own bounds" : "Boundsmith's engine (`boundsmith run --`)",
+        HALIDE_VERSION_MAJOR, HALIDE_VERSION_MINOR, HALIDE_VERSION_PATCH, name_of(finding.outcome.symptom),
+        finding.outcome.detail);
     const auto *expression = std::get_if<ExpressionCase>(&finding.file.tried);
-    return cpp_comment(heading) + "#include <Halide.h>\n\n#include <iostream>\n\nusing namespace Halide;\n\n" +
-           (expression != nullptr ? expression_program(*expression)
-                                  : pipeline_program(std::get<PipelineCase>(finding.file.tried), finding.file.target));
+    return cpp_comment(heading) +
+           "#include <Halide.h>\n\n#include <iostream>\n\nusing namespace Halide;\n\n" +
+           (expression != nullptr
+                ? expression_program(*expression)
+                : pipeline_program(std::get<PipelineCase>(finding.file.tried), finding.file.target));
 }
 
 } // namespace boundsmith::fuzz

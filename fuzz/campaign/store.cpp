@@ -54,12 +54,14 @@ void check_or_create(SQLite::Database &database, Store::Use use) {
     const int tables = database.execAndGet("SELECT count(*) FROM sqlite_master");
     if (version == 0 && tables == 0 && use == Store::Use::write) {
         SQLite::Transaction whole(database);
-        database.exec(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {};", schema, application, format));
+        database.exec(fmt::format(
+            "{} PRAGMA application_id = {}; PRAGMA user_version = {};", schema, application, format));
         whole.commit();
     } else if (database.execAndGet("PRAGMA application_id").getInt() != application) {
         throw std::invalid_argument("it is no campaign of Boundsmith's");
     } else if (version != format) {
-        throw std::invalid_argument(fmt::format("it has format {}, and this release reads format {}", version, format));
+        throw std::invalid_argument(
+            fmt::format("it has format {}, and this release reads format {}", version, format));
     } else if (database.execAndGet("PRAGMA integrity_check").getString() != "ok") {
         throw std::invalid_argument("it is damaged");
     }
@@ -85,7 +87,8 @@ Store::Store(const std::filesystem::path &folder, Use use) {
         findings();
     } catch (const std::exception &error) {
         close(lock_);
-        throw std::invalid_argument(fmt::format("cannot use {}, which is left as it was: {}", path, error.what()));
+        throw std::invalid_argument(
+            fmt::format("cannot use {}, which is left as it was: {}", path, error.what()));
     }
 }
 
@@ -126,13 +129,15 @@ void Store::commit(const Done &done, double seconds) {
     SQLite::Transaction whole(*database_);
     const std::string source = setting("source");
     for (const auto &[name, value] : done.counts) {
-        prepared(*database_, "INSERT INTO counts VALUES(?, ?, ?) ON CONFLICT DO UPDATE SET value = value + ?3", source,
-                 name, value)
+        prepared(
+            *database_, "INSERT INTO counts VALUES(?, ?, ?) ON CONFLICT DO UPDATE SET value = value + ?3",
+            source, name, value)
             .exec();
         if (name.starts_with("rule ") || name.starts_with("path ") || name.starts_with("feature ")) {
             const auto owner = done.owners.find(name);
             prepared(*database_,
-                     "INSERT INTO reached VALUES(?, ?, ?) ON CONFLICT DO UPDATE SET operator = ?2, unit = ?3 WHERE ?3 < unit",
+                     "INSERT INTO reached VALUES(?, ?, ?) ON CONFLICT DO UPDATE SET operator = ?2, unit = ?3 "
+                     "WHERE ?3 < unit",
                      name, owner != done.owners.end() ? owner->second : "", done.unit)
                 .exec();
         }
@@ -141,23 +146,27 @@ void Store::commit(const Done &done, double seconds) {
     note_time(seconds);
     prepared(*database_, "REPLACE INTO units VALUES(?, ?)", done.unit, done.cases).exec();
     uint64_t open = first_open_unit();
-    while (prepared(*database_, "DELETE FROM units WHERE unit = ? AND cases = ?", open, done.unit_size).exec() == 1) {
+    while (
+        prepared(*database_, "DELETE FROM units WHERE unit = ? AND cases = ?", open, done.unit_size).exec() ==
+        1) {
         open++;
     }
     set({{"first open unit", std::to_string(open)}});
     // Each sample is a twentieth later than the last, so a week takes a few hundred.
-    prepared(*database_,
-             "INSERT INTO timeline SELECT ?1, (SELECT value FROM counts WHERE source = ?2 AND name = 'cases'),"
-             " (SELECT count(*) FROM reached), (SELECT count(DISTINCT owner || '/' || topic) FROM findings)"
-             " WHERE ?1 > (SELECT 1.05 * coalesce(max(seconds), 0) FROM timeline)",
-             seconds, source)
+    prepared(
+        *database_,
+        "INSERT INTO timeline SELECT ?1, (SELECT value FROM counts WHERE source = ?2 AND name = 'cases'),"
+        " (SELECT count(*) FROM reached), (SELECT count(DISTINCT owner || '/' || topic) FROM findings)"
+        " WHERE ?1 > (SELECT 1.05 * coalesce(max(seconds), 0) FROM timeline)",
+        seconds, source)
         .exec();
     whole.commit();
 }
 
 Owners Store::reached_before(uint64_t unit) const {
     Owners reached;
-    for (auto row = prepared(*database_, "SELECT name, operator FROM reached WHERE unit < ?", unit); row.executeStep();) {
+    for (auto row = prepared(*database_, "SELECT name, operator FROM reached WHERE unit < ?", unit);
+         row.executeStep();) {
         reached[row.getColumn(0).getString()] = row.getColumn(1).getString();
     }
     return reached;
@@ -173,7 +182,8 @@ std::map<std::string, Counts> Store::counts_by_source() const {
 
 Counts Store::counts() const {
     Counts total;
-    for (auto row = prepared(*database_, "SELECT name, sum(value) FROM counts GROUP BY name"); row.executeStep();) {
+    for (auto row = prepared(*database_, "SELECT name, sum(value) FROM counts GROUP BY name");
+         row.executeStep();) {
         total[row.getColumn(0).getString()] = count_in(row, 1);
     }
     return total;
@@ -203,17 +213,19 @@ void Store::merge(const Store &other) {
 
 std::vector<StoredFinding> Store::findings() const {
     std::vector<StoredFinding> all;
-    for (auto row = prepared(*database_,
-                             "SELECT owner, topic, case_file, symptom, detail, is_shrunk, is_confirmed, seconds FROM findings"
-                             " ORDER BY owner DESC, topic, is_pipeline");
+    for (auto row = prepared(
+             *database_,
+             "SELECT owner, topic, case_file, symptom, detail, is_shrunk, is_confirmed, seconds FROM findings"
+             " ORDER BY owner DESC, topic, is_pipeline");
          row.executeStep();) {
         const auto text = [&](int column) { return row.getColumn(column).getString(); };
-        all.push_back({{{text(0), text(1)},
-                        case_from_text(text(2)),
-                        {static_cast<Symptom>(count_in(row, 3)), "", text(4)},
-                        count_in(row, 5) == 1,
-                        count_in(row, 6) == 1},
-                       row.getColumn(7).getDouble()});
+        all.push_back(
+            {{{text(0), text(1)},
+              case_from_text(text(2)),
+              {static_cast<Symptom>(count_in(row, 3)), "", text(4)},
+              count_in(row, 5) == 1,
+              count_in(row, 6) == 1},
+             row.getColumn(7).getDouble()});
     }
     return all;
 }
@@ -221,22 +233,27 @@ std::vector<StoredFinding> Store::findings() const {
 void Store::keep(const Finding &finding, double seconds) {
     CaseFile file = finding.file;
     file.cause = finding.cause.id();
-    prepared(*database_,
-             "INSERT INTO findings VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
-             " SET symptom = ?4, detail = ?5, case_file = ?6, size = ?7, is_shrunk = ?8, is_confirmed = ?9"
-             " WHERE (?9, ?8, -?7) > (is_confirmed, is_shrunk, -size)",
-             finding.cause.owner, finding.cause.topic, is_pipeline(finding), static_cast<int>(finding.outcome.symptom),
-             finding.outcome.detail, to_text(file), size_of(file.tried), finding.is_shrunk, finding.is_confirmed, seconds)
+    prepared(
+        *database_,
+        "INSERT INTO findings VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
+        " SET symptom = ?4, detail = ?5, case_file = ?6, size = ?7, is_shrunk = ?8, is_confirmed = ?9"
+        " WHERE (?9, ?8, -?7) > (is_confirmed, is_shrunk, -size)",
+        finding.cause.owner, finding.cause.topic, is_pipeline(finding),
+        static_cast<int>(finding.outcome.symptom), finding.outcome.detail, to_text(file), size_of(file.tried),
+        finding.is_shrunk, finding.is_confirmed, seconds)
         .exec();
 }
 
-void Store::keep_shrunk(const Finding &finding, const Cause &before, const std::string &signature, double seconds) {
+void Store::keep_shrunk(const Finding &finding, const Cause &before, const std::string &signature,
+                        double seconds) {
     SQLite::Transaction whole(*database_);
     keep(finding, seconds);
-    prepared(*database_, "DELETE FROM findings WHERE owner = ? AND topic = ? AND is_pipeline = ? AND NOT is_shrunk",
+    prepared(*database_,
+             "DELETE FROM findings WHERE owner = ? AND topic = ? AND is_pipeline = ? AND NOT is_shrunk",
              before.owner, before.topic, is_pipeline(finding))
         .exec();
-    prepared(*database_, "INSERT INTO signatures VALUES(?, ?, 1) ON CONFLICT DO UPDATE SET cause = ?2, times = times + 1",
+    prepared(*database_,
+             "INSERT INTO signatures VALUES(?, ?, 1) ON CONFLICT DO UPDATE SET cause = ?2, times = times + 1",
              signature, finding.cause.id())
         .exec();
     count_hits_by_cause();
@@ -244,7 +261,8 @@ void Store::keep_shrunk(const Finding &finding, const Cause &before, const std::
 }
 
 int Store::times_shrunk(const std::string &signature) const {
-    SQLite::Statement row = prepared(*database_, "SELECT times FROM signatures WHERE signature = ?", signature);
+    SQLite::Statement row =
+        prepared(*database_, "SELECT times FROM signatures WHERE signature = ?", signature);
     return row.executeStep() ? row.getColumn(0).getInt() : 0;
 }
 

@@ -29,7 +29,9 @@ public:
     Store &operator=(const Store &) = delete;
     ~Store();
 
-    static std::filesystem::path file_in(const std::filesystem::path &folder) { return folder / "campaign.sqlite"; }
+    static std::filesystem::path file_in(const std::filesystem::path &folder) {
+        return folder / "campaign.sqlite";
+    }
 
     // Empty if it is not set.
     std::string setting(const std::string &name) const;
@@ -61,7 +63,8 @@ public:
     // Keeps it unless there is a better one of its cause and kind.
     void keep(const Finding &finding, double seconds);
     // Replaces the finding that was kept for `before`, unless a shrunk one has been.
-    void keep_shrunk(const Finding &finding, const Cause &before, const std::string &signature, double seconds);
+    void
+    keep_shrunk(const Finding &finding, const Cause &before, const std::string &signature, double seconds);
     int times_shrunk(const std::string &signature) const;
 
 private:

@@ -51,15 +51,17 @@ std::optional<PipelineCase> cleared_of(const Suspect &suspect, PipelineCase pipe
             directive = {directive.stage, "compute_root", {}};
         }
     }
-    const auto is_dropped = [&](const Directive &directive) { return suspect.words.contains(directive.name); };
+    const auto is_dropped = [&](const Directive &directive) {
+        return suspect.words.contains(directive.name);
+    };
     return is_changed ? std::optional(without(pipeline, is_dropped)) : std::nullopt;
 }
 
 // In a shrunk case, the likeliest culprit is the operator that pipelines have least often.
 std::string rarest_operator(const PipelineCase &pipeline) {
     static const std::vector<std::string> commonest_first{
-        "leaf", "value bounds", "add", "cast", "sub", "bitwise_xor", "lt", "le", "gt", "ge", "eq", "ne",
-        "and", "or", "not", "mul", "min", "max", "select", "mod", "div"};
+        "leaf", "value bounds", "add", "cast", "sub", "bitwise_xor", "lt",  "le",     "gt",  "ge", "eq",
+        "ne",   "and",          "or",  "not",  "mul", "min",         "max", "select", "mod", "div"};
     std::pair<ptrdiff_t, std::string> rarest;
     for (const FuncSpec &func : pipeline.funcs) {
         for_each_expr(func, [&](const Expr &expr) {
@@ -73,8 +75,19 @@ std::string rarest_operator(const PipelineCase &pipeline) {
     return rarest.first < 2 ? "no operator" : rarest.second;
 }
 
+// Stock has many messages for one mistake: it computes with its mark for an infinity.
+std::string topic_of(const ExpressionCase &tried, const Outcome &outcome) {
+    const auto lacks_an_end = [&](const RangedVariable &variable) {
+        return tried.is_scoped(variable.name) && (!variable.lo.defined() || !variable.hi.defined());
+    };
+    const std::vector<RangedVariable> &variables = tried.problem.variables;
+    return outcome.symptom == Symptom::internal_error && std::any_of(variables.begin(), variables.end(), lacks_an_end)
+               ? "error on a missing end"
+               : outcome.gist;
+}
+
 Attribution plainly(const Cause &cause, std::string evidence = "") {
-    return {cause, cause.id(), 2, false, std::move(evidence)};
+    return {.cause = cause, .signature = cause.id(), .evidence = std::move(evidence)};
 }
 
 WorkerOptions optimizing(WorkerOptions options) {
@@ -88,10 +101,12 @@ bool are_alike(const Outcome &a, const Outcome &b) {
     if (a.is_miscomputed() && b.is_miscomputed()) {
         return a.assumption == b.assumption;
     }
-    return a.is_finding() && a.symptom == b.symptom && (a.gist == b.gist || a.symptom == Symptom::refused_unless_inlined);
+    return a.is_finding() && a.symptom == b.symptom &&
+           (a.gist == b.gist || a.symptom == Symptom::refused_unless_inlined);
 }
 
-Triage::Triage(Worker &worker, const WorkerOptions &options, bool thorough) : worker_(worker), optimizing_(optimizing(options)), is_thorough_(thorough) {}
+Triage::Triage(Worker &worker, const WorkerOptions &options, bool thorough)
+    : worker_(worker), optimizing_(optimizing(options)), is_thorough_(thorough) {}
 
 Outcome Triage::blame(const PipelineCase &pipeline, bool stock) {
     const Outcome claims = worker_.ask_about({Request::Kind::blame, stock}, pipeline).outcomes.at(0);
@@ -113,10 +128,12 @@ std::string Triage::what_it_needs(const PipelineCase &pipeline, const Outcome &o
     // Mostly one of the first will do.
     constexpr size_t at_once = 3;
     for (size_t first = 0; first < cleared.size(); first += at_once) {
-        const std::span<const Case> some = std::span(cleared).subspan(first, std::min(at_once, cleared.size() - first));
+        const std::span<const Case> some =
+            std::span(cleared).subspan(first, std::min(at_once, cleared.size() - first));
         const std::vector<Outcome> outcomes = worker_.judge({some.begin(), some.end()}, stock);
         for (size_t i = 0; i < outcomes.size(); i++) {
-            if (outcomes[i].symptom == Symptom::none || (outcomes[i].is_finding() && !are_alike(outcomes[i], outcome))) {
+            if (outcomes[i].symptom == Symptom::none ||
+                (outcomes[i].is_finding() && !are_alike(outcomes[i], outcome))) {
                 return topics[first + i];
             }
         }
@@ -129,18 +146,21 @@ Attribution Triage::attribute_pipeline(const PipelineCase &pipeline, const Outco
     if (outcome.symptom == Symptom::refused_unless_inlined) {
         // When Halide loses track of a Func, its bounds are missing as well.
         const Outcome other = stock ? Outcome() : worker_.judge({pipeline}, true).at(0);
-        return plainly(other.symptom == Symptom::internal_error ? Cause{"halide", other.gist}
-                                                                : Cause{engine, "refusal that inlining removes"});
+        return plainly(other.symptom == Symptom::internal_error
+                           ? Cause{"halide", other.gist}
+                           : Cause{engine, "refusal that inlining removes"});
     }
     const bool was_run = outcome.checks > 0 || outcome.gist.ends_with("running");
     if (const Outcome claims = was_run ? blame(pipeline, stock) : Outcome(); claims.is_finding()) {
         const bool is_assumed = !claims.assumption.empty();
-        return plainly(is_assumed ? Cause{"assumption", claims.assumption} : Cause{engine, claims.gist}, claims.detail);
+        return plainly(
+            is_assumed ? Cause{"assumption", claims.assumption} : Cause{engine, claims.gist}, claims.detail);
     }
     const Outcome other = worker_.judge({pipeline}, !stock).at(0);
     const bool is_shared = are_alike(outcome, other);
     Attribution found = plainly({is_shared ? "halide" : engine, outcome.gist});
     found.is_exclusive = other.symptom == Symptom::none;
+    found.is_open = !stock && !is_shared && !found.is_exclusive;
     if (outcome.is_miscomputed()) {
         const std::string need = what_it_needs(pipeline, outcome, stock);
         found.cause.topic = is_shared ? need : stored_index_funcs(pipeline).empty() ? "boxes" : "clamp pass";
@@ -155,12 +175,13 @@ Attribution Triage::attribute_pipeline(const PipelineCase &pipeline, const Outco
     return found;
 }
 
-Attribution Triage::attribute(Finding &finding) {
+Attribution Triage::attribute(Finding &finding, bool may_settle) {
     const Outcome &outcome = finding.outcome;
     auto *pipeline = std::get_if<PipelineCase>(&finding.file.tried);
     // After a crash, which run it was is not known.
-    for (size_t i = 0; pipeline != nullptr && outcome.gist.ends_with("running") && pipeline->runs.size() > 1 &&
-                       i < pipeline->runs.size(); i++) {
+    for (size_t i = 0; pipeline != nullptr && outcome.gist.ends_with("running") &&
+                       pipeline->runs.size() > 1 && i < pipeline->runs.size();
+         i++) {
         PipelineCase one = *pipeline;
         one.runs = {pipeline->runs[i]};
         if (are_alike(worker_.judge({one}, finding.file.engine == "stock").at(0), outcome)) {
@@ -170,42 +191,45 @@ Attribution Triage::attribute(Finding &finding) {
     if (pipeline != nullptr && !outcome.gist.ends_with("running")) {
         pipeline->runs = {pipeline->runs.at(std::exchange(finding.outcome.run, 0))};
     }
-    const Attribution found = !outcome.assumption.empty() ? plainly({"assumption", outcome.assumption})
-                              : pipeline == nullptr       ? plainly({finding.file.engine, outcome.gist})
-                                                          : attribute_pipeline(*pipeline, outcome, finding.file.engine == "stock");
+    Attribution found = !outcome.assumption.empty() ? plainly({"assumption", outcome.assumption})
+        : pipeline == nullptr
+            ? plainly({finding.file.engine, topic_of(std::get<ExpressionCase>(finding.file.tried), outcome)})
+            : attribute_pipeline(*pipeline, outcome, finding.file.engine == "stock");
+    if (found.is_open && may_settle && is_thorough_) {
+        // Stock refuses much that the engine accepts. A smaller case may be one that it can speak of.
+        shrink_pipeline(finding, [&](const PipelineCase &candidate) {
+            const Outcome other = worker_.judge({candidate}, true).at(0);
+            return other.symptom == Symptom::none || are_alike(other, outcome) ? Step::last : Step::taken;
+        });
+        return attribute(finding, false);
+    }
     finding.cause = found.cause;
-    Attribution distinct = found;
-    distinct.signature += pipeline == nullptr ? ", in an expression" : "";
-    return distinct;
+    found.signature += pipeline == nullptr ? ", in an expression" : "";
+    return found;
 }
 
-void Triage::shrink_pipeline(Finding &finding, const Attribution &attribution) {
+void Triage::shrink_pipeline(Finding &finding, const Review &review) {
     // One that kills the worker would take the rest of its batch along.
     const size_t at_once = finding.outcome.symptom >= Symptom::crash ? 1 : 6;
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(40);
     const bool stock = finding.file.engine == "stock";
     auto &smallest = std::get<PipelineCase>(finding.file.tried);
-    const auto keeps_cause = [&](const PipelineCase &candidate, const Outcome &outcome) {
-        if (!attribution.evidence.empty()) {
-            const Outcome claims = blame(candidate, stock);
-            return claims.gist == attribution.cause.topic || claims.assumption == attribution.cause.topic;
-        }
-        return !attribution.is_exclusive || !are_alike(outcome, worker_.judge({candidate}, !stock).at(0));
-    };
     std::vector<PipelineCase> candidates = shrinks_of(smallest);
     size_t next = 0;
-    for (size_t fruitless = 0; fruitless < candidates.size() && std::chrono::steady_clock::now() < deadline;) {
+    for (size_t fruitless = 0;
+         fruitless < candidates.size() && std::chrono::steady_clock::now() < deadline;) {
         std::vector<Case> some;
         for (size_t i = 0; i < std::min(at_once, candidates.size() - fruitless); i++) {
             some.emplace_back(candidates[(next + i) % candidates.size()]);
         }
         const std::vector<Outcome> outcomes = worker_.judge(some, stock);
         for (size_t i = 0; i < some.size(); i++) {
-            if (are_alike(outcomes[i], finding.outcome) && keeps_cause(std::get<PipelineCase>(some[i]), outcomes[i])) {
+            const Step step = are_alike(outcomes[i], finding.outcome) ? review(std::get<PipelineCase>(some[i])) : Step::rejected;
+            if (step != Step::rejected) {
                 next %= candidates.size();
                 smallest = std::get<PipelineCase>(some[i]);
                 finding.outcome = outcomes[i];
-                candidates = shrinks_of(smallest);
+                candidates = step == Step::last ? std::vector<PipelineCase>() : shrinks_of(smallest);
                 fruitless = 0;
                 break;
             }
@@ -225,7 +249,8 @@ void Triage::shrink_expression(Finding &finding) {
                 return;
             }
         }
-    } else if (const Reply reply = worker_.ask_about({Request::Kind::shrink_expression, stock}, finding.file.tried);
+    } else if (const Reply reply =
+                   worker_.ask_about({Request::Kind::shrink_expression, stock}, finding.file.tried);
                reply.outcomes.at(0).symptom == finding.outcome.symptom) {
         finding.file.tried = case_from_text(reply.cases.at(0)).tried;
         finding.outcome = reply.outcomes[0];
@@ -235,11 +260,19 @@ void Triage::shrink_expression(Finding &finding) {
 Finding Triage::shrunk(Finding finding, const Attribution &attribution) {
     const bool stock = finding.file.engine == "stock";
     if (std::holds_alternative<PipelineCase>(finding.file.tried)) {
-        shrink_pipeline(finding, attribution);
+        shrink_pipeline(finding, [&](const PipelineCase &candidate) {
+            if (attribution.evidence.empty()) {
+                const bool slips = attribution.is_exclusive && are_alike(finding.outcome, worker_.judge({candidate}, !stock).at(0));
+                return slips ? Step::rejected : Step::taken;
+            }
+            const Outcome claims = blame(candidate, stock);
+            const std::string &topic = attribution.cause.topic;
+            return claims.gist == topic || claims.assumption == topic ? Step::taken : Step::rejected;
+        });
     } else {
         shrink_expression(finding);
     }
-    const std::string evidence = attribute(finding).evidence;
+    const std::string evidence = attribute(finding, false).evidence;
     finding.is_shrunk = true;
     finding.is_confirmed = are_alike(optimizing_.judge({finding.file.tried}, stock).at(0), finding.outcome);
     optimizing_.retire();

@@ -14,6 +14,8 @@ struct Attribution {
     int worth = 2;
     // Whether the other engine is known to get it right.
     bool is_exclusive = false;
+    // Whether it may be ours only because stock gave no answer to compare.
+    bool is_open = false;
     // The wrong interval, if one was found.
     std::string evidence;
 };
@@ -23,16 +25,21 @@ public:
     // Unless it is `thorough`, what a failure needs in its schedule is guessed and not tried.
     Triage(Worker &worker, const WorkerOptions &options, bool thorough = true);
 
-    // Also drops the runs that a pipeline's failure does not need.
-    Attribution attribute(Finding &finding);
+    // Also drops the runs that a pipeline's failure does not need. If it `may_settle`, it shrinks a
+    // case that is open until that is no longer so.
+    Attribution attribute(Finding &finding, bool may_settle = true);
     // Then attributes it again, and confirms it.
     Finding shrunk(Finding finding, const Attribution &attribution);
 
 private:
+    enum class Step : uint8_t { rejected, taken, last };
+    // Says what to do with a smaller case that fails too.
+    using Review = std::function<Step(const PipelineCase &)>;
+
     Attribution attribute_pipeline(const PipelineCase &pipeline, const Outcome &outcome, bool stock);
     std::string what_it_needs(const PipelineCase &pipeline, const Outcome &outcome, bool stock);
     Outcome blame(const PipelineCase &pipeline, bool stock);
-    void shrink_pipeline(Finding &finding, const Attribution &attribution);
+    void shrink_pipeline(Finding &finding, const Review &review);
     void shrink_expression(Finding &finding);
 
     Worker &worker_;

@@ -32,7 +32,8 @@ void add(const Reply &reply, Reply &seen) {
 
 } // namespace
 
-Worker::Worker(WorkerOptions options) : options_(std::move(options)), shared_(memfd_create("whereabouts", MFD_CLOEXEC)) {
+Worker::Worker(WorkerOptions options)
+    : options_(std::move(options)), shared_(memfd_create("whereabouts", MFD_CLOEXEC)) {
     if (ftruncate(shared_, sizeof(Whereabouts)) != 0) {
         throw std::system_error(errno, std::generic_category(), "cannot share memory with a worker");
     }
@@ -75,14 +76,18 @@ std::variant<Reply, Outcome> Worker::ask(const Request &request) {
         throw Stopped();
     }
     const Phase phase = whereabouts_->phase;
-    const std::string how = is_hung()          ? fmt::format("no progress for {} s", options_.limit.count())
-                            : end.status > 128 ? sigdescr_np(end.status - 128)
-                                               : fmt::format("exit status {}", end.status);
+    const std::string how =
+        is_hung() ? fmt::format("no progress for {} s", options_.limit.count())
+        : end.status > 128
+            ? sigdescr_np(end.status - 128)
+            : fmt::format("exit status {}", end.status);
     if (phase <= Phase::generating) {
-        throw std::runtime_error(fmt::format("a worker failed while {} ({}): {}", name_of(phase), how, last_line(end.err)));
+        throw std::runtime_error(
+            fmt::format("a worker failed while {} ({}): {}", name_of(phase), how, last_line(end.err)));
     }
-    const std::string said = end.status == 128 + SIGABRT ? ": " + last_line(end.err) : "";
-    return Outcome{is_hung() ? Symptom::hang : Symptom::crash, (is_hung() ? "hang while " : "crash while ") + name_of(phase),
+    const std::string said = end.status == 128 + SIGABRT || end.status < 128 ? ": " + last_line(end.err) : "";
+    return Outcome{is_hung() ? Symptom::hang : Symptom::crash,
+                   (is_hung() ? "hang while " : "crash while ") + name_of(phase),
                    fmt::format("{} while {}{}", how, name_of(phase), said)};
 }
 
@@ -90,7 +95,8 @@ std::string Worker::devices() {
     std::string names = std::get<Reply>(ask({})).text;
     if (names.empty()) {
         throw std::invalid_argument(fmt::format(
-            "this machine has no {} device that Halide can use; `boundsmith fuzz export` makes a bundle for one that has",
+            "this machine has no {} device that Halide can use; `boundsmith fuzz export` makes a bundle for "
+            "one that has",
             options_.target));
     }
     return names;
@@ -108,8 +114,9 @@ std::vector<Outcome> Worker::judge(const std::vector<Case> &cases, bool stock, R
         return {};
     }
     Request request{Request::Kind::judge, stock};
-    std::transform(cases.begin(), cases.end(), std::back_inserter(request.cases),
-                   [](const Case &one) { return to_text({one}); });
+    std::transform(cases.begin(), cases.end(), std::back_inserter(request.cases), [](const Case &one) {
+        return to_text({one});
+    });
     const std::variant<Reply, Outcome> answer = ask(request);
     if (const auto *reply = std::get_if<Reply>(&answer)) {
         if (seen != nullptr) {
@@ -128,13 +135,14 @@ std::vector<Outcome> Worker::judge(const std::vector<Case> &cases, bool stock, R
     }
     // The case that it died in is tried alone. A batch is compiled as one, so there it is halved.
     const size_t suspect = whereabouts_->which;
-    const std::set<size_t> cuts = whereabouts_->phase == Phase::compiling
-                                      ? std::set{cases.size() / 2, cases.size()}
-                                      : std::set{suspect, suspect + 1, cases.size()};
+    const std::set<size_t> cuts =
+        whereabouts_->phase == Phase::compiling
+            ? std::set{cases.size() / 2, cases.size()}
+            : std::set{suspect, suspect + 1, cases.size()};
     std::vector<Outcome> outcomes;
     for (const size_t cut : cuts) {
-        const std::vector<Outcome> part =
-            judge({cases.begin() + std::ssize(outcomes), cases.begin() + static_cast<ptrdiff_t>(cut)}, stock, seen);
+        const std::vector<Outcome> part = judge(
+            {cases.begin() + std::ssize(outcomes), cases.begin() + static_cast<ptrdiff_t>(cut)}, stock, seen);
         outcomes.insert(outcomes.end(), part.begin(), part.end());
     }
     return outcomes;

@@ -102,7 +102,8 @@ FuncSpec extern_func(const std::string &name, size_t dimensions, const Extern &e
         site.at(0) = ir::Add::make(site.at(0), offset);
         return read_of(external.source, types::int32, site);
     };
-    const Expr blend = ir::Add::make(ir::Div::make(at(external.first), 2), ir::Div::make(at(external.last), 4));
+    const Expr blend =
+        ir::Add::make(ir::Div::make(at(external.first), 2), ir::Div::make(at(external.last), 4));
     return {name, dimensions, {blend}, {}, external};
 }
 
@@ -153,7 +154,8 @@ std::set<std::string> stored_index_funcs(const PipelineCase &pipeline) {
         }
         for_each_expr(*func, [&](const Expr &expr) {
             for_each_node(expr, [&](const Expr &node) {
-                for (const Expr &index : as_read(node) != nullptr ? as_read(node)->args : std::vector<Expr>()) {
+                for (const Expr &index :
+                     as_read(node) != nullptr ? as_read(node)->args : std::vector<Expr>()) {
                     add_names(index, names);
                 }
             });
@@ -162,7 +164,9 @@ std::set<std::string> stored_index_funcs(const PipelineCase &pipeline) {
             if (update.where.defined()) {
                 add_names(update.where, names);
             }
-            std::for_each(update.site.begin(), update.site.end(), [&](const Expr &index) { add_names(index, names); });
+            std::for_each(update.site.begin(), update.site.end(), [&](const Expr &index) {
+                add_names(index, names);
+            });
         }
     }
     std::erase_if(names, [&](const std::string &name) {

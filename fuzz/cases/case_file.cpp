@@ -55,9 +55,9 @@ Json expression_json(const ExpressionCase &tried) {
             {{"name", variable.name},
              {"type", variable.type.name()},
              {"value", number_json(variable.type, tried.values.at(variable.name))},
-             {"interval",
-              tried.is_scoped(variable.name) ? Json::array({expr_json(variable.lo), expr_json(variable.hi)})
-                                             : Json()}});
+             {"interval", tried.is_scoped(variable.name)
+                              ? Json::array({expr_json(variable.lo), expr_json(variable.hi)})
+                              : Json()}});
     };
     return sparse({{"text", expr_json(tried.problem.expr)},
                    {"variables", written(tried.problem.variables, variable_json)},
@@ -69,15 +69,18 @@ Json func_json(const FuncSpec &func) {
         return Json::array({expr_json(loop.min), expr_json(loop.extent)});
     };
     const auto update_json = [&](const Update &update) {
-        return sparse({{"site", written(update.site, expr_json)},
-                       {"values", written(update.values, expr_json)},
-                       {"domain", written(update.domain, loop_json)},
-                       {"where", expr_json(update.where)}});
+        return sparse(
+            {{"site", written(update.site, expr_json)},
+             {"values", written(update.values, expr_json)},
+             {"domain", written(update.domain, loop_json)},
+             {"where", expr_json(update.where)}});
     };
     Json fields{{"name", func.name}, {"dimensions", func.dimensions}};
     if (func.external) {
         fields["extern"] = {
-            {"source", func.external->source}, {"first", func.external->first}, {"last", func.external->last}};
+            {"source", func.external->source},
+            {"first", func.external->first},
+            {"last", func.external->last}};
     } else {
         fields["values"] = written(func.values, expr_json);
         fields["updates"] = written(func.updates, update_json);
@@ -87,16 +90,19 @@ Json func_json(const FuncSpec &func) {
 
 Json pipeline_json(const PipelineCase &tried) {
     const auto input_json = [](const InputSpec &input) {
-        return sparse({{"name", input.name},
-                       {"type", input.type.name()},
-                       {"dimensions", input.dimensions},
-                       {"region", region_json(input.region)},
-                       {"boundary", input.boundary}});
+        return sparse(
+            {{"name", input.name},
+             {"type", input.type.name()},
+             {"dimensions", input.dimensions},
+             {"region", region_json(input.region)},
+             {"boundary", input.boundary}});
     };
     const auto param_json = [](const ParamSpec &param) {
-        const Json range = param.range ? Json::array({number_json(param.type, param.range->lo),
-                                                      number_json(param.type, param.range->hi)})
-                                       : Json();
+        const Json range =
+            param.range
+                ? Json::array(
+                      {number_json(param.type, param.range->lo), number_json(param.type, param.range->hi)})
+                : Json();
         return sparse({{"name", param.name}, {"type", param.type.name()}, {"range", range}});
     };
     const auto directive_json = [](const Directive &directive) {
@@ -109,14 +115,18 @@ Json pipeline_json(const PipelineCase &tried) {
             params[param.name] = number_json(param.type, run.params.at(param.name));
         }
         return sparse(
-            {{"region", region_json(run.region)}, {"params", params}, {"seed", run.seed}, {"stale", run.stale}});
+            {{"region", region_json(run.region)},
+             {"params", params},
+             {"seed", run.seed},
+             {"stale", run.stale}});
     };
-    return sparse({{"inputs", written(tried.inputs, input_json)},
-                   {"params", written(tried.params, param_json)},
-                   {"funcs", written(tried.funcs, func_json)},
-                   {"schedule", written(tried.schedule, directive_json)},
-                   {"strict_float", tried.strict_float},
-                   {"runs", written(tried.runs, run_json)}});
+    return sparse(
+        {{"inputs", written(tried.inputs, input_json)},
+         {"params", written(tried.params, param_json)},
+         {"funcs", written(tried.funcs, func_json)},
+         {"schedule", written(tried.schedule, directive_json)},
+         {"strict_float", tried.strict_float},
+         {"runs", written(tried.runs, run_json)}});
 }
 
 class Reader {
@@ -155,7 +165,8 @@ public:
             declare(param);
             ParamSpec &added = tried.params.emplace_back(param.at("name"), type(param));
             if (param.contains("range")) {
-                added.range = {number(param["range"].at(0), added.type), number(param["range"].at(1), added.type)};
+                added.range = {
+                    number(param["range"].at(0), added.type), number(param["range"].at(1), added.type)};
             }
         }
         for (const Json &one : list(fields, "funcs")) {
@@ -169,7 +180,8 @@ public:
         }
         for (const Json &one : list(fields, "runs")) {
             allow(one, {"region", "params", "seed", "stale"});
-            Run &run = tried.runs.emplace_back(region(one), Model(), one.value("seed", 0U), one.value("stale", false));
+            Run &run = tried.runs.emplace_back(
+                region(one), Model(), one.value("seed", 0U), one.value("stale", false));
             for (const ParamSpec &param : tried.params) {
                 run.params[param.name] = number(one.at("params").at(param.name), param.type);
             }
@@ -249,8 +261,8 @@ private:
         FuncSpec spec{fields.at("name"), fields.at("dimensions"), exprs(fields, "values"), {}, {}};
         if (fields.contains("extern") && spec.dimensions - 1 < pure_names.size()) {
             const Json &external = fields["extern"];
-            spec = extern_func(
-                spec.name, spec.dimensions, {external.at("source"), external.at("first"), external.at("last")});
+            spec = extern_func(spec.name, spec.dimensions,
+                               {external.at("source"), external.at("first"), external.at("last")});
         }
         for (size_t i = 0; i < spec.values.size(); i++) {
             declared_.emplace(Element{spec.name, i}.name(), spec.values[i].type());
@@ -272,7 +284,8 @@ private:
 } // namespace
 
 std::string to_text(const CaseFile &file) {
-    Json fields = sparse({{"format", format}, {"cause", file.cause}, {"engine", file.engine}, {"target", file.target}});
+    Json fields =
+        sparse({{"format", format}, {"cause", file.cause}, {"engine", file.engine}, {"target", file.target}});
     if (const auto *expression = std::get_if<ExpressionCase>(&file.tried)) {
         fields["expression"] = expression_json(*expression);
     } else {
@@ -289,9 +302,12 @@ CaseFile case_from_text(const std::string &text) try {
         throw std::invalid_argument(fmt::format(
             "it has format {}, and this release reads format {}", fields["format"].dump(), format));
     }
-    CaseFile file{{}, fields.value("engine", "verified"), fields.value("target", "host"), fields.value("cause", "")};
-    file.tried = fields.contains("expression") ? Case(Reader().expression(fields["expression"]))
-                                               : Case(Reader().pipeline(fields.at("pipeline")));
+    CaseFile file{
+        {}, fields.value("engine", "verified"), fields.value("target", "host"), fields.value("cause", "")};
+    file.tried =
+        fields.contains("expression")
+            ? Case(Reader().expression(fields["expression"]))
+            : Case(Reader().pipeline(fields.at("pipeline")));
     check_well_formed(file.tried);
     return file;
 } catch (const Json::exception &error) {

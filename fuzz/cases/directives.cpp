@@ -9,13 +9,19 @@ namespace {
 
 const std::map<std::string, std::string> &signatures() {
     static const std::map<std::string, std::string> all{
-        {"compute_root", ""},   {"compute_at", "fv"},       {"store_root", ""},        {"store_at", "fv"},
-        {"hoist_storage", "fv"}, {"hoist_storage_root", ""}, {"store_in", "m"},         {"split", "vvvit"},
-        {"fuse", "vvv"},        {"rename", "vv"},           {"reorder", "vv"},         {"vectorize", "v"},
-        {"unroll", "v"},        {"parallel", "v"},          {"bound", "vii"},          {"align_bounds", "vii"},
-        {"align_storage", "vi"}, {"reorder_storage", "vv"},  {"fold_storage", "vi"},    {"compute_with", "sv"},
-        {"rfactor", "vvn"},     {"in", "fn"},               {"clone_in", "fn"},        {"specialize", "pin"},
-        {"gpu_blocks", "v"},    {"gpu_threads", "v"}};
+        {"compute_root", ""},    {"compute_at", "fv"},
+        {"store_root", ""},      {"store_at", "fv"},
+        {"hoist_storage", "fv"}, {"hoist_storage_root", ""},
+        {"store_in", "m"},       {"split", "vvvit"},
+        {"fuse", "vvv"},         {"rename", "vv"},
+        {"reorder", "vv"},       {"vectorize", "v"},
+        {"unroll", "v"},         {"parallel", "v"},
+        {"bound", "vii"},        {"align_bounds", "vii"},
+        {"align_storage", "vi"}, {"reorder_storage", "vv"},
+        {"fold_storage", "vi"},  {"compute_with", "sv"},
+        {"rfactor", "vvn"},      {"in", "fn"},
+        {"clone_in", "fn"},      {"specialize", "pin"},
+        {"gpu_blocks", "v"},     {"gpu_threads", "v"}};
     return all;
 }
 

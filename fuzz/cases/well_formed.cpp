@@ -109,7 +109,8 @@ private:
                     update.domain.size() <= domain_names.size() &&
                     (!update.where.defined() || (update.where.type().is_bool() && !update.domain.empty())),
                 misfit);
-        require(update.domain.empty() || update.names_its_domain(), "an update of " + func.name + " does not use its domain");
+        require(update.domain.empty() || update.names_its_domain(),
+                "an update of " + func.name + " does not use its domain");
         std::set<std::string> variables(domain_names.begin(), domain_names.begin() + update.domain.size());
         for (size_t i = 0; i < update.site.size(); i++) {
             require(update.site[i].type() == Halide::Int(32), misfit);

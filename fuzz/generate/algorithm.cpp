@@ -58,7 +58,8 @@ private:
 
     void add_param() {
         const bool is_small = case_.params.empty();
-        ParamSpec param{"p" + std::to_string(case_.params.size() + 1), is_small ? types::int32 : data_type(), {}};
+        ParamSpec param{
+            "p" + std::to_string(case_.params.size() + 1), is_small ? types::int32 : data_type(), {}};
         Range range = is_small ? small_param : data_range(param.type);
         if (draw_.one_in(3)) {
             range = is_small ? Range{draw_.between(-5, 1), draw_.between(2, 9)} : draw_.range(param.type);
@@ -70,7 +71,8 @@ private:
     }
 
     void add_input() {
-        InputSpec input{"in" + std::to_string(case_.inputs.size() + 1), data_type(), 1 + draw_.below(2), {}, ""};
+        InputSpec input{
+            "in" + std::to_string(case_.inputs.size() + 1), data_type(), 1 + draw_.below(2), {}, ""};
         if (draw_.percent(45)) {
             for (size_t i = 0; i < input.dimensions; i++) {
                 input.region.push_back({draw_.between(-3, 2), draw_.between(1, 9)});
@@ -80,8 +82,8 @@ private:
         }
         values_.reaches[input.name] = Reach::of(data_range(input.type));
         const bool is_table = !input.region.empty() && input.boundary.empty();
-        values_.sources.push_back(
-            {input.name, input.type, input.dimensions, is_table && draw_.one_in(2), is_table ? input.region : Region()});
+        values_.sources.push_back({input.name, input.type, input.dimensions, is_table && draw_.one_in(2),
+                                   is_table ? input.region : Region()});
         unread_.push_back(values_.sources.back());
         case_.inputs.push_back(input);
     }
@@ -95,7 +97,8 @@ private:
                     return false;
                 }
                 Reach &known = values_.reaches[Element{func.name, i}.name()];
-                known = keeps_old ? Reach{hull(known.far, reach->far), hull(known.near, reach->near)} : *reach;
+                known =
+                    keeps_old ? Reach{hull(known.far, reach->far), hull(known.near, reach->near)} : *reach;
             }
         }
         return true;
@@ -104,7 +107,8 @@ private:
     void add_func(FuncSpec func) {
         reach_through(func, func.values, 1, false);
         const bool is_index = std::exchange(is_index_, false);
-        for (int count = func.external ? 0 : 2; count > 0 && draw_.percent(is_index ? 12 : 25, "update"); count--) {
+        for (int count = func.external ? 0 : 2; count > 0 && draw_.percent(is_index ? 12 : 25, "update");
+             count--) {
             const Update update = is_index ? position_update(func) : data_update(func);
             if (!update.domain.empty() && !update.names_its_domain()) {
                 continue;
@@ -117,10 +121,16 @@ private:
             }
         }
         const std::set<std::string> read = names_in(func);
-        std::erase_if(unread_, [&](const Source &source) { return read.contains(Element::named(source.name).owner); });
+        std::erase_if(unread_, [&](const Source &source) {
+            return read.contains(Element::named(source.name).owner);
+        });
         for (size_t i = 0; i < func.values.size(); i++) {
-            values_.sources.push_back({Element{func.name, i}.name(), from_halide(func.values[i].type()),
-                                       func.dimensions, is_index, {}});
+            values_.sources.push_back(
+                {Element{func.name, i}.name(),
+                 from_halide(func.values[i].type()),
+                 func.dimensions,
+                 is_index,
+                 {}});
         }
         if (!is_index) {
             unread_.push_back(values_.sources.back());
@@ -141,10 +151,11 @@ private:
     // The output reads whatever nothing else has.
     FuncSpec data_func(bool is_output) {
         const FuncSpec *last = case_.funcs.empty() ? nullptr : &case_.funcs.back();
-        if (!is_output && last != nullptr && last->values.size() == 1 && last->values[0].type() == Halide::Int(32) &&
-            draw_.percent(12, "extern stage")) {
+        if (!is_output && last != nullptr && last->values.size() == 1 &&
+            last->values[0].type() == Halide::Int(32) && draw_.percent(12, "extern stage")) {
             const int first = draw_.between(-2, 1);
-            return extern_func(next_name(), last->dimensions, {last->name, first, first + draw_.between(0, 3)});
+            return extern_func(
+                next_name(), last->dimensions, {last->name, first, first + draw_.between(0, 3)});
         }
         FuncSpec func{next_name(), draw_.one_in(30) ? 3 : 1 + draw_.below(2), {}, {}, {}};
         values_.coordinates = pure_site(func.dimensions);
@@ -206,7 +217,8 @@ private:
         const std::array step{update.values.back(), values_.index(func.dimensions, 1)};
         const Expr position = values_.coordinates.back();
         if (update.values.size() > 1) {
-            update.values = {ir::Select::make(make<ir::GT>(step), position, update.values[0]), make<ir::Min>(step)};
+            update.values = {
+                ir::Select::make(make<ir::GT>(step), position, update.values[0]), make<ir::Min>(step)};
         } else if (draw_.one_in(3)) {
             update.values[0] = make<ir::Add>({step[0], make<ir::Mod>({step[1], 3})});
         } else {
@@ -232,17 +244,19 @@ private:
             const bool is_scan = !update.domain.empty() && draw_.one_in(3);
             Expr &written = update.site[scattered];
             written = is_scan ? index_variable("rx") : values_.index(func.dimensions - 1, 2);
-            written = written.as<ir::Variable>() != nullptr && !is_scan ? make<ir::Add>({written, 1}) : written;
+            written =
+                written.as<ir::Variable>() != nullptr && !is_scan ? make<ir::Add>({written, 1}) : written;
             source[scattered] = is_scan ? make<ir::Sub>({written, 1}) : written;
         }
         for (const Expr &old : reads_of(func, source)) {
             const Type type = from_halide(old.type());
-            const Expr term = values_.sources.empty() ? values_.value(type, 1)
-                                                      : values_.involving(last_read(), type, 0);
+            const Expr term =
+                values_.sources.empty() ? values_.value(type, 1) : values_.involving(last_read(), type, 0);
             const std::array step{old, term};
-            update.values.push_back(draw_.percent(60) ? make<ir::Add>(step)
-                                    : draw_.one_in(3) ? term
-                                                      : make<ir::Max>(step));
+            update.values.push_back(
+                draw_.percent(60) ? make<ir::Add>(step)
+                : draw_.one_in(3) ? term
+                                  : make<ir::Max>(step));
         }
         return update;
     }
@@ -254,8 +268,8 @@ private:
         const size_t dimensions = case_.funcs.back().dimensions;
         for (size_t i = 0; i < dimensions; i++) {
             const int longest = dimensions == 1 ? 37 : dimensions == 2 ? 13 : 5;
-            run.region.push_back(
-                {draw_.one_in(3) ? 0 : draw_.between(-9, 9), draw_.one_in(6) ? 1 : draw_.between(2, longest)});
+            run.region.push_back({draw_.one_in(3) ? 0 : draw_.between(-9, 9),
+                                  draw_.one_in(6) ? 1 : draw_.between(2, longest)});
         }
         for (const ParamSpec &param : case_.params) {
             run.params[param.name] = draw_.inside(param.type, values_.reaches.at(param.name).far);

@@ -37,7 +37,8 @@ public:
     template <class Items, class Name>
     const Items::value_type &pick_leaning(const Items &items, Name name_of) {
         const auto *item = &pick(items);
-        for (int tries = !focus_.empty() && one_in(2) ? 8 : 0; tries > 0 && !is_wanted(name_of(*item)); tries--) {
+        for (int tries = !focus_.empty() && one_in(2) ? 8 : 0; tries > 0 && !is_wanted(name_of(*item));
+             tries--) {
             item = &pick(items);
         }
         return *item;

@@ -6,8 +6,10 @@ namespace boundsmith::fuzz {
 
 using Kind = Loop::Kind;
 
-LoopWriter::LoopWriter(Draw &draw, std::vector<Directive> &schedule, std::string stage, Nest loops, bool is_output)
-    : draw_(draw), schedule_(schedule), stage_(std::move(stage)), loops_(std::move(loops)), is_output_(is_output) {}
+LoopWriter::LoopWriter(Draw &draw, std::vector<Directive> &schedule, std::string stage, Nest loops,
+                       bool is_output)
+    : draw_(draw), schedule_(schedule), stage_(std::move(stage)), loops_(std::move(loops)),
+      is_output_(is_output) {}
 
 void LoopWriter::add(const std::string &name, const std::vector<std::string> &words) {
     schedule_.push_back({stage_, name, words});
@@ -28,7 +30,8 @@ std::vector<size_t> LoopWriter::serial_loops(bool pure_only) const {
 }
 
 std::string LoopWriter::tail_for(const Loop &loop) {
-    std::vector<std::string> tails{"GuardWithIf", "GuardWithIf", "Predicate", is_split_ && is_output_ ? "GuardWithIf" : "Auto"};
+    std::vector<std::string> tails{
+        "GuardWithIf", "GuardWithIf", "Predicate", is_split_ && is_output_ ? "GuardWithIf" : "Auto"};
     if (!is_reduction(loop.name)) {
         const bool is_update = StageName::of(stage_).update >= 0;
         // An output whose inner loop overruns would have to be larger than any size it is given.
@@ -40,7 +43,8 @@ std::string LoopWriter::tail_for(const Loop &loop) {
             tails.insert(tails.end(), {"ShiftInwards", "ShiftInwards", "ShiftInwards"});
         }
         if (!is_split_) {
-            tails.insert(tails.end(), {"PredicateLoads", "PredicateStores", "ShiftInwardsAndBlend", "RoundUpAndBlend"});
+            tails.insert(tails.end(),
+                         {"PredicateLoads", "PredicateStores", "ShiftInwardsAndBlend", "RoundUpAndBlend"});
         }
     }
     return draw_.pick_leaning(tails, [](const std::string &tail) { return "split " + tail; });
@@ -48,7 +52,8 @@ std::string LoopWriter::tail_for(const Loop &loop) {
 
 size_t LoopWriter::split(size_t position, int factor, const std::string &tail) {
     const Loop old = loops_[position];
-    const Loop outer{old.func, fresh(is_reduction(old.name)), Kind::serial, (old.extent + factor - 1) / factor};
+    const Loop outer{
+        old.func, fresh(is_reduction(old.name)), Kind::serial, (old.extent + factor - 1) / factor};
     const Loop inner{old.func, fresh(is_reduction(old.name), 1), Kind::serial, factor};
     add("split", {old.name, outer.name, inner.name, std::to_string(factor), tail});
     loops_[position] = inner;
@@ -135,14 +140,18 @@ void LoopWriter::use_gpu_blocks() {
         const bool is_update = StageName::of(stage_).update >= 0;
         const int threads = draw_.among({2, 3, 4, 8});
         split(*position, threads,
-              draw_.among<const char *>({"GuardWithIf", "RoundUp", is_update ? "GuardWithIf" : "ShiftInwards"}));
+              draw_.among<const char *>(
+                  {"GuardWithIf", "RoundUp", is_update ? "GuardWithIf" : "ShiftInwards"}));
         mark(*position, Kind::gpu_block, "gpu_blocks");
         mark(*position + 1, Kind::gpu_thread, "gpu_threads");
     }
     Nest order = loops_;
-    const auto threads = std::stable_partition(
-        order.begin(), order.end(), [](const Loop &loop) { return loop.kind == Kind::gpu_block; });
-    std::stable_partition(threads, order.end(), [](const Loop &loop) { return loop.kind == Kind::gpu_thread; });
+    const auto threads = std::stable_partition(order.begin(), order.end(), [](const Loop &loop) {
+        return loop.kind == Kind::gpu_block;
+    });
+    std::stable_partition(threads, order.end(), [](const Loop &loop) {
+        return loop.kind == Kind::gpu_thread;
+    });
     reorder_to(order);
 }
 

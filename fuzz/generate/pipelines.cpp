@@ -13,8 +13,9 @@ rc::Gen<PipelineCase> pipelines(bool for_gpu, const Focus &focus) {
         Draw draw(random.next(), focus);
         PipelineCase pipeline = pruned(random_algorithm(draw, for_gpu));
         add_random_schedule(pipeline, draw, for_gpu);
-        return rc::shrinkable::shrinkRecur(
-            std::move(pipeline), [](const PipelineCase &whole) { return rc::seq::fromContainer(shrinks_of(whole)); });
+        return rc::shrinkable::shrinkRecur(std::move(pipeline), [](const PipelineCase &whole) {
+            return rc::seq::fromContainer(shrinks_of(whole));
+        });
     };
 }
 

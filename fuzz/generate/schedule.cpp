@@ -20,7 +20,8 @@ Nest first_loops(const Nest &nest, size_t count) {
 // Consumers are scheduled first, since their loops say where a producer may go.
 class Scheduler {
 public:
-    Scheduler(PipelineCase &pipeline, Draw &draw, bool for_gpu) : case_(pipeline), draw_(draw), for_gpu_(for_gpu) {}
+    Scheduler(PipelineCase &pipeline, Draw &draw, bool for_gpu)
+        : case_(pipeline), draw_(draw), for_gpu_(for_gpu) {}
 
     void schedule() {
         if (case_.funcs.back().updates.empty() && draw_.percent(10, "bound")) {
@@ -76,8 +77,9 @@ private:
         const bool clones = func.updates.empty() && !func.external && draw_.percent(20, "clone_in");
         const Expr read = read_of(func.name, types::int32, pure_site(func.dimensions));
         const FuncSpec wrapper{fresh("w"), func.dimensions, clones ? func.values : std::vector{read}, {}, {}};
-        const auto moved =
-            std::stable_partition(uses.begin(), uses.end(), [&](const Use &use) { return use.consumer != consumer; });
+        const auto moved = std::stable_partition(uses.begin(), uses.end(), [&](const Use &use) {
+            return use.consumer != consumer;
+        });
         uses_[wrapper.name].assign(moved, uses.end());
         uses.erase(moved, uses.end());
         add(func.name, clones ? "clone_in" : "in", {consumer, wrapper.name});
@@ -105,7 +107,8 @@ private:
         return !func.external && std::none_of(uses.begin(), uses.end(), [&](const Use &use) {
             const FuncSpec *consumer = case_.func(use.consumer);
             return (consumer != nullptr && consumer->external) ||
-                   (!func.updates.empty() && (has(use.nest, Kind::vectorized) || has(use.nest, Kind::gpu_block)));
+                   (!func.updates.empty() &&
+                    (has(use.nest, Kind::vectorized) || has(use.nest, Kind::gpu_block)));
         });
     }
 
@@ -122,8 +125,9 @@ private:
         const Nest shared = shared_loops(func);
         Nest nest = first_loops(shared, draw_.percent(35) ? 0 : draw_.below(shared.size() + 1));
         if (has(nest, Kind::gpu_block) || (has(shared, Kind::gpu_block) && draw_.one_in(2))) {
-            const auto last_block = std::find_if(
-                shared.rbegin(), shared.rend(), [](const Loop &loop) { return loop.kind == Kind::gpu_block; });
+            const auto last_block = std::find_if(shared.rbegin(), shared.rend(), [](const Loop &loop) {
+                return loop.kind == Kind::gpu_block;
+            });
             nest.assign(shared.begin(), last_block.base());
         }
         add_level(func, nest, "compute_at", "compute_root");
@@ -159,10 +163,12 @@ private:
         if (stored != computed) {
             add_level(func, stored, "store_at", "store_root");
             if (draw_.percent(15, "fold_storage")) {
-                add(func.name, "fold_storage", {any_dimension(func), draw_.among<const char *>({"8", "16", "32"})});
+                add(func.name, "fold_storage",
+                    {any_dimension(func), draw_.among<const char *>({"8", "16", "32"})});
             }
         }
-        if (const Nest hoisted = draw_.percent(15, "hoist_storage") ? outside(stored) : stored; hoisted != stored) {
+        if (const Nest hoisted = draw_.percent(15, "hoist_storage") ? outside(stored) : stored;
+            hoisted != stored) {
             add_level(func, hoisted, "hoist_storage", "hoist_storage_root");
         }
         if (draw_.percent(8, "store_in")) {
@@ -217,7 +223,8 @@ private:
         const auto *sum = update.values[0].as<ir::Add>();
         const ir::Call *old = sum == nullptr ? nullptr : as_read(sum->a);
         if (update.domain.empty() || update.values.size() > 1 || old == nullptr || old->type.is_float() ||
-            !std::equal(old->args.begin(), old->args.end(), update.site.begin(), std::mem_fn(&Expr::same_as)) ||
+            !std::equal(
+                old->args.begin(), old->args.end(), update.site.begin(), std::mem_fn(&Expr::same_as)) ||
             !draw_.percent(25, "rfactor")) {
             return false;
         }
@@ -237,7 +244,8 @@ private:
     }
 
     Nest transformed(const std::string &stage, const Nest &loops, const Nest &around) {
-        LoopWriter writer(draw_, case_.schedule, stage, loops, StageName::of(stage).handle == case_.funcs.back().name);
+        LoopWriter writer(
+            draw_, case_.schedule, stage, loops, StageName::of(stage).handle == case_.funcs.back().name);
         if (has(around, Kind::gpu_block)) {
             writer.use_gpu_threads();
         } else if (for_gpu_ && around.empty() && draw_.percent(80)) {
@@ -263,8 +271,9 @@ private:
 
     void schedule_stages(const FuncSpec &func, const Nest &around) {
         const size_t before = case_.schedule.size();
-        const bool waits_for_partner = around.empty() && func.updates.empty() && &func != &case_.funcs.back() &&
-                                       draw_.percent(20, "compute_with");
+        const bool waits_for_partner =
+            around.empty() && func.updates.empty() && &func != &case_.funcs.back() &&
+            draw_.percent(20, "compute_with");
         for (int update = -1; update < std::ssize(func.updates); update++) {
             const std::string stage = StageName{func.name, update}.word();
             std::set<std::string> names;
@@ -274,7 +283,8 @@ private:
             } else {
                 for_each_expr_of(func.updates[static_cast<size_t>(update)], note);
             }
-            if (update >= 0 && around.empty() && factor(func, func.updates[static_cast<size_t>(update)], stage)) {
+            if (update >= 0 && around.empty() &&
+                factor(func, func.updates[static_cast<size_t>(update)], stage)) {
                 note_uses(func, names, {});
                 continue;
             }
@@ -284,7 +294,8 @@ private:
             nest.insert(nest.end(), own.begin(), own.end());
             note_uses(func, names, nest);
         }
-        if (around.empty() && func.updates.empty() && case_.schedule.size() == before && &func != &case_.funcs.back()) {
+        if (around.empty() && func.updates.empty() && case_.schedule.size() == before &&
+            &func != &case_.funcs.back()) {
             plain_root_ = func.name;
         }
     }

@@ -25,8 +25,9 @@ public:
 
     std::optional<Directive> kept(const Directive &directive) {
         const std::string kinds = word_kinds(directive);
-        const bool places = directive.name.starts_with("compute_") || directive.name.starts_with("store_") ||
-                            directive.name.starts_with("hoist_") || directive.name == "fold_storage";
+        const bool places =
+            directive.name.starts_with("compute_") || directive.name.starts_with("store_") ||
+            directive.name.starts_with("hoist_") || directive.name == "fold_storage";
         if (!loops_.contains(directive.stage) || (places && directive.stage == output_)) {
             return std::nullopt;
         }
@@ -37,8 +38,9 @@ public:
                 })) {
                 return directive;
             }
-            return directive.name == "compute_at" ? std::optional(Directive{directive.stage, "compute_root", {}})
-                                                  : std::nullopt;
+            return directive.name == "compute_at"
+                       ? std::optional(Directive{directive.stage, "compute_root", {}})
+                       : std::nullopt;
         }
         if ((kinds.starts_with('f') || kinds.starts_with('p')) && !loops_.contains(directive.words[0])) {
             return std::nullopt;
@@ -51,9 +53,11 @@ private:
 
     bool follow(const Directive &directive, const std::string &kinds) {
         std::set<std::string> &loops = loops_[directive.stage];
-        const size_t made = directive.name == "split"                                                 ? 2
-                            : directive.name == "fuse" || directive.name == "rename" || kinds == "vvn" ? 1
-                                                                                                       : 0;
+        const size_t made =
+            directive.name == "split" ? 2
+            : directive.name == "fuse" || directive.name == "rename" || kinds == "vvn"
+                ? 1
+                : 0;
         const auto count = static_cast<size_t>(std::count(kinds.begin(), kinds.end(), 'v'));
         for (size_t i = 0; i + made < count; i++) {
             if (!loops.contains(directive.words[i])) {
@@ -130,15 +134,20 @@ private:
             const FuncSpec &func = whole_.funcs[i];
             for (int update = 0; update < std::ssize(func.updates); update++) {
                 offer([&](PipelineCase &changed) { drop_update(changed, i, update); });
-                if (const Update &whole = func.updates[static_cast<size_t>(update)]; whole.domain.size() > 1) {
+                if (const Update &whole = func.updates[static_cast<size_t>(update)];
+                    whole.domain.size() > 1) {
                     offer([&](PipelineCase &changed) {
                         Update &shorter = changed.funcs[i].updates[static_cast<size_t>(update)];
                         shorter.domain.pop_back();
-                        for_each_expr_of(shorter, [&](Expr &expr) { expr = ir::substitute("ry", index_variable("rx"), expr); });
+                        for_each_expr_of(shorter, [&](Expr &expr) {
+                            expr = ir::substitute("ry", index_variable("rx"), expr);
+                        });
                     });
                 }
                 if (func.updates[static_cast<size_t>(update)].where.defined()) {
-                    offer([&](PipelineCase &changed) { changed.funcs[i].updates[static_cast<size_t>(update)].where = {}; });
+                    offer([&](PipelineCase &changed) {
+                        changed.funcs[i].updates[static_cast<size_t>(update)].where = {};
+                    });
                 }
             }
             if (func.external) {
@@ -146,15 +155,17 @@ private:
             } else if (func.updates.empty() && i + 1 < whole_.funcs.size()) {
                 offer([&](PipelineCase &changed) {
                     for (FuncSpec &consumer : changed.funcs) {
-                        consumer.external = consumer.external && consumer.external->source == func.name
-                                                ? std::nullopt
-                                                : consumer.external;
+                        consumer.external =
+                            consumer.external && consumer.external->source == func.name
+                                ? std::nullopt
+                                : consumer.external;
                         for_each_expr(consumer, [&](Expr &expr) { expr = with_inlined(expr, func); });
                     }
                 });
             }
         }
-        if (const FuncSpec &output = whole_.funcs.back(); output.updates.empty() && output.values.size() > 1) {
+        if (const FuncSpec &output = whole_.funcs.back();
+            output.updates.empty() && output.values.size() > 1) {
             for (const Expr &value : output.values) {
                 offer([&](PipelineCase &changed) { changed.funcs.back().values = {value}; });
             }
@@ -165,13 +176,18 @@ private:
         std::set<std::string> stages;
         for (const Directive &directive : whole_.schedule) {
             if (stages.insert(directive.stage).second) {
-                found_.push_back(without(whole_, [&](const Directive &one) { return one.stage == directive.stage; }));
+                found_.push_back(
+                    without(whole_, [&](const Directive &one) { return one.stage == directive.stage; }));
             }
         }
         for (size_t i = whole_.schedule.size(); i-- > 0;) {
-            offer([&](PipelineCase &changed) { changed.schedule.erase(changed.schedule.begin() + static_cast<ptrdiff_t>(i)); });
+            offer([&](PipelineCase &changed) {
+                changed.schedule.erase(changed.schedule.begin() + static_cast<ptrdiff_t>(i));
+            });
             if (whole_.schedule[i].name == "compute_at") {
-                offer([&](PipelineCase &changed) { changed.schedule[i] = {changed.schedule[i].stage, "compute_root", {}}; });
+                offer([&](PipelineCase &changed) {
+                    changed.schedule[i] = {changed.schedule[i].stage, "compute_root", {}};
+                });
             }
         }
     }
@@ -202,7 +218,9 @@ private:
             for_each_child(node, [&](const Expr &child) { nodes.push_back(child); });
             for (const Expr &simpler : stand_ins(node)) {
                 offer([&](PipelineCase &changed) {
-                    for_each_expr(changed.funcs[func], [&](Expr &expr) { expr = ir::substitute(node, simpler, expr); });
+                    for_each_expr(changed.funcs[func], [&](Expr &expr) {
+                        expr = ir::substitute(node, simpler, expr);
+                    });
                 });
             }
         }
@@ -222,7 +240,8 @@ private:
         }
         for (size_t i = 0; i < whole_.runs.front().region.size(); i++) {
             const Span span = whole_.runs.front().region[i];
-            for (const Span smaller : {Span{0, span.extent}, {span.min, 1}, {span.min, (span.extent + 1) / 2}}) {
+            for (const Span smaller :
+                 {Span{0, span.extent}, {span.min, 1}, {span.min, (span.extent + 1) / 2}}) {
                 if (smaller.min != span.min || smaller.extent != span.extent) {
                     offer([&](PipelineCase &changed) { changed.runs.front().region[i] = smaller; });
                 }

@@ -18,12 +18,14 @@ bool is_left_out(const Probe &probe) {
     return !probe.is_plain || name.starts_with("strict_") || name.ends_with("promise_clamped") ||
            name == "if_then_else" || name.ends_with("_bits") ||
            (name.ends_with("mul_shift_right") && type.bits == 64) ||
-           (type.is_bool() && probe.signature[0].is_bool() && name != "and" && name != "or" && name != "not") ||
+           (type.is_bool() && probe.signature[0].is_bool() && name != "and" && name != "or" &&
+            name != "not") ||
            (name == "reinterpret" && (type.is_float() || probe.signature[0].is_float()));
 }
 
 bool is_common(const Probe &probe) {
-    static const std::set<std::string> common{"add", "sub", "mul", "min", "max", "div", "mod", "select", "cast"};
+    static const std::set<std::string> common{
+        "add", "sub", "mul", "min", "max", "div", "mod", "select", "cast"};
     return common.contains(probe.name);
 }
 
@@ -141,7 +143,9 @@ Expr Values::coordinate(size_t dimension) {
     if (coordinates.empty()) {
         return draw_.between(-2, 4);
     }
-    return dimension < coordinates.size() && !draw_.one_in(10) ? coordinates[dimension] : draw_.pick(coordinates);
+    return dimension < coordinates.size() && !draw_.one_in(10)
+               ? coordinates[dimension]
+               : draw_.pick(coordinates);
 }
 
 Expr Values::leaf(Type type, int depth) {
@@ -170,7 +174,8 @@ Expr Values::operation(Type type, int depth, const Expr &operand) {
         std::vector<Expr> operands;
         for (size_t i = 0; i < signature.arity(); i++) {
             if (i == main) {
-                operands.push_back(operand.defined() ? converted(operand, signature[i]) : value(signature[i], depth - 1));
+                operands.push_back(
+                    operand.defined() ? converted(operand, signature[i]) : value(signature[i], depth - 1));
             } else if (probe.name.find("shift") != std::string::npos && i + 1 == signature.arity()) {
                 const Expr amount = make<ir::Mod>({coordinate(i), draw_.between(2, 5)});
                 const int least = signature[i].is_signed() ? draw_.between(-3, 1) : 0;
@@ -217,8 +222,9 @@ Expr Values::condition(int depth) {
     const Expr left = index(draw_.below(2), depth - 1);
     const std::array sides{left, draw_.one_in(3) ? small_term() : Expr(draw_.between(-3, 9))};
     using Compare = Expr (*)(const std::array<Expr, 2> &);
-    return draw_.among<Compare>({make<ir::LT>, make<ir::LT>, make<ir::LE>, make<ir::GT>, make<ir::GE>,
-                                 make<ir::EQ>, make<ir::NE>})(sides);
+    return draw_.among<Compare>(
+        {make<ir::LT>, make<ir::LT>, make<ir::LE>, make<ir::GT>, make<ir::GE>, make<ir::EQ>, make<ir::NE>})(
+        sides);
 }
 
 Expr Values::small_term() {
@@ -229,14 +235,16 @@ Expr Values::small_term() {
 Expr Values::affine_index(size_t dimension) {
     Expr position = coordinate(dimension);
     // A stencil over a reduction domain.
-    if (coordinates.size() > 1 && coordinates.back().as<ir::Variable>()->name.starts_with('r') && draw_.one_in(2)) {
+    if (coordinates.size() > 1 && coordinates.back().as<ir::Variable>()->name.starts_with('r') &&
+        draw_.one_in(2)) {
         position = make<ir::Add>({position, draw_.pick(coordinates)});
     }
     if (draw_.percent(12)) {
         position = make<ir::Mul>({position, draw_.among({2, 2, 3, -1, -2})});
     } else if (draw_.percent(10)) {
         const std::array terms{position, small_term()};
-        position = draw_.one_in(2) || terms[0].same_as(terms[1]) ? make<ir::Add>(terms) : make<ir::Sub>(terms);
+        position =
+            draw_.one_in(2) || terms[0].same_as(terms[1]) ? make<ir::Add>(terms) : make<ir::Sub>(terms);
     }
     position = draw_.percent(60) ? make<ir::Add>({position, draw_.among({-3, -2, -1, 1, 2, 4})}) : position;
     return draw_.percent(8) ? make<ir::Div>({position, draw_.among({2, 2, 3, 4, -2})}) : position;
@@ -265,7 +273,8 @@ Expr Values::guarded_index(size_t dimension, int depth) {
             test = draw_.one_in(2) ? make<ir::And>(parts) : make<ir::Or>(parts);
         }
         const Expr other = draw_.one_in(2) ? limit : affine_index(dimension);
-        return draw_.one_in(2) ? ir::Select::make(test, position, other) : ir::Select::make(test, other, position);
+        return draw_.one_in(2) ? ir::Select::make(test, position, other)
+                               : ir::Select::make(test, other, position);
     }
     }
 }
@@ -282,11 +291,9 @@ Expr Values::tamed(const Expr &expr) {
     case 0:
         return make<ir::Mod>({wide, most - least + 1});
     case 1: {
-        int shift = 1;
-        while (!is_small({near.lo / pow2(shift) * 8, near.hi / pow2(shift) * 8})) {
-            shift++;
-        }
-        return wide >> Expr(shift);
+        // Unsigned, since Halide's simplifier moves an offset inside a signed division, where it overflows.
+        const Expr top = ir::Cast::make(Halide::UInt(32), wide) >> ir::make_const(Halide::UInt(32), draw_.between(27, 30));
+        return ir::Cast::make(Halide::Int(32), top);
     }
     default: {
         const Range known = is_followed(wide) ? near : reach_of(wide).value().far;

@@ -47,14 +47,15 @@ ir::LoweredFunc dispatcher(const std::vector<Halide::Module> &modules) {
     for (size_t i = 0; i < modules.size(); i++) {
         const Halide::Expr call =
             ir::Call::make(Halide::Int(32), modules[i].name() + "_argv", {arguments}, ir::Call::Extern);
-        body = ir::IfThenElse::make(which == static_cast<int>(i),
-                                    ir::LetStmt::make("status", call, ir::AssertStmt::make(status == 0, status)), body);
+        body = ir::IfThenElse::make(
+            which == static_cast<int>(i),
+            ir::LetStmt::make("status", call, ir::AssertStmt::make(status == 0, status)), body);
     }
     const auto scalar = [](const char *name, Halide::Type type) {
         return Halide::Argument(name, Halide::Argument::InputScalar, type, 0, {});
     };
-    return {"dispatch", std::vector{scalar("which", Halide::Int(32)), scalar("arguments", Halide::Handle())}, body,
-            Halide::LinkageType::ExternalPlusArgv};
+    return {"dispatch", std::vector{scalar("which", Halide::Int(32)), scalar("arguments", Halide::Handle())},
+            body, Halide::LinkageType::ExternalPlusArgv};
 }
 
 } // namespace
@@ -85,7 +86,8 @@ Batch::Batch(const std::vector<Halide::Module> &modules, bool quick) : target_(m
     const ir::LoweredFunc entry = dispatcher(modules);
     all.append(entry);
     ir::JITModule stages;
-    stages.add_symbol_for_export("boundsmith_blend", ir::JITModule::Symbol(reinterpret_cast<void *>(&boundsmith_blend)));
+    stages.add_symbol_for_export(
+        "boundsmith_blend", ir::JITModule::Symbol(reinterpret_cast<void *>(&boundsmith_blend)));
     std::optional<WithoutOptimizer> hurry;
     if (quick) {
         hurry.emplace();
@@ -97,8 +99,9 @@ harness::Pipeline Batch::pipeline(size_t which) const {
     const auto dispatch = reinterpret_cast<int (*)(int, void **)>(code_.main_function());
     return {[=](void **arguments) { return dispatch(static_cast<int>(which), arguments); },
             static_cast<size_t>(target_.natural_vector_size<uint8_t>()),
-            target_.has_gpu_feature() ? Halide::get_device_interface_for_device_api(Halide::DeviceAPI::Default_GPU, target_)
-                                      : nullptr};
+            target_.has_gpu_feature()
+                ? Halide::get_device_interface_for_device_api(Halide::DeviceAPI::Default_GPU, target_)
+                : nullptr};
 }
 
 } // namespace boundsmith::fuzz

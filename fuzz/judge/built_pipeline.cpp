@@ -10,12 +10,13 @@ using Halide::Target;
 
 Halide::Func with_boundary(const Halide::ImageParam &image, const std::string &boundary) {
     namespace edges = Halide::BoundaryConditions;
-    return boundary == "repeat_edge"         ? edges::repeat_edge(image)
-           : boundary == "repeat_image"      ? edges::repeat_image(image)
-           : boundary == "mirror_image"      ? edges::mirror_image(image)
-           : boundary == "mirror_interior"   ? edges::mirror_interior(image)
-           : boundary == "constant_exterior" ? edges::constant_exterior(image, ir::make_one(image.type()))
-                                             : Halide::Func(image);
+    return boundary == "repeat_edge"       ? edges::repeat_edge(image)
+           : boundary == "repeat_image"    ? edges::repeat_image(image)
+           : boundary == "mirror_image"    ? edges::mirror_image(image)
+           : boundary == "mirror_interior" ? edges::mirror_interior(image)
+           : boundary == "constant_exterior"
+               ? edges::constant_exterior(image, ir::make_one(image.type()))
+               : Halide::Func(image);
 }
 
 // Every reduction domain is called r, and Halide finds a loop by its name.
@@ -73,7 +74,8 @@ Expr BuiltPipeline::real(const Expr &expr, const Halide::RDom &domain) const {
     return rewritten(expr, [&](const Expr &node) -> Expr {
         if (const ir::Call *read = as_read(node)) {
             const Element element = Element::named(read->name);
-            return ir::Call::make(func(element.owner).function(), read->args, static_cast<int>(element.index));
+            return ir::Call::make(
+                func(element.owner).function(), read->args, static_cast<int>(element.index));
         }
         const auto *variable = node.as<ir::Variable>();
         if (variable == nullptr) {
@@ -101,8 +103,9 @@ void BuiltPipeline::define(const FuncSpec &spec) {
     // By way of Function, so that the name stays as it is however many cases have used it.
     Halide::Func &made = funcs_.emplace(spec.name, ir::Function(spec.name)).first->second;
     if (spec.external) {
-        made.define_extern("boundsmith_blend", {func(spec.external->source), spec.external->first, spec.external->last},
-                           Halide::Int(32), arguments);
+        made.define_extern(
+            "boundsmith_blend", {func(spec.external->source), spec.external->first, spec.external->last},
+            Halide::Int(32), arguments);
         return;
     }
     made(arguments) = Halide::Tuple(all_real(spec.values, {}));
@@ -137,7 +140,8 @@ Halide::Stage BuiltPipeline::stage(const std::string &word) const {
 
 Halide::LoopLevel BuiltPipeline::level(const Directive &directive) const {
     const StageName name = StageName::of(directive.words[0]);
-    return {func(name.handle), loop_named(directive.words[1]), directive.name == "compute_with" ? name.update + 1 : -1};
+    return {func(name.handle), loop_named(directive.words[1]),
+            directive.name == "compute_with" ? name.update + 1 : -1};
 }
 
 bool BuiltPipeline::apply_to_func(const Directive &directive) {
@@ -178,10 +182,14 @@ void BuiltPipeline::apply_to_stage(const Directive &directive) {
         on.reorder(order);
     };
     const auto specialize = [&] {
-        specializations_.emplace(words[2], on.specialize(real(index_variable(words[0])) < std::stoi(words[1])));
+        specializations_.emplace(
+            words[2], on.specialize(real(index_variable(words[0])) < std::stoi(words[1])));
     };
     const std::map<std::string_view, std::function<void()>> actions{
-        {"split", [&] { on.split(loop(0), loop(1), loop(2), std::stoi(words[3]), look_up(tail_strategies, words[4])); }},
+        {"split",
+         [&] {
+             on.split(loop(0), loop(1), loop(2), std::stoi(words[3]), look_up(tail_strategies, words[4]));
+         }},
         {"fuse", [&] { on.fuse(loop(0), loop(1), loop(2)); }},
         {"rename", [&] { on.rename(loop(0), loop(1)); }},
         {"reorder", reorder},
@@ -191,7 +199,8 @@ void BuiltPipeline::apply_to_stage(const Directive &directive) {
         {"gpu_blocks", [&] { on.gpu_blocks(loop(0)); }},
         {"gpu_threads", [&] { on.gpu_threads(loop(0)); }},
         {"compute_with", [&] { on.compute_with(level(directive)); }},
-        {"rfactor", [&] { funcs_.emplace(words[2], on.rfactor(Halide::RVar(loop(0).name()), Halide::Var(words[1]))); }},
+        {"rfactor",
+         [&] { funcs_.emplace(words[2], on.rfactor(Halide::RVar(loop(0).name()), Halide::Var(words[1]))); }},
         {"specialize", specialize}};
     actions.at(directive.name)();
 }

@@ -22,31 +22,51 @@ public:
     Outcome found;
 
     void check(const Expr &expr, Points points, Ends ends) {
-        if (found.is_finding() || points.empty() || expr.as<ir::Variable>() != nullptr || ir::is_const(expr)) {
+        if (found.is_finding() || points.empty() || expr.as<ir::Variable>() != nullptr ||
+            ir::is_const(expr)) {
             return;
         }
         ir::Scope<ir::Interval> scope;
         std::map<std::string, Expr> symbols;
         for (size_t i = 0; i < points.front().size(); i++) {
-            const std::string name = i < pure_names.size() ? pure_names.at(i) : domain_names.at(i - pure_names.size());
-            const auto [least, most] = std::minmax_element(
-                points.begin(), points.end(), [&](const auto &a, const auto &b) { return a.at(i) < b.at(i); });
+            const std::string name =
+                i < pure_names.size() ? pure_names.at(i) : domain_names.at(i - pure_names.size());
+            const auto [least, most] =
+                std::minmax_element(points.begin(), points.end(), [&](const auto &a, const auto &b) {
+                    return a.at(i) < b.at(i);
+                });
             symbols[name + ".min"] = least->at(i);
             symbols[name + ".max"] = most->at(i);
-            scope.push(name, ends == Ends::symbolic   ? ir::Interval(index_variable(name + ".min"), index_variable(name + ".max"))
-                             : ends == Ends::constant ? ir::Interval(least->at(i), most->at(i))
-                                                      : ir::Interval::everything());
+            scope.push(
+                name,
+                ends == Ends::symbolic
+                    ? ir::Interval(index_variable(name + ".min"), index_variable(name + ".max"))
+                : ends == Ends::constant
+                    ? ir::Interval(least->at(i), most->at(i))
+                    : ir::Interval::everything());
         }
         const Expr real = case_.strict_float ? ir::strictify_float(built_.real(expr)) : built_.real(expr);
         const ir::Interval claimed = ir::bounds_of_expr_in_scope(real, scope, values_);
-        const std::optional<Num> lo = claimed.has_lower_bound() ? value_of(claimed.min, symbols) : std::nullopt;
-        const std::optional<Num> hi = claimed.has_upper_bound() ? value_of(claimed.max, symbols) : std::nullopt;
-        if (lo || hi) {
-            reference_.evaluate(expr, points, [&](const Cell &cell) {
-                if (!found.is_finding() && (!cell.is_loose || judges_loose)) {
-                    found = escape_from(lo, hi, expr, cell.value);
-                }
-            });
+        const std::optional<Num> lo =
+            claimed.has_lower_bound() ? value_of(claimed.min, symbols) : std::nullopt;
+        const std::optional<Num> hi =
+            claimed.has_upper_bound() ? value_of(claimed.max, symbols) : std::nullopt;
+        const auto note_size = [&](const Num &value) {
+            const Num most = limits(from_halide(expr.type())).hi;
+            if (is_signed_magnitude(expr) && (value > most / 2 && value < most).is_true()) {
+                past_sign_bit_.insert(to_string(expr));
+            }
+        };
+        note_size(hi.value_or(0));
+        reference_.evaluate(expr, points, [&](const Cell &cell) {
+            note_size(cell.value);
+            if (!found.is_finding() && (!cell.is_loose || judges_loose)) {
+                found = escape_from(lo, hi, expr, cell.value);
+            }
+        });
+        const auto is_past = [&](const ir::Call &call) { return past_sign_bit_.contains(to_string(&call)); };
+        if (found.is_finding() && has_node<ir::Call>(expr, is_past)) {
+            found.assumption = assumptions::abs_of_ends.name;
         }
     }
 
@@ -56,7 +76,9 @@ private:
     std::optional<Num> value_of(const Expr &end, const std::map<std::string, Expr> &symbols) {
         std::optional<Num> value;
         try {
-            reference_.evaluate(ir::substitute(symbols, end), {{}}, [&](const Cell &cell) { value = cell.value; });
+            reference_.evaluate(ir::substitute(symbols, end), {{}}, [&](const Cell &cell) {
+                value = cell.value;
+            });
         } catch (const HasNoMeaning &) {
             return std::nullopt;
         }
@@ -78,12 +100,15 @@ private:
     const BuiltPipeline &built_;
     Reference &reference_;
     ir::FuncValueBounds values_;
+    // Each abs or absd that has broken the assumption abs-of-ends.
+    std::set<std::string> past_sign_bit_;
 };
 
 void check_value(ClaimChecker &checker, const FuncSpec &func, const Points &points) {
     for (size_t i = 0; i < func.values.size(); i++) {
         const Type type = from_halide(func.values[i].type());
-        checker.check(read_of(Element{func.name, i}.name(), type, pure_site(func.dimensions)), points, Ends::symbolic);
+        checker.check(
+            read_of(Element{func.name, i}.name(), type, pure_site(func.dimensions)), points, Ends::symbolic);
     }
 }
 
@@ -105,6 +130,11 @@ std::string operator_name(const Expr &expr) {
     return expr.as<ir::Let>() != nullptr ? "let" : "leaf";
 }
 
+bool is_signed_magnitude(const Expr &expr) {
+    const ir::Call *call = ir::Call::as_intrinsic(expr, {ir::Call::abs, ir::Call::absd});
+    return call != nullptr && from_halide(call->args[0].type()).overflow_is_undefined();
+}
+
 Outcome escape_from(const std::optional<Num> &lo, const std::optional<Num> &hi, const Expr &expr, const Num &value) {
     const bool is_below = lo && (value < *lo).is_true();
     if (!is_below && !(hi && (value > *hi).is_true())) {
@@ -112,14 +142,18 @@ Outcome escape_from(const std::optional<Num> &lo, const std::optional<Num> &hi, 
     }
     constexpr double rounding = 1e-5;
     const double passed = (is_below ? lo : hi).value().real();
-    const bool is_rounding = value.is_real() && !operator_name(expr).starts_with("strict_") &&
-                             std::abs(value.real() - passed) <= rounding * std::max(std::abs(passed), 1.0);
+    const bool is_rounding =
+        value.is_real() && !operator_name(expr).starts_with("strict_") &&
+        std::abs(value.real() - passed) <= rounding * std::max(std::abs(passed), 1.0);
     const std::string name = operator_name(expr);
     const Type type = from_halide(expr.type());
-    const bool passes_sign_bit = (name == "abs" || name == "absd") && type.is_unsigned() && type.bits >= 32 &&
-                                 children_of(expr)[0].type().is_int() && (value > limits(type.as_signed()).hi).is_true();
-    const std::string_view assumption = is_rounding ? assumptions::floats_as_reals.name
-                                        : passes_sign_bit ? assumptions::abs_of_ends.name : "";
+    const bool passes_sign_bit =
+        is_signed_magnitude(expr) && (value > limits(type.as_signed()).hi).is_true();
+    const std::string_view assumption =
+        is_rounding ? assumptions::floats_as_reals.name
+        : passes_sign_bit
+            ? assumptions::abs_of_ends.name
+            : "";
     return {Symptom::outside_interval, name,
             fmt::format("{} is {}, outside the claimed {}", to_string(expr), value.to_string(),
                         to_string(Counterexample::Bounds{lo, hi})),

@@ -15,7 +15,11 @@ Outcome check_every_part(const PipelineCase &pipeline, const BuiltPipeline &buil
 // As `prove` and `audit` name it.
 std::string operator_name(const Expr &expr);
 
-// An undefined end is a missing one.
-Outcome escape_from(const std::optional<Num> &lo, const std::optional<Num> &hi, const Expr &expr, const Num &value);
+// Whether it is an operation that the assumption abs-of-ends speaks of.
+bool is_signed_magnitude(const Expr &expr);
+
+// A failure, unless the value lies between the ends that there are.
+Outcome
+escape_from(const std::optional<Num> &lo, const std::optional<Num> &hi, const Expr &expr, const Num &value);
 
 } // namespace boundsmith::fuzz

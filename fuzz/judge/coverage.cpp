@@ -4,7 +4,8 @@ namespace boundsmith::fuzz {
 
 bool Coverage::decide(Cond condition, Site site) {
     const uint64_t key = reinterpret_cast<uint64_t>(site.file) << 16 | static_cast<uint64_t>(site.line);
-    guards_.try_emplace(key, Guard{site, {}, outermost_}).first->second.ways.at(condition.is_true() ? 1 : 0)++;
+    guards_.try_emplace(key, Guard{site, {}, outermost_})
+        .first->second.ways.at(condition.is_true() ? 1 : 0)++;
     return condition.is_true();
 }
 
@@ -23,7 +24,8 @@ void Coverage::take(Counts &counts, Owners &owners) {
     }
 }
 
-std::vector<std::string> unreached(const Counts &counts, bool with_rules, const std::set<std::string> &features) {
+std::vector<std::string>
+unreached(const Counts &counts, bool with_rules, const std::set<std::string> &features) {
     std::set<std::string> wanted;
     for (const Rule *rule : with_rules ? Rule::all() : std::vector<const Rule *>()) {
         wanted.insert("rule " + rule->name);

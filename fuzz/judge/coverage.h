@@ -24,11 +24,12 @@ public:
     End call(const EndRule &rule, const Signature &signature, std::span<const End> operands) override {
         return follow(rule, signature, operands);
     }
-    Interval call(const IntervalRule &rule, const Signature &signature, std::span<const Interval> operands) override {
+    Interval
+    call(const IntervalRule &rule, const Signature &signature, std::span<const Interval> operands) override {
         return follow(rule, signature, operands);
     }
-    void assume_defined(const Assumption & /*assumption*/, const Rule & /*rule*/, const Signature & /*signature*/,
-                        std::span<const End> /*operands*/) override {}
+    void assume_defined(const Assumption & /*assumption*/, const Rule & /*rule*/,
+                        const Signature & /*signature*/, std::span<const End> /*operands*/) override {}
     Expr stand_in(Type /*type*/, const Num & /*value*/) override { return {}; }
     Cond may_share_a_node(const End & /*a*/, const End & /*b*/) override { return false; }
 
@@ -40,9 +41,11 @@ private:
     };
 
     template <class Operand>
-    Operand follow(const RuleOn<Operand> &rule, const Signature &signature, std::span<const Operand> operands) {
+    Operand
+    follow(const RuleOn<Operand> &rule, const Signature &signature, std::span<const Operand> operands) {
         rules_[&rule]++;
-        const Halide::Internal::ScopedValue<const Rule *> outer(outermost_, outermost_ != nullptr ? outermost_ : &rule);
+        const Halide::Internal::ScopedValue<const Rule *> outer(
+            outermost_, outermost_ != nullptr ? outermost_ : &rule);
         return rule.run(signature, operands);
     }
 
@@ -52,6 +55,7 @@ private:
 };
 
 // What `counts` lacks: each rule and feature that is not in it, and the other way of each guard that is.
-std::vector<std::string> unreached(const Counts &counts, bool with_rules, const std::set<std::string> &features);
+std::vector<std::string>
+unreached(const Counts &counts, bool with_rules, const std::set<std::string> &features);
 
 } // namespace boundsmith::fuzz

@@ -50,11 +50,13 @@ inline std::string devices_of(const std::string &api) {
         opencl.call("clGetPlatformIDs", most, platforms.data(), &count);
         for (void *platform : platforms) {
             const bool has_any =
-                platform != nullptr && opencl.call("clGetDeviceIDs", platform, any_kind, most, devices.data(), &count);
+                platform != nullptr &&
+                opencl.call("clGetDeviceIDs", platform, any_kind, most, devices.data(), &count);
             for (uint32_t i = 0; has_any && i < count && i < most; i++) {
                 uint64_t kind = 0;
                 opencl.call("clGetDeviceInfo", devices.at(i), ask_kind, sizeof kind, &kind, nullptr);
-                opencl.call("clGetDeviceInfo", devices.at(i), ask_name, name.size() - 1, name.data(), nullptr);
+                opencl.call(
+                    "clGetDeviceInfo", devices.at(i), ask_name, name.size() - 1, name.data(), nullptr);
                 add(name.data(), (kind & cpu) != 0);
             }
         }
@@ -70,8 +72,9 @@ inline std::string devices_of(const std::string &api) {
         const Driver vulkan("libvulkan.so.1");
         void *instance = nullptr;
         count = most;
-        const bool has_any = vulkan.call("vkCreateInstance", request.data(), nullptr, &instance) &&
-                             vulkan.call("vkEnumeratePhysicalDevices", instance, &count, devices.data());
+        const bool has_any =
+            vulkan.call("vkCreateInstance", request.data(), nullptr, &instance) &&
+            vulkan.call("vkEnumeratePhysicalDevices", instance, &count, devices.data());
         for (uint32_t i = 0; has_any && i < count; i++) {
             vulkan.call("vkGetPhysicalDeviceProperties", devices.at(i), &about);
             add(about.name_and_the_rest.data(), about.kind == cpu);

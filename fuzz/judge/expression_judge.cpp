@@ -75,8 +75,10 @@ std::vector<Num> choices_for(const RangedVariable &variable, const Model &values
         }
     }
     std::sort(choices.begin(), choices.end(), [](const Num &a, const Num &b) { return (a < b).is_true(); });
-    choices.erase(std::unique(choices.begin(), choices.end(), [](const Num &a, const Num &b) { return (a == b).is_true(); }),
-                  choices.end());
+    choices.erase(
+        std::unique(
+            choices.begin(), choices.end(), [](const Num &a, const Num &b) { return (a == b).is_true(); }),
+        choices.end());
     std::swap(choices.back(), choices[std::min<size_t>(1, choices.size() - 1)]);
     return choices;
 }
@@ -89,7 +91,8 @@ public:
         set_values(tape_, tried.values);
         for (const RangedVariable &variable : tried.problem.variables) {
             if (tried.is_scoped(variable.name) && tape_.variables().contains(variable.name)) {
-                varied_.push_back({variable.name, tape_.variable(variable.name), choices_for(variable, tried.values)});
+                varied_.push_back(
+                    {variable.name, tape_.variable(variable.name), choices_for(variable, tried.values)});
                 combinations_ = std::min(combinations_ * varied_.back().choices.size(), most_points + 1);
             }
         }
@@ -97,7 +100,9 @@ public:
 
     Outcome judge() && {
         if (combinations_ > 0 && check()) {
-            for (size_t point = 0; combinations_ > 1 && point < std::min(combinations_, most_points) && !outcome_.is_finding(); point++) {
+            for (size_t point = 0;
+                 combinations_ > 1 && point < std::min(combinations_, most_points) && !outcome_.is_finding();
+                 point++) {
                 move_to(point);
                 check();
             }
@@ -105,7 +110,10 @@ public:
                 sweep_along(varied_[i]);
             }
         }
-        return outcome_.checks > 0 ? outcome_ : Outcome{Symptom::not_run, "it is undefined at its values, or they are outside their intervals"};
+        return outcome_.checks > 0
+                   ? outcome_
+                   : Outcome{Symptom::not_run,
+                             "it is undefined at its values, or they are outside their intervals"};
     }
 
 private:
@@ -132,7 +140,8 @@ private:
         const bool is_corner = !is_exhaustive && varied_.size() < 8 && point < size_t{1} << varied_.size();
         uint64_t digits = is_exhaustive || is_corner ? point : point * 0x9E3779B97F4A7C15 >> 8;
         for (const Varied &variable : varied_) {
-            const size_t base = is_corner ? std::min<size_t>(2, variable.choices.size()) : variable.choices.size();
+            const size_t base =
+                is_corner ? std::min<size_t>(2, variable.choices.size()) : variable.choices.size();
             tape_[variable.slot].value = variable.choices[digits % base];
             digits /= base;
         }
@@ -148,7 +157,9 @@ private:
         if ((over.hi - over.lo < variable.choices.size()).is_true() || !tape_.run()) {
             return;
         }
-        const Swept swept = sweep(tape_, variable.slot, over, result_, {lo_.value_or(limits(type).lo), hi_.value_or(limits(type).hi)});
+        const Swept swept =
+            sweep(tape_, variable.slot, over, result_,
+                  {lo_.value_or(limits(type).lo), hi_.value_or(limits(type).hi)});
         outcome_.checks += swept.checks;
         if (swept.escape) {
             tape_[variable.slot].value = *swept.escape;
@@ -178,7 +189,18 @@ Outcome judge_claim(ExpressionCase &tried, const ir::Interval &claimed) {
     }
     const std::optional<Num> lo = value_of(claimed.min, tried.values);
     const std::optional<Num> hi = value_of(claimed.max, tried.values);
-    return lo || hi ? PointChecker(tried, lo, hi).judge() : Outcome{Symptom::not_run, "no end is finite and defined"};
+    return lo || hi ? PointChecker(tried, lo, hi).judge()
+                    : Outcome{Symptom::not_run, "no end is finite and defined"};
+}
+
+bool has_end_past_sign_bit(const ExpressionCase &tried) {
+    const auto is_past = [&](const ExpressionCase &part) {
+        const std::optional<Num> end = is_signed_magnitude(part.problem.expr) ? value_of(claim_for(part).max, part.values) : std::nullopt;
+        const Range whole = limits(from_halide(part.problem.expr.type()));
+        return end && (*end > whole.hi / 2 && *end < whole.hi).is_true();
+    };
+    const std::vector<ExpressionCase> parts = parts_of(tried);
+    return is_past(tried) || std::any_of(parts.begin(), parts.end(), has_end_past_sign_bit);
 }
 
 void drop_unused_variables(ExpressionCase &tried) {
@@ -192,9 +214,12 @@ void drop_unused_variables(ExpressionCase &tried) {
             }
         }
     }
-    std::erase_if(tried.problem.variables, [&](const RangedVariable &one) { return !used.contains(one.name); });
+    std::erase_if(tried.problem.variables, [&](const RangedVariable &one) {
+        return !used.contains(one.name);
+    });
     for (RangedVariable &variable : tried.problem.variables) {
-        variable = tried.is_scoped(variable.name) ? variable : RangedVariable{variable.name, variable.type, {}, {}};
+        variable =
+            tried.is_scoped(variable.name) ? variable : RangedVariable{variable.name, variable.type, {}, {}};
     }
 }
 
@@ -232,11 +257,13 @@ std::optional<ExpressionCase> with_variable_for(const ExpressionCase &whole, con
         name[1]++;
     }
     const ir::Interval claimed = claim_for(part);
-    simpler.problem.variables.push_back({name, from_halide(operand.type()), claimed.has_lower_bound() ? claimed.min : Expr(),
-                                         claimed.has_upper_bound() ? claimed.max : Expr()});
+    simpler.problem.variables.push_back(
+        {name, from_halide(operand.type()), claimed.has_lower_bound() ? claimed.min : Expr(),
+         claimed.has_upper_bound() ? claimed.max : Expr()});
     simpler.scoped.push_back(name);
     simpler.values[name] = *value;
-    simpler.problem.expr = ir::graph_substitute(operand, ir::Variable::make(operand.type(), name), whole.problem.expr);
+    simpler.problem.expr =
+        ir::graph_substitute(operand, ir::Variable::make(operand.type(), name), whole.problem.expr);
     return simpler;
 }
 
@@ -244,8 +271,9 @@ void shrink_ends(ExpressionCase &tried, Outcome &outcome) {
     for (const std::string &name : std::vector(tried.scoped)) {
         for (const auto which : {&RangedVariable::lo, &RangedVariable::hi}) {
             const ExpressionCase before = tried;
-            const auto variable = std::find_if(before.problem.variables.begin(), before.problem.variables.end(),
-                                               [&](const RangedVariable &one) { return one.name == name; });
+            const auto variable = std::find_if(
+                before.problem.variables.begin(), before.problem.variables.end(),
+                [&](const RangedVariable &one) { return one.name == name; });
             std::optional<Num> end = value_of((*variable).*which, before.values);
             if (!end) {
                 continue;
@@ -255,8 +283,8 @@ void shrink_ends(ExpressionCase &tried, Outcome &outcome) {
                     return false;
                 }
                 ExpressionCase changed = before;
-                changed.problem.variables[static_cast<size_t>(variable - before.problem.variables.begin())].*which =
-                    make_literal(variable->type, *end);
+                changed.problem.variables[static_cast<size_t>(variable - before.problem.variables.begin())].*
+                    which = make_literal(variable->type, *end);
                 changed.values[name] = (which == &RangedVariable::lo ? max : min)(changed.values[name], *end);
                 return adopt(changed, tried, outcome);
             };
@@ -278,12 +306,18 @@ Outcome judge_expression(ExpressionCase &tried) {
         failure.symptom = failure.is_finding() ? failure.symptom : Symptom::internal_error;
         return failure;
     }
-    return judge_claim(tried, claimed);
+    Outcome outcome = judge_claim(tried, claimed);
+    if (outcome.symptom == Symptom::outside_interval && has_end_past_sign_bit(tried)) {
+        outcome.assumption = assumptions::abs_of_ends.name;
+    }
+    return outcome;
 }
 
 std::vector<ExpressionCase> parts_of(const ExpressionCase &whole) {
     std::vector<Expr> pending = children_of(whole.problem.expr);
     if (const auto *let = whole.problem.expr.as<ir::Let>()) {
+        // The body stands alone only if the let hides a variable.
+        pending.resize(whole.values.contains(let->name) ? 2 : 1);
         pending.push_back(ir::substitute(let->name, let->value, let->body));
     }
     std::vector<ExpressionCase> parts;

@@ -76,14 +76,17 @@ inline uint64_t input_bits(halide_type_t type, uint64_t seed, size_t input, cons
     hash = (hash ^ (hash >> 32)) * 0xD6E8FEB86659FD93;
     const uint64_t choice = hash >> 40;
     if (type.code == halide_type_float) {
-        const double wide = (choice % 2 == 0 ? static_cast<double>(choice % 49) - 24 : static_cast<double>(choice % 2401) - 1200) / 4;
+        const double wide =
+            (choice % 2 == 0 ? static_cast<double>(choice % 49) - 24
+                             : static_cast<double>(choice % 2401) - 1200) /
+            4;
         const auto narrow = static_cast<float>(wide);
         uint64_t bits = 0;
         type.bits == 32 ? std::memcpy(&bits, &narrow, sizeof narrow) : std::memcpy(&bits, &wide, sizeof wide);
         return bits;
     }
-    const std::array<uint64_t, 4> kinds{choice % 11, choice % 9 - 4, (uint64_t{1} << (type.bits - 1)) + choice % 3 - 1,
-                                        hash ^ (hash >> 31)};
+    const std::array<uint64_t, 4> kinds{
+        choice % 11, choice % 9 - 4, (uint64_t{1} << (type.bits - 1)) + choice % 3 - 1, hash ^ (hash >> 31)};
     return kinds.at(hash >> 62) & (UINT64_MAX >> (64 - type.bits));
 }
 
@@ -112,7 +115,8 @@ public:
         Block &block = unused(size + alignment + margin);
         block.name = name;
         block.size = size;
-        block.data = guards_start_ ? block.base : block.base + (block.capacity - size) / alignment * alignment;
+        block.data =
+            guards_start_ ? block.base : block.base + (block.capacity - size) / alignment * alignment;
         std::fill(block.first(), block.last(), poison_);
         return block.data;
     }
@@ -132,7 +136,8 @@ public:
 
     std::string describe(const uint8_t *address) const {
         for (const Block &block : blocks_) {
-            if (block.data != nullptr && address >= block.base - guard && address < block.base + block.capacity + guard) {
+            if (block.data != nullptr && address >= block.base - guard &&
+                address < block.base + block.capacity + guard) {
                 return "an access at byte " + std::to_string(address - block.data) + " of " + block.name +
                        ", which has " + std::to_string(block.size);
             }
@@ -221,8 +226,9 @@ inline void for_each_site(const Region &region, const std::function<void(const S
 inline std::string text_of(halide_type_t type, uint64_t bits) {
     if (type.code != halide_type_float) {
         const int unused = 64 - type.bits;
-        return type.code == halide_type_int ? std::to_string(static_cast<int64_t>(bits << unused) >> unused)
-                                            : std::to_string(bits);
+        return type.code == halide_type_int
+                   ? std::to_string(static_cast<int64_t>(bits << unused) >> unused)
+                   : std::to_string(bits);
     }
     float narrow = 0;
     double wide = 0;
@@ -284,9 +290,10 @@ public:
     }
 
     bool holds(const Site &site) const {
-        return std::equal(shape_.begin(), shape_.end(), site.begin(), [](const halide_dimension_t &side, int at) {
-            return at >= side.min && at - side.min < side.extent;
-        });
+        return std::equal(
+            shape_.begin(), shape_.end(), site.begin(), [](const halide_dimension_t &side, int at) {
+                return at >= side.min && at - side.min < side.extent;
+            });
     }
 
     uint64_t at(const Site &site) const {
@@ -303,7 +310,8 @@ private:
 
 class Attempt {
 public:
-    Attempt(const Pipeline &pipeline, const Trial &trial) : pipeline_(pipeline), trial_(trial), params_(trial.params) {
+    Attempt(const Pipeline &pipeline, const Trial &trial)
+        : pipeline_(pipeline), trial_(trial), params_(trial.params) {
         memory.start(trial.seed, pipeline.alignment);
         last_error.clear();
         for (const Input &input : trial.inputs) {
@@ -414,13 +422,15 @@ private:
                 if (!outputs_[i].holds(site)) {
                     result = {Verdict::rejected, "The bounds query moved the output"};
                 } else if (const uint64_t got = outputs_[i].at(site);
-                           right && got != *right && text_of(output.type, got) != text_of(output.type, *right)) {
+                           right && got != *right &&
+                           text_of(output.type, got) != text_of(output.type, *right)) {
                     std::string where = std::to_string(site[0]);
                     for (size_t axis = 1; axis < trial_.region.size(); axis++) {
                         where += ", " + std::to_string(site.at(axis));
                     }
-                    result = {Verdict::wrong_value, "output " + std::to_string(i) + " at (" + where + ") is " +
-                                                        text_of(output.type, got) + ", not " + text_of(output.type, *right)};
+                    result = {Verdict::wrong_value,
+                              "output " + std::to_string(i) + " at (" + where + ") is " +
+                                  text_of(output.type, got) + ", not " + text_of(output.type, *right)};
                 }
             });
         }
@@ -443,7 +453,8 @@ inline Result run(const Pipeline &pipeline, const Trial &trial) {
     }
     const Result fresh = Attempt(pipeline, trial).run(false);
     return fresh.verdict == Verdict::passed && result.verdict != Verdict::rejected
-               ? Result{Verdict::needs_host_copy, "only with an input that is newer on the device: " + result.detail}
+               ? Result{Verdict::needs_host_copy,
+                        "only with an input that is newer on the device: " + result.detail}
                : fresh;
 }
 
@@ -459,6 +470,9 @@ extern "C" inline int boundsmith_blend(halide_buffer_t *source, int first, int l
     }
     if (source->is_bounds_query() || out->is_bounds_query()) {
         return 0;
+    }
+    if (source->device_dirty()) {
+        source->device_interface->copy_to_host(nullptr, source);
     }
     harness::Region region(static_cast<size_t>(out->dimensions));
     for (size_t i = 0; i < region.size(); i++) {

@@ -22,8 +22,17 @@ enum class Symptom : uint8_t {
 };
 
 inline std::string name_of(Symptom symptom) {
-    constexpr std::array names{"passed", "not compiled", "not run", "wrong value", "value outside its interval",
-                               "stray access", "refused unless inlined", "internal error", "crash", "hang"};
+    constexpr std::array names{
+        "passed",
+        "not compiled",
+        "not run",
+        "wrong value",
+        "value outside its interval",
+        "stray access",
+        "refused unless inlined",
+        "internal error",
+        "crash",
+        "hang"};
     return names.at(static_cast<size_t>(symptom));
 }
 
@@ -41,7 +50,9 @@ struct Outcome {
 
     bool is_finding() const { return symptom > Symptom::not_run; }
     // Which of these two a stray read shows as is a matter of luck.
-    bool is_miscomputed() const { return symptom == Symptom::wrong_value || symptom == Symptom::stray_access; }
+    bool is_miscomputed() const {
+        return symptom == Symptom::wrong_value || symptom == Symptom::stray_access;
+    }
 };
 
 // A message's first line, with # for each number and each name that has one.

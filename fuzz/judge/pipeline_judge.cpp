@@ -16,14 +16,14 @@ Outcome judge_refusal(const PipelineCase &pipeline, const Halide::Target &target
     std::set<std::string> inlined = stored_index_funcs(pipeline);
     std::erase_if(inlined, [&](const std::string &name) {
         const FuncSpec *func = pipeline.func(name);
-        return !func->updates.empty() || func->external ||
-               headline.find(" " + name) != std::string::npos;
+        return !func->updates.empty() || func->external || headline.find(" " + name) != std::string::npos;
     });
     if (inlined.empty()) {
         return refusal;
     }
     try {
-        const PipelineCase other = without(pipeline, [&](const Directive &directive) { return inlined.contains(directive.stage); });
+        const PipelineCase other =
+            without(pipeline, [&](const Directive &directive) { return inlined.contains(directive.stage); });
         BuiltPipeline(other).lower("inlined", target);
         refusal.symptom = Symptom::refused_unless_inlined;
         return refusal;
@@ -39,7 +39,8 @@ Outcome run_all(const PipelineCase &pipeline, const harness::Pipeline &compiled)
         try {
             add_result(outcome, i, harness::run(compiled, reference.trial_of(pipeline.runs[i])));
             if (outcome.checks == 1 && !outcome.is_finding()) {
-                if (Outcome claims = check_func_values(pipeline, BuiltPipeline(pipeline), reference); claims.is_finding()) {
+                if (Outcome claims = check_func_values(pipeline, BuiltPipeline(pipeline), reference);
+                    claims.is_finding()) {
                     claims.run = i;
                     claims.checks = 1;
                     return claims;
@@ -63,8 +64,10 @@ public:
         for (size_t i = 0; i < pipelines_.size(); i++) {
             announce_(Phase::lowering, i);
             try {
-                const Halide::Module module = BuiltPipeline(pipelines_[i]).lower("pipeline" + std::to_string(i), target);
-                groups[target.has_gpu_feature() ? i : size_t{pipelines_[i].strict_float}].push_back({i, module});
+                const Halide::Module module =
+                    BuiltPipeline(pipelines_[i]).lower("pipeline" + std::to_string(i), target);
+                groups[target.has_gpu_feature() ? i : size_t{pipelines_[i].strict_float}].push_back(
+                    {i, module});
             } catch (...) {
                 outcomes_[i] = judge_refusal(pipelines_[i], target, outcome_of_exception());
             }
@@ -83,7 +86,8 @@ private:
 
     void compile_and_run(std::span<const Lowered> group) {
         std::vector<Halide::Module> modules;
-        std::transform(group.begin(), group.end(), std::back_inserter(modules), std::mem_fn(&Lowered::module));
+        std::transform(
+            group.begin(), group.end(), std::back_inserter(modules), std::mem_fn(&Lowered::module));
         announce_(Phase::compiling, group.front().which);
         std::optional<Batch> batch;
         try {
@@ -123,15 +127,18 @@ void add_result(Outcome &outcome, size_t run, const harness::Result &result) {
         }
         return;
     }
-    const Symptom symptom = result.verdict == Verdict::passed        ? Symptom::none
-                            : result.verdict == Verdict::wrong_value ? Symptom::wrong_value
-                                                                     : Symptom::stray_access;
-    const std::string assumption(result.verdict == Verdict::needs_host_copy ? assumptions::valid_host_copy.name : "");
+    const Symptom symptom =
+        result.verdict == Verdict::passed ? Symptom::none
+        : result.verdict == Verdict::wrong_value
+            ? Symptom::wrong_value
+            : Symptom::stray_access;
+    const std::string assumption(
+        result.verdict == Verdict::needs_host_copy ? assumptions::valid_host_copy.name : "");
     outcome = {symptom, "", result.detail, assumption, run, outcome.checks + 1};
 }
 
-std::vector<Outcome> judge_pipelines(
-    const std::vector<PipelineCase> &pipelines, const Halide::Target &target, bool quick, const Announce &announce) {
+std::vector<Outcome> judge_pipelines(const std::vector<PipelineCase> &pipelines, const Halide::Target &target,
+                                     bool quick, const Announce &announce) {
     return Judge(pipelines, quick, announce).judge(target.with_feature(Halide::Target::JIT));
 }
 

@@ -11,8 +11,8 @@ enum class Phase : uint8_t { starting, generating, bounding, lowering, compiling
 // Told what is about to be done, and to which case, so that a crash or a hang can be placed.
 using Announce = std::function<void(Phase, size_t which)>;
 
-std::vector<Outcome> judge_pipelines(
-    const std::vector<PipelineCase> &pipelines, const Halide::Target &target, bool quick, const Announce &announce);
+std::vector<Outcome> judge_pipelines(const std::vector<PipelineCase> &pipelines, const Halide::Target &target,
+                                     bool quick, const Announce &announce);
 
 // Adds one run's result to the outcome of its pipeline, which starts as not run.
 void add_result(Outcome &outcome, size_t run, const harness::Result &result);

@@ -28,7 +28,9 @@ std::optional<int> brought_inside(int at, Span span, const std::string &boundary
         const int period = std::max(2 * span.extent - 2, 1);
         offset = std::min(modulo(period), period - modulo(period));
     }
-    return offset >= 0 && offset < span.extent ? std::optional(span.min + static_cast<int>(offset)) : std::nullopt;
+    return offset >= 0 && offset < span.extent
+               ? std::optional(span.min + static_cast<int>(offset))
+               : std::nullopt;
 }
 
 harness::Region converted(const Region &region) {
@@ -53,12 +55,14 @@ Reference::Reference(const PipelineCase &pipeline) : pipeline_(pipeline) {
                 limits.insert(limits.end(), {loop.min, loop.extent});
             }
             stage.domain = compile(limits, nullptr, 0);
-            stage.where = compile({update.where.defined() ? update.where : Halide::Internal::const_true()}, &func, now);
+            stage.where =
+                compile({update.where.defined() ? update.where : Halide::Internal::const_true()}, &func, now);
             std::vector<Expr> body = update.values;
             body.insert(body.end(), update.site.begin(), update.site.end());
             stage.body = compile(body, &func, now);
             for (size_t i = 0; i < func.dimensions; i++) {
-                stage.is_pure.at(i) = Halide::Internal::equal(update.site[i], index_variable(pure_names.at(i)));
+                stage.is_pure.at(i) =
+                    Halide::Internal::equal(update.site[i], index_variable(pure_names.at(i)));
             }
         }
     }
@@ -134,7 +138,9 @@ Cell Reference::input_at(size_t input, Site site) const {
 }
 
 const Reference::Tuple &Reference::value_at(size_t func, size_t stage, const Site &site) {
-    if (std::any_of(site.begin(), site.end(), [](int at) { return at < -farthest_site || at > farthest_site; })) {
+    if (std::any_of(site.begin(), site.end(), [](int at) {
+            return at < -farthest_site || at > farthest_site;
+        })) {
         throw Unjudgeable("it reads too far from the origin");
     }
     Stage &now = funcs_[func].stages[stage];
@@ -205,7 +211,8 @@ harness::Trial Reference::trial_of(const Run &run) {
     }
     harness::Trial trial{{}, {}, {}, converted(run.region), run.seed, run.stale};
     for (const InputSpec &input : pipeline_.inputs) {
-        trial.inputs.push_back({input.name, to_halide(input.type), input.dimensions, converted(input.region)});
+        trial.inputs.push_back(
+            {input.name, to_halide(input.type), input.dimensions, converted(input.region)});
     }
     for (const ParamSpec &param : pipeline_.params) {
         trial.params.push_back(to_bits(param.type, run.params.at(param.name)));
@@ -216,7 +223,8 @@ harness::Trial Reference::trial_of(const Run &run) {
         harness::Output &output = trial.outputs.emplace_back(to_halide(type));
         harness::for_each_site(trial.region, [&](const Site &site) {
             const Cell &cell = value_at(funcs_.size() - 1, last.updates.size(), site)[i];
-            output.expected.push_back(cell.is_loose ? std::nullopt : std::optional(to_bits(type, cell.value)));
+            output.expected.push_back(
+                cell.is_loose ? std::nullopt : std::optional(to_bits(type, cell.value)));
         });
     }
     for (harness::Output &output : is_all_loose_ ? trial.outputs : std::span<harness::Output>()) {
@@ -225,8 +233,8 @@ harness::Trial Reference::trial_of(const Run &run) {
     return trial;
 }
 
-void Reference::evaluate(
-    const Expr &expr, const std::vector<Point> &points, const std::function<void(const Cell &)> &visit) {
+void Reference::evaluate(const Expr &expr, const std::vector<Point> &points,
+                         const std::function<void(const Cell &)> &visit) {
     Program program = compile({expr}, nullptr, 0);
     set_params(program);
     for (const Point &point : points) {

@@ -28,9 +28,12 @@ public:
     harness::Trial trial_of(const Run &run);
 
     // Some of the points at which a stage was evaluated. Stage 0 is the pure definition.
-    const std::vector<Point> &points_of(size_t func, size_t stage) const { return funcs_[func].stages[stage].points; }
+    const std::vector<Point> &points_of(size_t func, size_t stage) const {
+        return funcs_[func].stages[stage].points;
+    }
     // Calls `visit` with the value of a Func's expression at each point where it has one.
-    void evaluate(const Expr &expr, const std::vector<Point> &points, const std::function<void(const Cell &)> &visit);
+    void evaluate(const Expr &expr, const std::vector<Point> &points,
+                  const std::function<void(const Cell &)> &visit);
 
 private:
     using Tuple = std::vector<Cell>;

@@ -113,8 +113,10 @@ struct Pass {
         const bool must_fit = kernel.excess == Excess::as_the_type_does && !type.wraps();
         for (size_t i = 0; i < rows; i++) {
             Int &value = (*result)[i];
-            const Int held = kernel.excess == Excess::saturates ? std::clamp(value, least, most)
-                                                                : ((value - least) & (most - least)) + least;
+            const Int held =
+                kernel.excess == Excess::saturates
+                    ? std::clamp(value, least, most)
+                    : ((value - least) & (most - least)) + least;
             is_defined[i] = is_defined[i] && (!must_fit || held == value);
             value = held;
         }
@@ -125,9 +127,12 @@ const Kernel *kernel_for(const Tape::Step &step) {
     const auto found = step.op == nullptr ? kernels().end() : kernels().find(step.op->definition.name);
     const auto operands = step.signature.operands();
     const Type type = step.signature.result;
-    const bool suits = found != kernels().end() && type.is_integer() &&
-                       std::all_of(operands.begin(), operands.end(), std::mem_fn(&Type::is_integer));
-    return suits && !(type.is_bool() && found->second.excess != Excess::impossible) ? &found->second : nullptr;
+    const bool suits =
+        found != kernels().end() && type.is_integer() &&
+        std::all_of(operands.begin(), operands.end(), std::mem_fn(&Type::is_integer));
+    return suits && !(type.is_bool() && found->second.excess != Excess::impossible)
+               ? &found->second
+               : nullptr;
 }
 
 } // namespace
@@ -138,7 +143,9 @@ Swept sweep(Tape &tape, Tape::Slot variable, const Range &over, Tape::Slot resul
     std::vector<Pass> passes;
     for (const Tape::Step &step : tape.steps()) {
         const auto operands = std::span(step.operands).first(step.signature.arity());
-        if (std::none_of(operands.begin(), operands.end(), [&](Tape::Slot slot) { return moving.contains(slot); })) {
+        if (std::none_of(operands.begin(), operands.end(), [&](Tape::Slot slot) {
+                return moving.contains(slot);
+            })) {
             continue;
         }
         const Kernel *kernel = kernel_for(step);
@@ -176,7 +183,8 @@ Swept sweep(Tape &tape, Tape::Slot variable, const Range &over, Tape::Slot resul
         for (size_t i = 0; i < rows; i++) {
             swept.checks += is_defined[i] ? 1U : 0U;
             if (is_defined[i] && (results[i] < least || results[i] > most)) {
-                swept.escape = values[i] < 0 ? Num(static_cast<int64_t>(values[i])) : Num(static_cast<uint64_t>(values[i]));
+                swept.escape = values[i] < 0 ? Num(static_cast<int64_t>(values[i]))
+                                             : Num(static_cast<uint64_t>(values[i]));
                 return swept;
             }
         }

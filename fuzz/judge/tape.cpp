@@ -13,7 +13,8 @@ namespace ir = Halide::Internal;
 // Division is not among them, since a GPU need not round it correctly.
 bool is_exact_when_strict(const Operator &op) {
     static const std::set<std::string> exact{
-        "add", "sub", "mul", "min", "max", "abs", "absd", "cast", "select", "floor", "ceil", "round", "trunc"};
+        "add",  "sub",    "mul",   "min",  "max",   "abs",  "absd",
+        "cast", "select", "floor", "ceil", "round", "trunc"};
     return exact.contains(op.definition.name);
 }
 
@@ -33,7 +34,8 @@ Tape::Slot Tape::variable(const std::string &name) {
     return found != variables_.end() ? found->second : variables_[name] = constant(0);
 }
 
-Tape::Slot Tape::step(const Operator &op, const Signature &signature, std::array<Slot, Signature::max_operands> operands) {
+Tape::Slot Tape::step(const Operator &op, const Signature &signature,
+                      std::array<Slot, Signature::max_operands> operands) {
     const bool is_inexact = signature.result.is_float() && !(strict_float_ && is_exact_when_strict(op));
     return steps_.emplace_back(&op, signature, operands, constant(0), is_inexact).result;
 }
@@ -82,7 +84,8 @@ Tape::Lanes Tape::compile_call(const ir::Call &call) {
         return lanes(*value);
     }
     if (readers_ && (call.call_type == ir::Call::Halide || call.call_type == ir::Call::Image)) {
-        Step read{nullptr, {type, {}}, {}, 0, false, readers_(call.name, static_cast<size_t>(call.value_index))};
+        Step read{
+            nullptr, {type, {}}, {}, 0, false, readers_(call.name, static_cast<size_t>(call.value_index))};
         for (size_t i = 0; i < call.args.size(); i++) {
             read.operands.at(i) = add(call.args[i]);
             read.signature.push_back(types::int32);
@@ -96,7 +99,8 @@ Tape::Lanes Tape::compile_call(const ir::Call &call) {
     const Type index = from_halide(call.args[0].type());
     Slot result = add(call.args.back());
     for (size_t i = call.args.size() - 1; i-- > 1;) {
-        const Slot is_hit = step(ops::eq, {types::boolean, {index, index}}, {add(call.args[0]), constant(i - 1)});
+        const Slot is_hit =
+            step(ops::eq, {types::boolean, {index, index}}, {add(call.args[0]), constant(i - 1)});
         result = step(ops::mux, {type, {types::boolean, type, type}}, {is_hit, add(call.args[i]), result});
     }
     return {result};
@@ -122,8 +126,8 @@ Tape::Lanes Tape::compile_vector(const Expr &expr) {
             const size_t group = all.size() / results.size();
             results[lane] = all.at(lane * group);
             for (size_t i = 1; i < group; i++) {
-                results[lane] =
-                    step(ops::reduction_step(reduce->op), {type, {type, type}}, {results[lane], all.at(lane * group + i)});
+                results[lane] = step(ops::reduction_step(reduce->op), {type, {type, type}},
+                                     {results[lane], all.at(lane * group + i)});
             }
         } else {
             has_no_meaning(expr);
@@ -152,8 +156,9 @@ bool Tape::run() {
             continue;
         }
         const Meaning meaning = next.op->definition.meaning(next.signature, {values.data(), arity});
-        const bool is_finite = !next.signature.result.is_float() ||
-                               std::abs(meaning.value.real()) <= limits(next.signature.result).hi.real();
+        const bool is_finite =
+            !next.signature.result.is_float() ||
+            std::abs(meaning.value.real()) <= limits(next.signature.result).hi.real();
         if (!meaning.defined.is_true() || !is_finite) {
             return false;
         }

@@ -47,7 +47,8 @@ private:
     using Lanes = std::vector<Slot>;
 
     Slot constant(const Num &value);
-    Slot step(const Operator &op, const Signature &signature, std::array<Slot, Signature::max_operands> operands);
+    Slot
+    step(const Operator &op, const Signature &signature, std::array<Slot, Signature::max_operands> operands);
     Lanes lanes(const Expr &expr);
     Lanes compile(const Expr &expr);
     Lanes compile_call(const Halide::Internal::Call &call);

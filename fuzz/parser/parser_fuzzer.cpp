@@ -1,5 +1,5 @@
 // libFuzzer entry point: any bytes must parse and round-trip, or fail with a ParseError.
-#include "fuzz/parser_fault.h"
+#include "fuzz/parser/parser_fault.h"
 
 #include <cstdint>
 #include <cstdlib>

@@ -1,4 +1,4 @@
-#include "fuzz/printable_exprs.h"
+#include "fuzz/parser/printable_exprs.h"
 
 #include "src/parser/parser.h"
 

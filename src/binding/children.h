@@ -83,6 +83,14 @@ void for_each_child(const Expr &expr, Visit visit) {
     }
 }
 
+// Searches as a tree.
+template <class Node, class Test>
+bool has_node(const Expr &expr, const Test &test) {
+    bool found = expr.as<Node>() != nullptr && test(*expr.as<Node>());
+    for_each_child(expr, [&](const Expr &child) { found = found || has_node<Node>(child, test); });
+    return found;
+}
+
 std::vector<Expr> children_of(const Expr &expr);
 
 // Counts as a tree, and stops at the limit.

@@ -16,22 +16,23 @@ namespace {
 std::atomic<bool> is_interrupted = false;
 
 fuzz::Plan plan_of(const CommonArguments &common, const FuzzArguments &arguments) {
-    fuzz::Plan plan{.folder = arguments.folder,
-                    .seed = arguments.seed,
-                    .engine = arguments.engine.engine,
-                    .kinds = arguments.only,
-                    .policy = prepare_workers(arguments.engine),
-                    .seconds = arguments.seconds,
-                    .cases = arguments.cases,
-                    .jobs = common.jobs,
-                    .fail_fast = arguments.fail_fast,
-.shrinks = !arguments.no_shrink,
-                    .workers = {arguments.target, arguments.optimize, std::chrono::seconds(arguments.timeout)}};
+    fuzz::Plan plan{
+        .folder = arguments.folder,
+        .seed = arguments.seed,
+        .engine = arguments.engine.engine,
+        .kinds = arguments.only,
+        .policy = prepare_workers(arguments.engine),
+        .seconds = arguments.seconds,
+        .cases = arguments.cases,
+        .jobs = common.jobs,
+        .fail_fast = arguments.fail_fast,
+        .shrinks = !arguments.no_shrink,
+        .workers = {arguments.target, arguments.optimize, std::chrono::seconds(arguments.timeout)}};
     std::istringstream shard(arguments.shard);
     char slash = 0;
     constexpr uint64_t most_shards = 1'000'000;
-    if (!(shard >> plan.shard >> slash >> plan.shards) || !shard.eof() || slash != '/' || plan.shard >= plan.shards ||
-        plan.shards > most_shards) {
+    if (!(shard >> plan.shard >> slash >> plan.shards) || !shard.eof() || slash != '/' ||
+        plan.shard >= plan.shards || plan.shards > most_shards) {
         throw BadInput("--shard takes I/N, with I from 0 to N - 1 and N at most a million");
     }
     return plan;
@@ -67,8 +68,9 @@ ExitCode report(const std::filesystem::path &folder, const fuzz::Store &store, b
 }
 
 [[noreturn]] void cannot_keep(const std::filesystem::path &folder, const SQLite::Exception &error) {
-    throw BadInput(fmt::format("cannot write to {}: {}. What it holds is safe, and the same command goes on from there.",
-                               fuzz::Store::file_in(folder).string(), error.what()));
+    throw BadInput(fmt::format(
+        "cannot write to {}: {}. What it holds is safe, and the same command goes on from there.",
+        fuzz::Store::file_in(folder).string(), error.what()));
 }
 
 } // namespace
@@ -105,7 +107,8 @@ ExitCode run_fuzz_export(const CommonArguments &common, const FuzzArguments &arg
     plan.cases = plan.cases.value_or(200);
     plan.workers.optimize = true;
     const size_t compiled = fuzz::export_bundle(plan);
-    fmt::print("{} of {} compiled for {}.\nCopy {} to the machine and run the program `check` in it. Then bring it back, and "
+    fmt::print("{} of {} compiled for {}.\nCopy {} to the machine and run the program `check` in it. Then "
+               "bring it back, and "
                "give it to `boundsmith fuzz merge`.\n",
                compiled, counted(*plan.cases, "pipeline"), plan.workers.target, plan.folder.string());
     return exit_code(false, compiled == 0);

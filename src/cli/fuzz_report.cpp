@@ -40,8 +40,9 @@ double percent_run(const Counts &counts) {
 std::vector<std::string> unreached_in(const Counts &counts) {
     const Counts devices = under(counts, "device ");
     const bool with_gpu = devices.size() > under(devices, "host: ").size();
-    return fuzz::unreached(counts, !under(counts, "rule ").empty(),
-                           count_of(counts, "pipelines") > 0 ? fuzz::all_features(with_gpu) : std::set<std::string>());
+    return fuzz::unreached(
+        counts, !under(counts, "rule ").empty(),
+        count_of(counts, "pipelines") > 0 ? fuzz::all_features(with_gpu) : std::set<std::string>());
 }
 
 size_t funcs_in(const fuzz::Finding &finding) {
@@ -54,49 +55,52 @@ uint64_t hits_of(const fuzz::Finding &finding, const Counts &counts) {
     return std::max<uint64_t>(count_of(counts, "hits " + finding.cause.id()), 1);
 }
 
-Json campaign_json(const std::filesystem::path &folder, const Counts &counts, const std::vector<fuzz::StoredFinding> &findings) {
+Json campaign_json(const std::filesystem::path &folder, const Counts &counts,
+                   const std::vector<fuzz::StoredFinding> &findings) {
     Json found = Json::array();
     for (const auto &[finding, seconds] : findings) {
         const std::string stem = fuzz::path_of(folder, finding);
-        found.push_back({{"cause", finding.cause.id()},
-                         {"owner", finding.cause.owner},
-                         {"kind", funcs_in(finding) > 0 ? "pipeline" : "expression"},
-                         {"symptom", name_of(finding.outcome.symptom)},
-                         {"detail", finding.outcome.detail},
-                         {"engine", finding.file.engine},
-                         {"target", finding.file.target},
-                         {"funcs", funcs_in(finding)},
-                         {"hits", hits_of(finding, counts)},
-                         {"first_seconds", seconds},
-                         {"shrunk", finding.is_shrunk},
-                         {"confirmed", finding.is_confirmed},
-                         {"case", stem + ".json"},
-                         {"program", stem + ".cpp"}});
+        found.push_back(
+            {{"cause", finding.cause.id()},
+             {"owner", finding.cause.owner},
+             {"kind", funcs_in(finding) > 0 ? "pipeline" : "expression"},
+             {"symptom", name_of(finding.outcome.symptom)},
+             {"detail", finding.outcome.detail},
+             {"engine", finding.file.engine},
+             {"target", finding.file.target},
+             {"funcs", funcs_in(finding)},
+             {"hits", hits_of(finding, counts)},
+             {"first_seconds", seconds},
+             {"shrunk", finding.is_shrunk},
+             {"confirmed", finding.is_confirmed},
+             {"case", stem + ".json"},
+             {"program", stem + ".cpp"}});
     }
     Json devices = Json::array();
     for (const auto &[name, count] : under(counts, "device ")) {
         devices.push_back(name);
     }
-    return {{"format", 1},
-            {"halide", halide_version()},
-            {"devices", devices},
-            {"seconds", static_cast<double>(count_of(counts, "milliseconds")) / 1000},
-            {"cases", count_of(counts, "cases")},
-            {"expressions",
-             {{"generated", count_of(counts, "expressions")},
-              {"checked", count_of(counts, "expressions checked")},
-              {"checks", count_of(counts, "expression checks")}}},
-            {"pipelines",
-             {{"generated", count_of(counts, "pipelines")},
-              {"run", count_of(counts, "pipelines run")},
-              {"runs", count_of(counts, "runs")},
-              {"not_run", under(counts, "reason ")}}},
-            {"coverage",
-             {{"rules", under(counts, "rule ")},
-              {"paths", under(counts, "path ")},
-              {"features", under(counts, "feature ")},
-              {"unreached", unreached_in(counts)}}},
-            {"findings", found}};
+    return {
+        {"format", 1},
+        {"halide", halide_version()},
+        {"devices", devices},
+        {"seconds", static_cast<double>(count_of(counts, "milliseconds")) / 1000},
+        {"cases", count_of(counts, "cases")},
+        {"expressions",
+         {{"generated", count_of(counts, "expressions")},
+          {"checked", count_of(counts, "expressions checked")},
+          {"checks", count_of(counts, "expression checks")}}},
+        {"pipelines",
+         {{"generated", count_of(counts, "pipelines")},
+          {"run", count_of(counts, "pipelines run")},
+          {"runs", count_of(counts, "runs")},
+          {"not_run", under(counts, "reason ")}}},
+        {"coverage",
+         {{"rules", under(counts, "rule ")},
+          {"paths", under(counts, "path ")},
+          {"features", under(counts, "feature ")},
+          {"unreached", unreached_in(counts)}}},
+        {"findings", found}};
 }
 
 void print_rates(const Counts &counts) {
@@ -105,12 +109,14 @@ void print_rates(const Counts &counts) {
         fmt::print("On {}\n", name);
     }
     if (count_of(counts, "expressions") > 0) {
-        fmt::print("Expressions: {}, of which {} had an end to check, at {} points\n", count_of(counts, "expressions"),
-                   count_of(counts, "expressions checked"), count_of(counts, "expression checks"));
+        fmt::print("Expressions: {}, of which {} had an end to check, at {} points\n",
+                   count_of(counts, "expressions"), count_of(counts, "expressions checked"),
+                   count_of(counts, "expression checks"));
     }
     if (count_of(counts, "pipelines") > 0) {
-        fmt::print("Pipelines: {}, of which {} ({:.1f}%) compiled and ran, in {} runs\n", count_of(counts, "pipelines"),
-                   count_of(counts, "pipelines run"), percent_run(counts), count_of(counts, "runs"));
+        fmt::print("Pipelines: {}, of which {} ({:.1f}%) compiled and ran, in {} runs\n",
+                   count_of(counts, "pipelines"), count_of(counts, "pipelines run"), percent_run(counts),
+                   count_of(counts, "runs"));
     }
     constexpr size_t most_reasons = 12;
     std::multimap<uint64_t, std::string, std::greater<>> reasons;
@@ -136,13 +142,14 @@ void print_coverage(const Counts &counts) {
             }
         }
         if (const size_t reached = under(counts, kind + " ").size(); reached > 0) {
-            fmt::print("Reached {} of {}{}\n{}", reached, counted(reached + names.size(), kind), names.empty() ? "" : "; not",
-                       names.empty() ? "" : word_list(names, 4));
+            fmt::print("Reached {} of {}{}\n{}", reached, counted(reached + names.size(), kind),
+                       names.empty() ? "" : "; not", names.empty() ? "" : word_list(names, 4));
         }
     }
 }
 
-void print_findings(const std::filesystem::path &folder, const Counts &counts, const std::vector<fuzz::StoredFinding> &findings) {
+void print_findings(const std::filesystem::path &folder, const Counts &counts,
+                    const std::vector<fuzz::StoredFinding> &findings) {
     static const std::map<std::string, std::string> headings{
         {"verified", "In Boundsmith's engine"},
         {"stock", "In stock Halide's bounds"},
@@ -159,19 +166,28 @@ void print_findings(const std::filesystem::path &folder, const Counts &counts, c
             fmt::print("  {}, seen {}\n", finding.cause.topic, counted(hits_of(finding, counts), "time"));
         }
         const std::string &detail = finding.outcome.detail;
-        fmt::print("    {}: {:.200}\n    {}.json ({}{})\n", name_of(finding.outcome.symptom), detail.substr(0, detail.find('\n')),
-                   fuzz::path_of(folder, finding).string(), funcs_in(finding) > 0 ? counted(funcs_in(finding), "Func") : "an expression",
-                   !finding.is_shrunk ? ", not shrunk" : !finding.is_confirmed ? ", but it passed when compiled as users do" : "");
+        fmt::print(
+            "    {}: {:.200}\n    {}.json ({}{})\n", name_of(finding.outcome.symptom),
+            detail.substr(0, detail.find('\n')), fuzz::path_of(folder, finding).string(),
+            funcs_in(finding) > 0 ? counted(funcs_in(finding), "Func") : "an expression",
+            !finding.is_shrunk ? ", not shrunk"
+            : !finding.is_confirmed
+                ? ", but it passed when compiled as users do"
+                : "");
     }
-    fmt::print("\n{}\n", causes.empty() ? "No finding." : counted(causes.size(), "cause") + ". Beside each case is a C++ program that shows it.");
+    fmt::print("\n{}\n",
+               causes.empty()
+                   ? "No finding."
+                   : counted(causes.size(), "cause") + ". Beside each case is a C++ program that shows it.");
 }
 
 } // namespace
 
 std::string status_line(const Counts &counts, size_t causes) {
-    return fmt::format("{}  {} expressions, {} pipelines ({:.0f}% ran), {} paths, {}", clock_time(counts),
-                       count_of(counts, "expressions"), count_of(counts, "pipelines"), percent_run(counts),
-                       under(counts, "path ").size(), counted(causes, "cause"));
+    return fmt::format(
+        "{}  {} expressions, {} pipelines ({:.0f}% ran), {} paths, {}", clock_time(counts),
+        count_of(counts, "expressions"), count_of(counts, "pipelines"), percent_run(counts),
+        under(counts, "path ").size(), counted(causes, "cause"));
 }
 
 void print_campaign(const std::filesystem::path &folder, const fuzz::Store &store, bool as_json) {

@@ -64,8 +64,9 @@ std::string prepare_workers(EngineArguments choices) {
     interpose(choices);
     try {
         constexpr std::array names{"opaque", "automatic", "transparent"};
-        return fmt::format("--casts {} --value-bounds {} --value-budget {}", settings().casts_fit ? "assume-fit" : "wrap",
-                           names.at(static_cast<size_t>(settings().value_bounds)), settings().value_budget);
+        return fmt::format(
+            "--casts {} --value-bounds {} --value-budget {}", settings().casts_fit ? "assume-fit" : "wrap",
+            names.at(static_cast<size_t>(settings().value_bounds)), settings().value_budget);
     } catch (const Halide::Error &error) {
         throw BadInput(gist_of(error));
     }

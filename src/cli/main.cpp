@@ -71,7 +71,8 @@ private:
     }
 
     void add_selection_options(CLI::App &command) {
-        command.add_option("PATTERN", common_.pattern, "A rule's name, part of one, or a glob (default: all)");
+        command.add_option(
+            "PATTERN", common_.pattern, "A rule's name, part of one, or a glob (default: all)");
         command.add_option("--type", common_.type, "Only this type, such as uint8")->type_name("T");
         add_jobs(command);
         add_solver_options(command);
@@ -82,9 +83,11 @@ private:
         engines.resize(may_be_both ? 3 : 2);
         command
             .add_option("--engine", engine.engine,
-                        "Whose bounds are in force (default: " + (engine.engine.empty() ? "the file's" : engine.engine) + ")")
+                        "Whose bounds are in force (default: " +
+                            (engine.engine.empty() ? "the file's" : engine.engine) + ")")
             ->check(CLI::IsMember(engines));
-        command.add_option("--casts", engine.casts, "Whether a cast to int32 or int64 may wrap (default: wrap)")
+        command
+            .add_option("--casts", engine.casts, "Whether a cast to int32 or int64 may wrap (default: wrap)")
             ->check(CLI::IsMember({"wrap", "assume-fit"}));
         command
             .add_option("--value-bounds", engine.value_bounds,
@@ -98,7 +101,9 @@ private:
     }
 
     static void add_target(CLI::App &command, std::string &target) {
-        command.add_option("--target", target, "Where pipelines run (default: " + (target.empty() ? "the file's" : target) + ")")
+        command
+            .add_option("--target", target,
+                        "Where pipelines run (default: " + (target.empty() ? "the file's" : target) + ")")
             ->check(CLI::IsMember({"host", "cuda", "opencl", "vulkan"}));
     }
 
@@ -109,45 +114,54 @@ private:
     }
 
     void add_prove() {
-        CLI::App &prove = add(app_, "prove", "Prove our interval rules with Z3", "prove 'shift_*' --type int32",
-                              [this] { return run_prove(common_, prove_); });
+        CLI::App &prove =
+            add(app_, "prove", "Prove our interval rules with Z3", "prove 'shift_*' --type int32",
+                [this] { return run_prove(common_, prove_); });
         add_selection_options(prove);
         prove.add_option("--junit", prove_.junit, "Also write a JUnit report")->type_name("FILE");
         prove.add_option("--export", prove_.export_folder, "Write the queries as SMT-LIB")->type_name("DIR");
         prove.add_option("--recheck", prove_.recheck, "Have a second solver try the same queries")
             ->check(CLI::IsMember({"cvc5"}))
             ->type_name("SOLVER");
-        prove.add_flag("--mutants", prove_.mutants, "Also break each rule on purpose, and see that the prover notices");
+        prove.add_flag(
+            "--mutants", prove_.mutants, "Also break each rule on purpose, and see that the prover notices");
     }
 
     void add_audit() {
-        add_selection_options(add(app_, "audit", "Look for unsound rules in the installed Halide", "audit shift_left",
-                                  [this] { return run_audit(common_); }));
+        add_selection_options(add(app_, "audit", "Look for unsound rules in the installed Halide",
+                                  "audit shift_left", [this] { return run_audit(common_); }));
     }
 
     void add_bounds() {
-        CLI::App &bounds = add(app_, "bounds", "Compare Halide's bounds for an expression with ours and the exact ones",
-                               "bounds 'x << y' --var 'x:int32=[-7,19]' --var 'y:int32=[0,1]'",
-                               [this] { return run_bounds(common_, bounds_); });
-        bounds.add_option("EXPR", bounds_.expression, "An expression as Halide prints it; after --, if it starts with -")
+        CLI::App &bounds =
+            add(app_, "bounds", "Compare Halide's bounds for an expression with ours and the exact ones",
+                "bounds 'x << y' --var 'x:int32=[-7,19]' --var 'y:int32=[0,1]'",
+                [this] { return run_bounds(common_, bounds_); });
+        bounds
+            .add_option("EXPR", bounds_.expression,
+                        "An expression as Halide prints it; after --, if it starts with -")
             ->required();
-        bounds.add_option("--var", bounds_.variables, "A variable: NAME[:TYPE][=[LO,HI]], or NAME[:TYPE]=EXPR")
+        bounds
+            .add_option("--var", bounds_.variables, "A variable: NAME[:TYPE][=[LO,HI]], or NAME[:TYPE]=EXPR")
             ->allow_extra_args(false)
             ->type_name("VAR");
         add_solver_options(bounds);
     }
 
     void add_run() {
-        CLI::App &wrap = add(app_, "run", "Run a Halide program with the proved engine in front of libHalide",
-                             "run --stats -- python blur.py\nThe exit status is the program's.",
-                             [this]() -> ExitCode { run_command(run_); });
+        CLI::App &wrap =
+            add(app_, "run", "Run a Halide program with the proved engine in front of libHalide",
+                "run --stats -- python blur.py\nThe exit status is the program's.",
+                [this]() -> ExitCode { run_command(run_); });
         wrap.add_option("CMD", run_.command, "The program and its arguments, after --")->required();
         wrap.add_flag("--stats", run_.stats, "Print how many bounds queries were answered, and their time");
         add_engine_options(wrap, run_.engine);
     }
 
     void add_case_options(CLI::App &command, const char *count, uint64_t most) {
-        command.add_option("--cases", fuzz_.cases, count)->check(CLI::Range(uint64_t{1}, most).description(""))->type_name("N");
+        command.add_option("--cases", fuzz_.cases, count)
+            ->check(CLI::Range(uint64_t{1}, most).description(""))
+            ->type_name("N");
         command.add_option("--seed", fuzz_.seed, "The same seed gives the same cases (default: 1)")
             ->check(CLI::Range(int64_t{0}, int64_t{INT64_MAX}).description(""))
             ->type_name("N");
@@ -156,35 +170,43 @@ private:
     }
 
     void add_fuzz() {
-        CLI::App &fuzz = add(app_, "fuzz", "Run random expressions and pipelines, and judge them by their results",
-                             "fuzz --for 8h --out night", [this] { return run_fuzz(common_, fuzz_); });
+        CLI::App &fuzz =
+            add(app_, "fuzz", "Run random expressions and pipelines, and judge them by their results",
+                "fuzz --for 8h --out night", [this] { return run_fuzz(common_, fuzz_); });
         fuzz.require_subcommand(0, 1);
-        fuzz.add_option("--out", fuzz_.folder, "The campaign's folder; one that exists is resumed (default: campaign)")
+        fuzz.add_option("--out", fuzz_.folder,
+                        "The campaign's folder; one that exists is resumed (default: campaign)")
             ->type_name("DIR");
         const std::map<std::string, double> units{{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86'400}};
-        fuzz.add_option("--for", fuzz_.seconds, "How long in all, such as 90s, 10m or 8h (default: until Ctrl-C)")
+        fuzz.add_option(
+                "--for", fuzz_.seconds, "How long in all, such as 90s, 10m or 8h (default: until Ctrl-C)")
             ->check(CLI::PositiveNumber.description(""))
             ->transform(CLI::AsNumberWithUnit(units).description(""))
             ->type_name("TIME");
         add_case_options(fuzz, "How many cases in all, over all shards", INT64_MAX);
         fuzz.add_option("--shard", fuzz_.shard, "Take part I of N, from 0")->type_name("I/N");
-        fuzz.add_option("--only", fuzz_.only, "Only one kind of case")->check(CLI::IsMember({"expressions", "pipelines"}));
+        fuzz.add_option("--only", fuzz_.only, "Only one kind of case")
+            ->check(CLI::IsMember({"expressions", "pipelines"}));
         add_engine_options(fuzz, fuzz_.engine, true);
         add_timeout(fuzz, fuzz_.timeout);
-        fuzz.add_flag("--optimize", fuzz_.optimize, "Run LLVM's optimizer on every pipeline, which is slower");
+        fuzz.add_flag(
+            "--optimize", fuzz_.optimize, "Run LLVM's optimizer on every pipeline, which is slower");
         fuzz.add_flag("--fail-fast", fuzz_.fail_fast, "Stop at the first finding in an engine's bounds");
-        fuzz.add_flag("--no-shrink", fuzz_.no_shrink, "Leave findings as they are, for a later run to shrink");
+        fuzz.add_flag(
+            "--no-shrink", fuzz_.no_shrink, "Leave findings as they are, for a later run to shrink");
         add_json(fuzz);
 
-        CLI::App &bundle = add(fuzz, "export", "Compile pipelines into a bundle for a machine that has no Halide",
-                               "fuzz export --target cuda --cases 500 --out bundle",
-                               [this] { return run_fuzz_export(common_, fuzz_); });
+        CLI::App &bundle =
+            add(fuzz, "export", "Compile pipelines into a bundle for a machine that has no Halide",
+                "fuzz export --target cuda --cases 500 --out bundle",
+                [this] { return run_fuzz_export(common_, fuzz_); });
         bundle.add_option("--out", fuzz_.folder, "A new folder")->required()->type_name("DIR");
         add_case_options(bundle, "How many pipelines, up to 5000 (default: 200)", 5000);
         add_engine_options(bundle, fuzz_.engine);
 
-        CLI::App &merge = add(fuzz, "merge", "Gather campaigns, shards and bundles that have been run",
-                              "fuzz merge --out all night/shard-* bundle", [this] { return run_fuzz_merge(common_, fuzz_); });
+        CLI::App &merge = add(
+            fuzz, "merge", "Gather campaigns, shards and bundles that have been run",
+            "fuzz merge --out all night/shard-* bundle", [this] { return run_fuzz_merge(common_, fuzz_); });
         merge.add_option("DIR", fuzz_.sources, "Their folders")->required();
         merge.add_option("--out", fuzz_.folder, "The folder to add them to")->required()->type_name("DIR");
         add_json(merge);
@@ -198,14 +220,17 @@ private:
     }
 
     void add_replay() {
-        CLI::App &replay = add(app_, "replay", "Try one case of the fuzzer's again",
-                               "replay night/findings/stock-shift_left-pipeline.json --engine both",
-                               [this] { return run_replay(common_, replay_); });
+        CLI::App &replay =
+            add(app_, "replay", "Try one case of the fuzzer's again",
+                "replay night/findings/stock-shift_left-pipeline.json --engine both",
+                [this] { return run_replay(common_, replay_); });
         replay.add_option("FILE", replay_.file, "A case file")->required();
         add_engine_options(replay, replay_.engine, true);
         add_target(replay, replay_.target);
         add_timeout(replay, replay_.timeout);
-        replay.add_option("--shrink", replay_.shrunk_file, "Shrink a failure into this file, with a C++ program beside it")
+        replay
+            .add_option("--shrink", replay_.shrunk_file,
+                        "Shrink a failure into this file, with a C++ program beside it")
             ->type_name("FILE");
         add_json(replay);
     }

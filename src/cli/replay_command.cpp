@@ -48,7 +48,8 @@ void print(const fuzz::Finding &finding) {
     }
     fmt::print("\n  {}\n", outcome.detail.empty() ? outcome.gist : outcome.detail);
     if (outcome.is_finding()) {
-        fmt::print("  Cause: {}{}\n", finding.cause.id(), finding.is_confirmed ? "" : "; it passes when LLVM optimizes it");
+        fmt::print("  Cause: {}{}\n", finding.cause.id(),
+                   finding.is_confirmed ? "" : "; it passes when LLVM optimizes it");
     }
 }
 
@@ -58,7 +59,8 @@ ExitCode run_replay(const CommonArguments &common, const ReplayArguments &argume
     fuzz::CaseFile file = fuzz::read_case(arguments.file);
     file.target = arguments.target.empty() ? file.target : arguments.target;
     const std::string engine = arguments.engine.engine.empty() ? file.engine : arguments.engine.engine;
-    if (std::find(fuzz::target_names.begin(), fuzz::target_names.end(), file.target) == fuzz::target_names.end() ||
+    if (std::find(fuzz::target_names.begin(), fuzz::target_names.end(), file.target) ==
+            fuzz::target_names.end() ||
         (engine != "verified" && engine != "stock" && engine != "both")) {
         throw BadInput(arguments.file + " names an engine or a target that there is not");
     }
@@ -66,23 +68,26 @@ ExitCode run_replay(const CommonArguments &common, const ReplayArguments &argume
     Json results = Json::array();
     bool has_finding = false;
     bool has_undecided = false;
-    for (const std::string &one : engine == "both" ? std::vector<std::string>{"stock", "verified"} : std::vector{engine}) {
+    for (const std::string &one :
+         engine == "both" ? std::vector<std::string>{"stock", "verified"} : std::vector{engine}) {
         file.engine = one;
         const fuzz::Finding finding = replay(file, arguments);
         const fuzz::Outcome &outcome = finding.outcome;
         if (outcome.is_finding() && !has_finding && !arguments.shrunk_file.empty()) {
             std::filesystem::path path = arguments.shrunk_file;
             write_file(path, to_text(finding.file));
-            write_file(path.replace_extension(path.extension() == ".cpp" ? ".program.cpp" : ".cpp"), standalone_program(finding));
+            write_file(path.replace_extension(path.extension() == ".cpp" ? ".program.cpp" : ".cpp"),
+                       standalone_program(finding));
         }
         has_finding |= outcome.is_finding();
         has_undecided |= outcome.symptom != fuzz::Symptom::none;
-        results.push_back({{"engine", one},
-                           {"target", file.target},
-                           {"symptom", name_of(outcome.symptom)},
-                           {"detail", outcome.detail},
-                           {"cause", outcome.is_finding() ? Json(finding.cause.id()) : Json()},
-                           {"checks", outcome.checks}});
+        results.push_back(
+            {{"engine", one},
+             {"target", file.target},
+             {"symptom", name_of(outcome.symptom)},
+             {"detail", outcome.detail},
+             {"cause", outcome.is_finding() ? Json(finding.cause.id()) : Json()},
+             {"checks", outcome.checks}});
         if (!common.json) {
             print(finding);
         }

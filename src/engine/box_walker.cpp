@@ -13,10 +13,7 @@ namespace ir = Halide::Internal;
 using ir::Stmt;
 
 bool calls(const Expr &expr, const std::string &func) {
-    const auto *call = expr.as<ir::Call>();
-    bool found = call != nullptr && call->name == func;
-    for_each_child(expr, [&](const Expr &child) { found = found || calls(child, func); });
-    return found;
+    return has_node<ir::Call>(expr, [&](const ir::Call &call) { return call.name == func; });
 }
 
 // Whether all of a branch's reads come before any write that could change its condition.
@@ -107,11 +104,9 @@ private:
     }
 
     bool names_a_binding(const Expr &expr, Place place) {
-        const auto *variable = expr.as<ir::Variable>();
-        bool found =
-            variable != nullptr && walker_.environment().find(variable->name, place.scope) != nullptr;
-        for_each_child(expr, [&](const Expr &child) { found = found || names_a_binding(child, place); });
-        return found;
+        return has_node<ir::Variable>(expr, [&](const ir::Variable &variable) {
+            return walker_.environment().find(variable.name, place.scope) != nullptr;
+        });
     }
 
     template <class Node, class Walk>
@@ -315,8 +310,17 @@ std::map<std::string, Box> find_boxes(const Expr &expr, const BoxQuery &query) {
 std::map<std::string, Box> find_boxes(const Stmt &stmt, const BoxQuery &query) {
     static const FuncValueBounds nothing;
     const bool is_clamped = find_note(query.func_bounds, Note::clamped) != nullptr;
-    return stmt.defined() ? BoxWalker(query, is_clamped ? nothing : query.func_bounds).boxes_of(stmt)
-                          : std::map<std::string, Box>();
+    std::map<std::string, Box> boxes;
+    if (stmt.defined()) {
+        boxes = BoxWalker(query, is_clamped ? nothing : query.func_bounds).boxes_of(stmt);
+    }
+    // Halide drops storage that nothing touches, and then fails to hoist it. So that keeps one point.
+    if (const std::string only(query.only); query.reads && query.writes && !only.empty() && !boxes.contains(only)) {
+        for (size_t i = 0; find_note(query.func_bounds, Note::hoisted, only, i) != nullptr; i++) {
+            boxes[only].push_back(HalideInterval::single_point(0));
+        }
+    }
+    return boxes;
 }
 
 } // namespace boundsmith

@@ -25,10 +25,20 @@ struct Use {
 };
 
 bool has_long_period(const Expr &expr) {
-    const auto *modulo = expr.as<ir::Mod>();
-    bool found = modulo != nullptr && ir::as_const_int(modulo->b).value_or(0) >= shortest_period_followed;
-    for_each_child(expr, [&](const Expr &child) { found = found || has_long_period(child); });
-    return found;
+    return has_node<ir::Mod>(expr, [](const ir::Mod &modulo) {
+        return ir::as_const_int(modulo.b).value_or(0) >= shortest_period_followed;
+    });
+}
+
+bool has_producer(const Stmt &stmt) {
+    struct Finder : ir::IRVisitor {
+        bool found = false;
+
+        using IRVisitor::visit;
+        void visit(const ir::ProducerConsumer * /*stage*/) override { found = true; }
+    } finder;
+    stmt.accept(&finder);
+    return finder.found;
 }
 
 // An index with a valid read of a Func whose value is known exactly becomes a promise that it equals its
@@ -108,8 +118,10 @@ private:
     }
 
     static HalideInterval computed_region(const ir::Function &func, size_t dimension) {
-        const std::string region = func.name() + ".s" + std::to_string(func.updates().size()) + "." + func.args()[dimension];
-        return {ir::Variable::make(Halide::Int(32), region + ".min"), ir::Variable::make(Halide::Int(32), region + ".max")};
+        const std::string region =
+            func.name() + ".s" + std::to_string(func.updates().size()) + "." + func.args()[dimension];
+        return {ir::Variable::make(Halide::Int(32), region + ".min"),
+                ir::Variable::make(Halide::Int(32), region + ".max")};
     }
 
     // An allocation covers both what is written and what is read. The two follow a modulo in the same way
@@ -125,7 +137,8 @@ private:
 
     // An extern stage fills all of its allocation, but its inputs are computed only for the region that is
     // needed. So no read may make the allocation larger than that, though its value goes unused.
-    static void confine_to_computed_region(const ir::Function &func, std::vector<Expr> &site, bool is_inside) {
+    static void
+    confine_to_computed_region(const ir::Function &func, std::vector<Expr> &site, bool is_inside) {
         for (size_t i = 0; i < site.size(); i++) {
             const HalideInterval region = computed_region(func, i);
             site[i] = is_inside ? promised(site[i], region.min, region.max) : clamped(site[i], region);
@@ -200,6 +213,19 @@ private:
     Expr visit(const ir::EQ *node) override { return compare(node); }
     Expr visit(const ir::NE *node) override { return compare(node); }
 
+    // A tail that predicates only stores, or only loads, promises that its variable is in range even where
+    // it is not. A Func that is computed there would follow the variable out, so the promise is made true.
+    template <class Let>
+    Expr value_of(const Let &let) const {
+        if constexpr (std::same_as<Let, ir::LetStmt>) {
+            const ir::Call *promise = ir::Call::as_intrinsic(let.value, {ir::Call::promise_clamped});
+            if (promise != nullptr && reads_.is_in_predicated_tail() && has_producer(let.body)) {
+                return ir::Min::make(promise->args[0], promise->args[2]);
+            }
+        }
+        return let.value;
+    }
+
     // A value is rewritten after its uses, which say what it needs.
     template <class Let>
     auto visit_lets(const Let *outermost) {
@@ -213,7 +239,7 @@ private:
             const std::string &name = (*let)->name;
             const LetUse uses = lets_.get(name);
             lets_.pop(name);
-            body = Let::make(name, used_as((*let)->value, uses.use, false), body);
+            body = Let::make(name, used_as(value_of(**let), uses.use, false), body);
             if (uses.needs_inlined_form) {
                 body = Let::make(inlined_name(name), used_as((*let)->value, uses.use, true), body);
             }
@@ -262,6 +288,10 @@ Stmt clamp_unsafe_accesses(const Stmt &stmt, const FuncsByName &funcs, FuncValue
         for (size_t i = 0; i < func.args().size(); i++) {
             if (is_staged(func, i)) {
                 add_note(table, Note::staged, name, i);
+            }
+            if (!(func.schedule().hoist_storage_level() == func.schedule().store_level()) &&
+                !func.schedule().hoist_storage_level().is_inlined()) {
+                add_note(table, Note::hoisted, name, i);
             }
         }
     }

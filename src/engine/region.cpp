@@ -79,12 +79,11 @@ void collect_names(const Expr &expr, std::vector<const std::string *> &names) {
 }
 
 bool names_any(const Expr &expr, const std::vector<const std::string *> &names) {
-    const auto *variable = expr.as<ir::Variable>();
-    bool found = variable != nullptr && std::any_of(names.begin(), names.end(), [&](const std::string *name) {
-                     return *name == variable->name;
-                 });
-    for_each_child(expr, [&](const Expr &child) { found = found || names_any(child, names); });
-    return found;
+    return has_node<ir::Variable>(expr, [&](const ir::Variable &variable) {
+        return std::any_of(names.begin(), names.end(), [&](const std::string *name) {
+            return *name == variable.name;
+        });
+    });
 }
 
 // The simplifier can make nothing of the lesser or the greater of two ends with no name in common.

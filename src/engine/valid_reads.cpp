@@ -27,6 +27,17 @@ bool slides(const ir::Function &func) {
            !(schedule.store_level() == schedule.compute_level());
 }
 
+bool is_half_predicated(const ir::Split &split) {
+    return split.split_type == ir::Split::SplitVar &&
+           (split.tail == TailStrategy::PredicateStores || split.tail == TailStrategy::PredicateLoads);
+}
+
+bool has_predicated_tail(const ir::Function &func) {
+    return any_stage(func, [](const ir::StageSchedule &stage) {
+        return std::any_of(stage.splits().begin(), stage.splits().end(), is_half_predicated);
+    });
+}
+
 } // namespace
 
 void ValidReads::enter(const ir::Realize &storage) {
@@ -54,9 +65,7 @@ bool ValidReads::computes_extra(const ir::Function &func) const {
     const bool is_output = !realized_.contains(func.name());
     const auto overruns = [&](const ir::Split &split) {
         return split.split_type == ir::Split::SplitVar && split.tail != TailStrategy::GuardWithIf &&
-               split.tail != TailStrategy::Predicate &&
-               (!is_output || split.tail == TailStrategy::PredicateStores ||
-                split.tail == TailStrategy::PredicateLoads);
+               split.tail != TailStrategy::Predicate && (!is_output || is_half_predicated(split));
     };
     const auto is_widened = [&](const ir::StageSchedule &stage) {
         return std::any_of(stage.splits().begin(), stage.splits().end(), overruns) ||
@@ -68,7 +77,8 @@ bool ValidReads::computes_extra(const ir::Function &func) const {
 
 void ValidReads::enter(const ir::ProducerConsumer &stage) {
     if (stage.is_producer) {
-        producers_.push_back({stage.name, computes_extra(funcs_.at(stage.name))});
+        const ir::Function &func = funcs_.at(stage.name);
+        producers_.push_back({stage.name, computes_extra(func), has_predicated_tail(func)});
     } else {
         ready_at_[stage.name] = producers_.size();
     }
@@ -102,6 +112,7 @@ ValidReads::Verdict ValidReads::judge(const ir::Call &read, bool may_be_unused) 
     const bool is_computed =
         ready != ready_at_.end() && !may_be_unused && !incomplete_.contains(read.name) &&
         !may_be_warming_up() &&
+        std::none_of(producers_.begin(), producers_.end(), std::mem_fn(&Producer::has_predicated_tail)) &&
         std::none_of(producers_.begin() + static_cast<ptrdiff_t>(ready->second), producers_.end(),
                      std::mem_fn(&Producer::computes_extra));
     const bool is_ideal = is_computed && !tainted_.contains(read.name);

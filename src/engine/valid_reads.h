@@ -26,12 +26,15 @@ public:
     Verdict judge(const Halide::Internal::Call &read, bool may_be_unused);
     // The Func being produced leaves some sites as they were.
     void note_undef();
+    bool is_in_predicated_tail() const { return !producers_.empty() && producers_.back().has_predicated_tail; }
     bool is_producing(const std::string &func) const;
 
 private:
     struct Producer {
         std::string name;
         bool computes_extra;
+        // Its tail runs where even the Funcs inside its loops have not been computed.
+        bool has_predicated_tail;
     };
 
     bool computes_extra(const Halide::Internal::Function &func) const;

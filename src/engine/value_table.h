@@ -17,12 +17,16 @@ enum class Note : uint8_t {
     cut,
     // By dimension: the Func is staged inside a loop, and gains from a region that follows a modulo.
     staged,
+    // A dimension of a Func whose storage is hoisted.
+    hoisted,
     // Of no Func: the statement says all that may be believed of each read.
     clamped,
 };
 
 // Below this a whole period is small, and worth more as a constant size than it costs to compute.
 inline constexpr int shortest_period_followed = 17;
+// Halide's simplifier turns (x - 1) % m into (x + m - 1) % m, which must not overflow.
+inline constexpr int longest_period_followed = 1 << 24;
 
 const std::string &argument_name(size_t index);
 

@@ -185,7 +185,7 @@ Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Pl
         return by_idiom(idiom::cast_that_fits);
     }
     if (varies && &op == &ops::mod && place.follows_periods && operation.signature.result == types::int32 &&
-        (operands[1].range.lo >= shortest_period_followed).is_true()) {
+        Range{shortest_period_followed, longest_period_followed}.contains(operands[1].range).is_true()) {
         return by_idiom(idiom::modulo_in_one_period);
     }
     if (std::optional<Interval> remainder =

@@ -18,6 +18,8 @@ namespace {
 struct Libraries {
     void *halide = nullptr;
     void *engine = nullptr;
+    void *referee = nullptr;
+    bool starts_with_stock = false;
 };
 
 Dl_info about(void *function) {
@@ -42,13 +44,20 @@ Libraries load() {
     // The engine names no Halide of its own. It binds to this one, which Python loads privately.
     Libraries loaded{dlopen(path->c_str(), RTLD_NOLOAD | RTLD_LAZY | RTLD_GLOBAL)};
     const char *choice = std::getenv(engine_variable);
-    if (choice != nullptr && std::string_view(choice) == "stock") {
+    loaded.starts_with_stock = choice != nullptr && std::string_view(choice) == "stock";
+    const bool is_refereed = std::getenv(referee_variable) != nullptr;
+    if (loaded.starts_with_stock && !is_refereed) {
         return loaded;
     }
-    loaded.engine = dlopen(engine_path().c_str(), RTLD_NOW);
-    if (loaded.engine == nullptr) {
-        refuse("cannot load the engine for " + *path + ": " + dlerror());
-    }
+    const auto beside_the_engine = [&](const char *name) {
+        void *library = dlopen(std::filesystem::path(engine_path()).replace_filename(name).c_str(), RTLD_NOW);
+        if (library == nullptr) {
+            refuse("cannot load the engine for " + *path + ": " + dlerror());
+        }
+        return library;
+    };
+    loaded.engine = beside_the_engine(BOUNDSMITH_ENGINE_LIBRARY);
+    loaded.referee = is_refereed ? beside_the_engine(BOUNDSMITH_REFEREE_LIBRARY) : nullptr;
     if (!reinterpret_cast<bool (*)()>(dlsym(loaded.engine, "boundsmith_fits_halide"))()) {
         refuse(*path + " differs from the release of Halide that the engine was built for.");
     }
@@ -108,7 +117,15 @@ void *in_engine(const char *symbol) {
 }
 
 bool is_engine_in_force() {
-    return libraries().engine != nullptr && !is_steered_to_stock;
+    return !libraries().starts_with_stock && !is_steered_to_stock;
+}
+
+bool has_referee() {
+    return libraries().referee != nullptr;
+}
+
+void *in_referee(const char *symbol) {
+    return find(libraries().referee, symbol);
 }
 
 const char *symbol_of(void *function) {
@@ -137,4 +154,8 @@ void boundsmith_steer(bool stock, boundsmith::Observer *watcher) {
         reinterpret_cast<decltype(&boundsmith_observe)>(boundsmith::in_engine("boundsmith_observe"));
     boundsmith::is_steered_to_stock = stock;
     observe(watcher);
+}
+
+void *boundsmith_namesake(void *function, bool stock) {
+    return (stock ? boundsmith::in_halide : boundsmith::in_engine)(boundsmith::symbol_of(function));
 }

@@ -2,16 +2,11 @@
 // It touches no argument until it knows which Halide is calling.
 #include "src/halide/plugin.h"
 #include "src/preload/dispatch.h"
+#include "src/preload/queries.h"
 
 namespace Halide::Internal {
 namespace {
 
-using Boxes = std::map<std::string, Box>;
-using InScope = const Scope<Interval> &;
-using Values = const FuncValueBounds &;
-using Name = const std::string &;
-using Names = const std::vector<std::string> &;
-using Funcs = const std::map<std::string, Function> &;
 using Outputs = const std::vector<Function> &;
 
 template <auto own, void *(*find)(const char *)>
@@ -23,8 +18,14 @@ auto namesake() {
 
 template <auto own>
 auto in_force() {
-    return boundsmith::is_engine_in_force() ? namesake<own, boundsmith::in_engine>()
-                                            : namesake<own, boundsmith::in_halide>();
+    return boundsmith::is_engine_in_force()
+               ? namesake<own, boundsmith::in_engine>()
+               : namesake<own, boundsmith::in_halide>();
+}
+
+template <auto own>
+auto answering() {
+    return boundsmith::has_referee() ? namesake<own, boundsmith::in_referee>() : in_force<own>();
 }
 
 template <class Pass>
@@ -41,17 +42,15 @@ Stmt explained(Values values, Pass pass) {
 
 } // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
-#define OWN(Result, name, parameters) static_cast<Result(*) parameters>(&name)
-
+// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,performance-unnecessary-value-param)
 #define FORWARD(Result, name, parameters, arguments)                                                         \
     Result name parameters {                                                                                 \
-        return in_force<OWN(Result, name, parameters)>() arguments;                                       \
+        return in_force<BOUNDSMITH_OWN(Result, name, parameters)>() arguments;                                          \
     }
 
 #define QUERY(Result, name, parameters, arguments)                                                           \
     Result name parameters {                                                                                 \
-        const auto answer = in_force<OWN(Result, name, parameters)>();                                    \
+        const auto answer = answering<BOUNDSMITH_OWN(Result, name, parameters)>();                                       \
         const boundsmith::CountedQuery counted;                                                              \
         return answer arguments;                                                                             \
     }
@@ -59,35 +58,13 @@ Stmt explained(Values values, Pass pass) {
 // These stay Halide's. They are the passes that refuse an unbounded access.
 #define EXPLAIN(name, parameters, arguments)                                                                 \
     Stmt name parameters {                                                                                   \
-        return explained(values, [&] { return namesake<OWN(Stmt, name, parameters), boundsmith::in_halide>() arguments; });     \
+        return explained(values, [&] {                                                                       \
+            return namesake<BOUNDSMITH_OWN(Stmt, name, parameters), boundsmith::in_halide>() arguments;                 \
+        });                                                                                                  \
     }
 
-QUERY(Interval, bounds_of_expr_in_scope, (const Expr &e, InScope scope, Values values, bool constant),
-      (e, scope, values, constant))
-QUERY(Interval, find_constant_bounds, (const Expr &e, InScope scope), (e, scope))
-QUERY(Expr, find_constant_bound, (const Expr &e, Direction direction, InScope scope), (e, direction, scope))
-QUERY(Boxes, boxes_required, (const Expr &e, InScope scope, Values values), (e, scope, values))
-QUERY(Box, box_required, (const Expr &e, Name name, InScope scope, Values values), (e, name, scope, values))
-QUERY(Boxes, boxes_required, (Stmt s, InScope scope, Values values), (std::move(s), scope, values))
-QUERY(Box, box_required, (Stmt s, Name name, InScope scope, Values values),
-      (std::move(s), name, scope, values))
-QUERY(Boxes, boxes_provided, (const Expr &e, InScope scope, Values values), (e, scope, values))
-QUERY(Box, box_provided, (const Expr &e, Name name, InScope scope, Values values), (e, name, scope, values))
-QUERY(Boxes, boxes_provided, (Stmt s, InScope scope, Values values), (std::move(s), scope, values))
-QUERY(Box, box_provided, (Stmt s, Name name, InScope scope, Values values),
-      (std::move(s), name, scope, values))
-QUERY(Boxes, boxes_touched, (const Expr &e, InScope scope, Values values), (e, scope, values))
-QUERY(Box, box_touched, (const Expr &e, Name name, InScope scope, Values values), (e, name, scope, values))
-QUERY(Boxes, boxes_touched, (Stmt s, InScope scope, Values values), (std::move(s), scope, values))
-QUERY(Box, box_touched, (Stmt s, Name name, InScope scope, Values values),
-      (std::move(s), name, scope, values))
+BOUNDSMITH_QUERIES(QUERY)
 QUERY(void, merge_boxes, (Box & a, const Box &b), (a, b))
-QUERY(Box, box_union, (const Box &a, const Box &b), (a, b))
-QUERY(Box, box_intersection, (const Box &a, const Box &b), (a, b))
-QUERY(bool, boxes_overlap, (const Box &a, const Box &b), (a, b))
-QUERY(bool, box_contains, (const Box &a, const Box &b), (a, b))
-QUERY(Expr, span_of_bounds, (const Interval &bounds), (bounds))
-QUERY(FuncValueBounds, compute_function_value_bounds, (Names order, Funcs funcs), (order, funcs))
 QUERY(Stmt, clamp_unsafe_accesses, (const Stmt &s, Funcs funcs, FuncValueBounds &values), (s, funcs, values))
 
 FORWARD(Values, empty_func_value_bounds, (), ())
@@ -103,7 +80,7 @@ EXPLAIN(add_image_checks,
         (const Stmt &s, Outputs outputs, const Target &target, Names order, Funcs funcs, Values values,
          bool copies),
         (s, outputs, target, order, funcs, values, copies))
-// NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,performance-unnecessary-value-param)
 
 bool Box::maybe_unused() const {
     static const auto find = boundsmith::is_engine_in_force() ? boundsmith::in_engine : boundsmith::in_halide;

@@ -1,4 +1,4 @@
-// How a worker of ours, which has the front library preloaded, changes engines between compiles.
+// How the fuzzer's workers and the referee choose an engine, by way of the front library.
 #pragma once
 
 namespace boundsmith {
@@ -7,3 +7,6 @@ class Observer;
 
 // `watcher`, unless it is null, follows the engine's rules on this thread.
 extern "C" void boundsmith_steer(bool stock, boundsmith::Observer *watcher);
+
+// One engine's function of the same name as this exported one.
+extern "C" void *boundsmith_namesake(void *function, bool stock);

@@ -138,5 +138,15 @@ TEST(Pipelines, TheSelfTestAndThePrinterAreTheEngines) {
     EXPECT_TRUE(box.maybe_unused());
 }
 
+// Halide's solver never returns on a product with -128, so no end may have one.
+TEST(Pipelines, NoEndIsScaledByTheLeastValueOfItsType) {
+    const Var outer("outer");
+    const Var inner("inner");
+    Func out("out");
+    out(x, y) = i32(max(i8(x % 2) * i8(x), i8(-31)));
+    out.split(x, outer, inner, 2, TailStrategy::ShiftInwards).vectorize(inner, 4, TailStrategy::RoundUp);
+    EXPECT_EQ(refusal_of(out), "");
+}
+
 } // namespace
 } // namespace boundsmith

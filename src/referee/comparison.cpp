@@ -1,0 +1,202 @@
+#include "src/referee/comparison.h"
+
+#include "src/binding/children.h"
+#include "src/binding/text.h"
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+using Role = Obligation::Variable::Role;
+
+constexpr size_t largest_simplified = 20'000;
+
+HalideInterval simplified(const HalideInterval &ends) {
+    const auto simple = [](const Expr &end) { return is_no_larger_than(end, largest_simplified) ? ir::simplify(end) : end; };
+    const Expr lo = simple(ends.min);
+    return {lo, ends.max.same_as(ends.min) ? lo : simple(ends.max)};
+}
+
+bool are_alike(const HalideInterval &a, const HalideInterval &b) {
+    return ir::graph_equal(a.min, b.min) && ir::graph_equal(a.max, b.max);
+}
+
+bool holds(const HalideInterval &outer, const HalideInterval &inner) {
+    const auto is_ordered = [](const Expr &low, const Expr &high) {
+        return ir::graph_equal(low, high) || (low.type() == high.type() && ir::can_prove(low <= high));
+    };
+    return (!outer.has_lower_bound() || (inner.has_lower_bound() && is_ordered(outer.min, inner.min))) &&
+           (!outer.has_upper_bound() || (inner.has_upper_bound() && is_ordered(inner.max, outer.max)));
+}
+
+bool is_surely_wider(const HalideInterval &outer, const HalideInterval &inner) {
+    return (inner.has_lower_bound() && (!outer.has_lower_bound() || ir::can_prove(outer.min < inner.min))) ||
+           (inner.has_upper_bound() && (!outer.has_upper_bound() || ir::can_prove(inner.max < outer.max)));
+}
+
+std::vector<std::string> inputs_read_by(const HalideInterval &ends) {
+    std::set<std::string> reads;
+    for (const Expr &end : {ends.min, ends.max}) {
+        has_node<ir::Call>(end, [&](const ir::Call &call) {
+            if (call.call_type == ir::Call::Image) {
+                reads.insert(to_string(&call));
+            }
+            return false;
+        });
+    }
+    return {reads.begin(), reads.end()};
+}
+
+// A box that is absent holds nothing.
+HalideInterval side_of(const Comparison::Box &box, size_t dimension) {
+    return dimension < box.size() ? box[dimension] : HalideInterval(1, 0);
+}
+
+HalideInterval truth(const Comparison::Box &box) {
+    return {ir::const_false(), box.used.defined() ? box.used : ir::const_true()};
+}
+
+Expr end_or_nothing(const Expr &end) {
+    return end.type().is_handle() ? Expr() : end;
+}
+
+} // namespace
+
+std::vector<Enclosure> Comparison::given(const Scope &scope, const ir::Stmt &code) {
+    struct Finder : ir::IRGraphVisitor {
+        std::set<std::string> names;
+
+        using IRGraphVisitor::visit;
+        void visit(const ir::Variable *variable) override { names.insert(variable->name); }
+        void visit(const ir::For *loop) override {
+            names.insert({loop->name + ".loop_min", loop->name + ".loop_max"});
+            IRGraphVisitor::visit(loop);
+        }
+    } finder;
+    code.accept(&finder);
+    std::vector<Enclosure> around;
+    for (const std::string &name : finder.names) {
+        if (const HalideInterval *ends = scope.find(name)) {
+            around.push_back({Role::ranged, name, end_or_nothing(ends->min), end_or_nothing(ends->max), true});
+        }
+    }
+    return around;
+}
+
+std::optional<size_t> Comparison::open(
+    const std::string &about, const std::string &func, const HalideInterval &claimed, const HalideInterval &other) {
+    Side side{about, func, "", "", claimed.is_bounded(), other.is_bounded(), inputs_read_by(claimed)};
+    bool is_open = judges_all_ && !claimed.is_everything();
+    if (!is_open && !are_alike(claimed, other)) {
+        // Halide simplifies a bound before it uses it, and that is where some go wrong.
+        const HalideInterval outer = simplified(claimed);
+        const HalideInterval inner = simplified(other);
+        is_open = !are_alike(outer, inner) && !(is_trusted_ && holds(outer, inner));
+        record_.is_looser |= !is_open && !are_alike(outer, inner) && is_surely_wider(outer, inner);
+    }
+    if (is_open || !side.lifted.empty()) {
+        side.claimed = to_string(simplified(claimed));
+        side.other = to_string(simplified(other));
+        record_.sides.push_back(side);
+    }
+    return is_open ? std::optional(record_.sides.size() - 1) : std::nullopt;
+}
+
+void Comparison::oblige(size_t side, const std::vector<Enclosure> &around, const Expr &expr, const HalideInterval &claimed,
+                        const HalideInterval &other) try {
+    Obligation obligation = write_obligation(around, expr, claimed, other, belief_);
+    obligation.side = side;
+    if (written_.insert(to_line(Record{.obligations = {obligation}})).second) {
+        record_.obligations.push_back(std::move(obligation));
+    }
+} catch (const Unwritable &) {
+    record_.obstacle = "it has a type with no rules, or a constant that overflowed";
+}
+
+void Comparison::interval(const std::string &about, const std::string &func, const Expr &expr,
+                          const std::vector<Enclosure> &around, const HalideInterval &claimed, const HalideInterval &other) {
+    if (const std::optional<size_t> side = open(about, func, claimed, other)) {
+        oblige(*side, around, expr, simplified(claimed), simplified(other));
+    }
+}
+
+void Comparison::boxes(const ir::Stmt &stmt, const Scope &scope, AccessKinds kinds, const std::string &only,
+                       const Boxes &claimed, const Boxes &other) {
+    struct Open {
+        size_t side;
+        // Nothing for the condition under which the box is used.
+        std::optional<size_t> dimension;
+        HalideInterval claimed;
+        HalideInterval other;
+    };
+    std::map<std::string, std::vector<Open>> opens;
+    Boxes first = claimed;
+    Boxes second = other;
+    for (const auto &[func, box] : other) {
+        first[func];
+    }
+    for (const auto &[func, box] : first) {
+        const Box &theirs = second[func];
+        for (size_t i = 0; i < std::max(box.size(), theirs.size()); i++) {
+            if (const auto side = open(func + ", dimension " + std::to_string(i), func, side_of(box, i), side_of(theirs, i))) {
+                opens[func].push_back({*side, i, simplified(side_of(box, i)), simplified(side_of(theirs, i))});
+            }
+        }
+        if (const auto side = box.maybe_unused() ? open(func + ", whether it is used", func, truth(box), truth(theirs)) : std::nullopt) {
+            opens[func].push_back({*side, std::nullopt, truth(box), truth(theirs)});
+        }
+    }
+    if (opens.empty()) {
+        return;
+    }
+    for_each_access(stmt, given(scope, stmt), kinds,
+                    [&](const std::string &func, const std::vector<Expr> &site, const std::vector<Enclosure> &around) {
+                        for (const Open &one : only.empty() || func == only ? opens[func] : std::vector<Open>()) {
+                            const Expr expr = one.dimension ? Halide::cast<int32_t>(site.at(*one.dimension)) : ir::const_true();
+                            oblige(one.side, around, expr, one.claimed, one.other);
+                        }
+                    });
+}
+
+void Comparison::points_of(const std::vector<const Box *> &all_of, size_t dimension, size_t side, const Box &claimed, const Box &other) {
+    const Expr point = ir::Variable::make(Halide::Int(32), "a.point");
+    std::vector<Enclosure> around;
+    for (const Box *box : all_of) {
+        const HalideInterval ends = side_of(*box, dimension);
+        if (around.empty()) {
+            around.push_back({Role::ranged, "a.point", end_or_nothing(ends.min), end_or_nothing(ends.max), true});
+        } else {
+            const Expr is_inside = (ends.has_lower_bound() ? ends.min <= point : ir::const_true()) &&
+                                   (ends.has_upper_bound() ? point <= ends.max : ir::const_true());
+            around.push_back({Role::guard, "condition", ir::const_true(), is_inside});
+        }
+        around.push_back({Role::guard, "condition", ir::const_true(), truth(*box).max});
+    }
+    oblige(side, around, point, side_of(claimed, dimension), side_of(other, dimension));
+}
+
+void Comparison::hull(const Box &a, const Box &b, const Box &claimed, const Box &other) {
+    for (size_t i = 0; i < claimed.size(); i++) {
+        if (const auto side = open("dimension " + std::to_string(i), "", claimed[i], side_of(other, i))) {
+            points_of({&a}, i, *side, claimed, other);
+            points_of({&b}, i, *side, claimed, other);
+        }
+    }
+}
+
+void Comparison::intersection(const Box &a, const Box &b, const Box &claimed, const Box &other) {
+    for (size_t i = 0; i < claimed.size(); i++) {
+        if (const auto side = open("dimension " + std::to_string(i), "", claimed[i], side_of(other, i))) {
+            points_of({&a, &b}, i, *side, claimed, other);
+        }
+    }
+}
+
+void Comparison::decision(bool safe, bool claimed, bool other) {
+    record_.is_looser = claimed == safe && other != safe;
+    if (claimed != safe && (other == safe || judges_all_)) {
+        record_.obstacle = "it rests on a proof by Halide's simplifier";
+    }
+}
+
+} // namespace boundsmith

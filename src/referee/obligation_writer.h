@@ -1,0 +1,36 @@
+// Cuts an expression loose from the loops, lets and conditions around it.
+#pragma once
+
+#include "src/referee/record.h"
+
+#include <Halide.h>
+
+namespace boundsmith {
+
+using Halide::Expr;
+using HalideInterval = Halide::Internal::Interval;
+
+// "[lo, hi]", with "-inf" and "inf" for ends that are missing.
+std::string to_string(const HalideInterval &ends);
+
+// What lies around an expression, from the outside in.
+struct Enclosure {
+    Obligation::Variable::Role role;
+    std::string name;
+    // A let's value, and a guard's condition, is `hi`. An undefined end is a missing one.
+    Expr lo;
+    Expr hi;
+    // The ends of the query's own scope are outside all of it.
+    bool is_given = false;
+};
+
+// What the claimant takes a read of a Func to give.
+using Belief = std::function<HalideInterval(const Expr &read)>;
+
+// Throws Unwritable if the expression or an end has a type that has no rules.
+Obligation write_obligation(const std::vector<Enclosure> &around, const Expr &expr, const HalideInterval &claimed,
+                            const HalideInterval &other, const Belief &belief);
+
+struct Unwritable {};
+
+} // namespace boundsmith

@@ -1,0 +1,106 @@
+// What passes between `check` or `bisect` and the referee inside each process of the user's command.
+// Both are the same build, so it has no version.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace boundsmith {
+
+// Files in the folder that the referee's variable names.
+inline constexpr const char *orders_file = "orders";
+inline constexpr const char *records_file = "records";
+
+struct Orders {
+    enum class Depth : uint8_t {
+        // Only which queries came.
+        list,
+        // Both engines answer. A claim is written out unless the simplifier shows that it holds ours.
+        check,
+        // The same for the queries in `explained`, and unless the two answers are written alike.
+        explain,
+    };
+    Depth depth = Depth::list;
+    // Which engine answers, but for the `exceptions`.
+    bool stock = true;
+    std::set<uint64_t> exceptions;
+    // Whose claims are judged.
+    bool judges_stock = true;
+    std::set<uint64_t> explained;
+};
+
+// That an expression lies between two ends, in text that names nothing outside it. An empty end is missing.
+struct Obligation {
+    struct Variable {
+        enum class Role : uint8_t {
+            // A size or a Param, or whatever the query's caller has bound.
+            symbol,
+            // A loop's variable, or one in the query's scope.
+            ranged,
+            // What a load or a call gives.
+            read,
+            // Both ends are its value.
+            let,
+            // A bool whose upper end is a condition, and which is true.
+            guard,
+        };
+        Role role = Role::symbol;
+        std::string name;
+        std::string type;
+        std::string lo;
+        std::string hi;
+    };
+    // Each one's ends name only those before it.
+    std::vector<Variable> variables;
+    std::string expr;
+    std::string lo;
+    std::string hi;
+    // The other engine's.
+    std::string other_lo;
+    std::string other_hi;
+    // Whether some pure operation is left unknown, so that a witness may be false.
+    bool is_approximate = false;
+    // The side that it belongs to, in the record.
+    size_t side = 0;
+};
+
+// One interval of an answer.
+struct Side {
+    // As in "lut, dimension 0".
+    std::string about;
+    std::string func;
+    std::string claimed;
+    std::string other;
+    bool is_bounded = false;
+    bool is_other_bounded = false;
+    // Inputs that the claimed ends read.
+    std::vector<std::string> lifted;
+};
+
+struct Record {
+    // A hash of its content. The value bounds of a pipeline, its clamp pass, and the queries that need those
+    // to be the engine's, are one unit and swap under its hash.
+    uint64_t id = 0;
+    uint64_t unit = 0;
+    std::string kind;
+    std::string pass;
+    std::string func;
+    // Only those that there is more to say about.
+    std::vector<Side> sides;
+    std::vector<Obligation> obligations;
+    // Whether the other engine is known to be tighter.
+    bool is_looser = false;
+    // Why it cannot be decided, if so.
+    std::string obstacle;
+    // For the clamp pass: the Funcs whose values become indices.
+    std::vector<std::string> index_funcs;
+};
+
+std::string to_line(const Orders &orders);
+std::string to_line(const Record &record);
+Orders orders_from(const std::string &line);
+Record record_from(const std::string &line);
+
+} // namespace boundsmith

@@ -1,0 +1,325 @@
+// The library that `check` and `bisect` put between Halide and both engines. It has each query answered by the
+// engine that its orders name, and records it.
+#include "src/binding/text.h"
+#include "src/preload/queries.h"
+#include "src/preload/steering.h"
+#include "src/preload/tally.h"
+#include "src/referee/caller.h"
+#include "src/referee/comparison.h"
+
+#include <unistd.h>
+
+#include <fstream>
+#include <mutex>
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+using ir::Box;
+using ir::FuncValueBounds;
+using Depth = Orders::Depth;
+using Role = Obligation::Variable::Role;
+using Scope = Comparison::Scope;
+using Boxes = Comparison::Boxes;
+
+std::string in_folder(const char *file) {
+    static const std::string folder = std::getenv(referee_variable);
+    return folder + "/" + file;
+}
+
+const Orders &orders() {
+    static const Orders read = orders_from({std::istreambuf_iterator<char>(std::ifstream(in_folder(orders_file)).rdbuf()), {}});
+    return read;
+}
+
+// One write to a file that all processes append to. It is opened each time, as a program may close any.
+void keep(const Record &record) {
+    const std::string line = to_line(record);
+    const int file = open(in_folder(records_file).c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (file >= 0 && write(file, line.data(), line.size()) != std::ssize(line)) {
+        std::perror("boundsmith: cannot record a query");
+        _exit(2);
+    }
+    close(file);
+}
+
+bool is_first_sight(uint64_t id) {
+    static std::mutex mutex;
+    static auto *const seen = new std::set<uint64_t>();
+    const std::scoped_lock lock(mutex);
+    return seen->insert(id).second;
+}
+
+// Temporaries are numbered as they come, since either engine may use up more names than the other.
+uint64_t hash_of(const std::string &text) {
+    std::map<std::string_view, size_t> temporaries;
+    std::string plain;
+    for (size_t i = 0; i < text.size();) {
+        const auto is_word = [&](size_t at) { return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_'); };
+        size_t end = i + 1;
+        while (is_word(i) && is_word(end)) {
+            end++;
+        }
+        const std::string_view word(&text[i], end - i);
+        const bool is_temporary = word.size() > 1 && word[0] == 't' && word.find_first_not_of("0123456789", 1) == std::string::npos;
+        plain += is_temporary ? "t" + std::to_string(temporaries.try_emplace(word, temporaries.size()).first->second) : word;
+        i = end;
+    }
+    return std::hash<std::string>()(plain);
+}
+
+// The Func whose stage the first loop variable in the text belongs to.
+std::string func_in(const std::string &text) {
+    for (size_t at = text.find(".s"); at != std::string::npos; at = text.find(".s", at + 1)) {
+        if (at > 0 && std::isdigit(static_cast<unsigned char>(text[at + 2])) != 0) {
+            const size_t start = text.find_last_of(" \n()[],*/!-", at) + 1;
+            return text.substr(start, at - start);
+        }
+    }
+    return "";
+}
+
+// While one engine answers, whatever it asks goes to itself.
+thread_local std::optional<bool> stock_is_answering;
+
+// The pipeline that this thread is lowering.
+struct Unit {
+    uint64_t id = 0;
+    bool is_stock = true;
+    // The value bounds of the engine that is not in force.
+    FuncValueBounds twin;
+};
+thread_local Unit unit;
+
+template <auto own, class... Arguments>
+auto ask(bool stock, Arguments &&...arguments) {
+    static const std::array engines{reinterpret_cast<decltype(own)>(boundsmith_namesake(reinterpret_cast<void *>(own), false)),
+                                    reinterpret_cast<decltype(own)>(boundsmith_namesake(reinterpret_cast<void *>(own), true))};
+    const ir::ScopedValue<std::optional<bool>> answering(stock_is_answering, stock);
+    return engines.at(stock ? 1 : 0)(std::forward<Arguments>(arguments)...);
+}
+
+template <class Argument>
+void describe(std::ostream &text, const Argument &argument) {
+    if constexpr (std::same_as<Argument, HalideInterval>) {
+        text << to_string(argument);
+    } else if constexpr (std::same_as<Argument, std::map<std::string, ir::Function>>) {
+        for (const auto &[name, func] : argument) {
+            text << name << func.updates().size();
+            for (const Expr &value : func.has_pure_definition() ? func.values() : std::vector<Expr>()) {
+                text << ' ' << value;
+            }
+        }
+    } else if constexpr (std::same_as<Argument, ir::Direction>) {
+        text << static_cast<int>(argument);
+    } else if constexpr (!std::same_as<Argument, Scope> && !std::same_as<Argument, FuncValueBounds> &&
+                         !std::same_as<Argument, std::vector<std::string>>) {
+        text << argument;
+    }
+    text << '\n';
+}
+
+ir::Stmt as_stmt(const Expr &expr) {
+    return ir::Evaluate::make(expr.defined() ? expr : 0);
+}
+ir::Stmt as_stmt(const ir::Stmt &stmt) {
+    return stmt.defined() ? stmt : as_stmt(Expr());
+}
+
+template <class Wanted, class... Arguments>
+const Wanted *find_in(const Arguments &...arguments) {
+    const Wanted *found = nullptr;
+    (
+        [&] {
+            if constexpr (std::same_as<Arguments, Wanted>) {
+                found = &arguments;
+            }
+        }(),
+        ...);
+    return found;
+}
+
+template <class First, class... Rest>
+std::string text_of(const First &first, const Rest &...rest) {
+    std::ostringstream text;
+    describe(text, first);
+    (describe(text, rest), ...);
+    if constexpr (std::same_as<First, Expr> || std::same_as<First, ir::Stmt>) {
+        const Scope *scope = find_in<Scope>(rest...);
+        for (const Enclosure &entry : scope != nullptr ? Comparison::given(*scope, as_stmt(first)) : std::vector<Enclosure>()) {
+            text << entry.name << ' ' << entry.lo << ' ' << entry.hi << '\n';
+        }
+    }
+    return text.str();
+}
+
+Belief belief_of(bool stock, const FuncValueBounds &table) {
+    return [stock, &table](const Expr &read) {
+        return ask<&ir::bounds_of_expr_in_scope>(stock, read, Scope::empty_scope(), table, false);
+    };
+}
+
+// One of these fits each query: its two answers, and then its arguments.
+struct Judge {
+    Comparison &compare;
+    const std::string &kind;
+    const std::string &func;
+
+    AccessKinds kinds() const { return {!kind.ends_with("provided"), !kind.ends_with("required")}; }
+
+    template <class... Unused>
+    void operator()(const HalideInterval &claimed, const HalideInterval &other, const Expr &expr, const Scope &scope,
+                    const Unused &...) const {
+        compare.interval("its value", func, expr, Comparison::given(scope, as_stmt(expr)), claimed, other);
+    }
+    void operator()(const Expr &claimed, const Expr &other, const Expr &expr, ir::Direction way, const Scope &scope) const {
+        const auto one_sided = [&](const Expr &end) {
+            HalideInterval ends;
+            Expr &side = way == ir::Direction::Lower ? ends.min : ends.max;
+            side = end.defined() ? end : side;
+            return ends;
+        };
+        (*this)(one_sided(claimed), one_sided(other), expr, scope);
+    }
+    void operator()(const Expr &claimed, const Expr &other, const HalideInterval &ends) const {
+        const auto wide = [](const Expr &value) { return Halide::cast<int64_t>(value); };
+        compare.interval("its span", func, wide(ends.max) - wide(ends.min), {}, {HalideInterval::neg_inf(), wide(claimed)},
+                         {HalideInterval::neg_inf(), wide(other)});
+    }
+    template <class Code>
+    void operator()(const Boxes &claimed, const Boxes &other, const Code &code, const Scope &scope, const FuncValueBounds & /*table*/) const {
+        compare.boxes(as_stmt(code), scope, kinds(), "", claimed, other);
+    }
+    template <class Code>
+    void operator()(const Box &claimed, const Box &other, const Code &code, const std::string &name, const Scope &scope,
+                    const FuncValueBounds & /*table*/) const {
+        compare.boxes(as_stmt(code), scope, kinds(), name, {{name, claimed}}, {{name, other}});
+    }
+    void operator()(const Box &claimed, const Box &other, const Box &a, const Box &b) const {
+        kind == "box_union" ? compare.hull(a, b, claimed, other) : compare.intersection(a, b, claimed, other);
+    }
+    void operator()(bool claimed, bool other, const Box & /*a*/, const Box & /*b*/) const {
+        compare.decision(kind == "boxes_overlap", claimed, other);
+    }
+    void operator()(const FuncValueBounds &claimed, const FuncValueBounds &other, const std::vector<std::string> &order,
+                    const std::map<std::string, ir::Function> &funcs) const {
+        for (const std::string &name : order) {
+            const ir::Function &function = funcs.at(name);
+            std::vector<Enclosure> arguments;
+            for (const std::string &argument : function.args()) {
+                arguments.push_back({Role::ranged, argument, {}, {}, true});
+            }
+            for (int i = 0; function.has_pure_definition() && i < function.outputs(); i++) {
+                compare.interval(name + ", its value", name, function.values()[static_cast<size_t>(i)], arguments,
+                                 claimed.at({name, i}), other.at({name, i}));
+            }
+        }
+    }
+};
+
+bool is_explained(const Record &record) {
+    return orders().depth == Depth::check ||
+           (orders().depth == Depth::explain && (orders().explained.contains(record.id) || orders().explained.contains(record.unit)));
+}
+
+// Each engine gets its own value bounds.
+template <auto own, class Result, class... Arguments>
+void judge(Record &record, bool stock, const Result &answer, const Arguments &...arguments) try {
+    const FuncValueBounds *table = find_in<FuncValueBounds>(arguments...);
+    const bool has_twin = table != nullptr && !table->empty() && unit.is_stock == stock;
+    const auto for_other = [&]<class Argument>(const Argument &argument) -> const Argument & {
+        if constexpr (std::same_as<Argument, FuncValueBounds>) {
+            return has_twin ? unit.twin : argument;
+        } else {
+            return argument;
+        }
+    };
+    const Result second = ask<own>(!stock, for_other(arguments)...);
+    const bool claims = orders().judges_stock == stock;
+    static const FuncValueBounds none;
+    // Once its clamp pass has run, the engine believes nothing of a read in a statement.
+    const bool believes = table != nullptr && (orders().judges_stock || find_in<ir::Stmt>(arguments...) == nullptr);
+    const FuncValueBounds *believed = !believes ? &none : claims ? table : &for_other(*table);
+    if constexpr (std::same_as<Result, FuncValueBounds>) {
+        unit.twin = second;
+        believed = claims ? &answer : &second;
+    }
+    const bool is_check = orders().depth == Depth::check;
+    Comparison compare(record, belief_of(orders().judges_stock, *believed), is_check && orders().judges_stock,
+                       is_check && !orders().judges_stock);
+    const ir::ScopedValue<std::optional<bool>> answering(stock_is_answering, false);
+    Judge{compare, record.kind, record.func}(claims ? answer : second, claims ? second : answer, arguments...);
+} catch (const Halide::Error &error) {
+    record.obstacle = "comparing the two engines' answers failed: " + gist_of(error);
+}
+
+template <auto own>
+struct Refereed {
+    const char *kind;
+
+    template <class... Arguments>
+    auto operator()(const Arguments &...arguments) const {
+        if (stock_is_answering) {
+            return ask<own>(*stock_is_answering, arguments...);
+        }
+        constexpr bool starts_unit = std::same_as<decltype(ask<own>(true, arguments...)), FuncValueBounds>;
+        const std::string text = text_of(arguments...);
+        Record record{.kind = kind, .pass = starts_unit ? kind : calling_pass()};
+        record.id = hash_of(record.kind + record.pass + text);
+        const std::string *name = find_in<std::string>(arguments...);
+        record.func = name != nullptr ? *name : func_in(text);
+        const FuncValueBounds *table = find_in<FuncValueBounds>(arguments...);
+        record.unit = starts_unit ? record.id : table != nullptr && !table->empty() ? unit.id : 0;
+        const bool follows_unit = !starts_unit && record.unit != 0 && !unit.is_stock;
+        const bool stock = !follows_unit && orders().stock != orders().exceptions.contains(record.id);
+        if (starts_unit) {
+            unit = {record.id, stock, {}};
+        }
+        const bool is_new = is_first_sight(record.id);
+        const bool is_judged = is_explained(record) && (is_new || starts_unit);
+        // Before it is answered, since that may be where the program ends.
+        if (is_new && orders().depth == Depth::list && !follows_unit) {
+            keep(record);
+        }
+        auto answer = ask<own>(stock, arguments...);
+        if (is_judged) {
+            judge<own>(record, stock, answer, arguments...);
+            keep(record);
+        }
+        return answer;
+    }
+};
+
+} // namespace
+} // namespace boundsmith
+
+namespace Halide::Internal {
+
+// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,performance-unnecessary-value-param)
+#define REFEREED(Result, name, parameters, arguments)                                                        \
+    Result name parameters {                                                                                 \
+        return boundsmith::Refereed<BOUNDSMITH_OWN(Result, name, parameters)>{#name} arguments;              \
+    }
+BOUNDSMITH_QUERIES(REFEREED)
+
+void merge_boxes(Box &a, const Box &b) {
+    if (boundsmith::stock_is_answering) {
+        boundsmith::ask<&merge_boxes>(*boundsmith::stock_is_answering, a, b);
+    } else {
+        a = box_union(a, b);
+    }
+}
+
+Stmt clamp_unsafe_accesses(const Stmt &s, Funcs funcs, FuncValueBounds &values) {
+    using boundsmith::unit;
+    boundsmith::Record record{.id = unit.id + 1, .unit = unit.id, .kind = "clamp_unsafe_accesses"};
+    if (boundsmith::orders().depth == boundsmith::Depth::explain && boundsmith::is_explained(record)) {
+        record.index_funcs = boundsmith::index_funcs_in(s, values);
+        boundsmith::keep(record);
+    }
+    return boundsmith::ask<&clamp_unsafe_accesses>(unit.is_stock, s, funcs, values);
+}
+// NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,performance-unnecessary-value-param)
+
+} // namespace Halide::Internal
