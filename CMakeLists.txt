@@ -55,13 +55,14 @@ boundsmith_library(boundsmith_referee MODULE src/referee/referee.cpp
                    "$<TARGET_OBJECTS:boundsmith_refereeing>" "$<TARGET_OBJECTS:boundsmith_record>"
                    "$<TARGET_OBJECTS:boundsmith_rules>" "$<TARGET_OBJECTS:boundsmith_engine>")
 
-boundsmith_component(cli FOLDERS src/cli USES fuzz
+boundsmith_component(inquiry FOLDERS inquiry USES fuzz record)
+boundsmith_component(cli FOLDERS src/cli USES inquiry
                      LINKS CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml)
 target_compile_definitions(boundsmith_cli PRIVATE BOUNDSMITH_VERSION="${PROJECT_VERSION}"
                            BOUNDSMITH_FRONT_LIBRARY="$<TARGET_FILE_NAME:boundsmith_front>")
 
 boundsmith_program(boundsmith USES cli)
-add_dependencies(boundsmith boundsmith_front)
+add_dependencies(boundsmith boundsmith_front boundsmith_referee)
 
 if(BOUNDSMITH_TESTS)
     enable_testing()

@@ -5,14 +5,13 @@
 #include "fuzz/judge/built_pipeline.h"
 #include "fuzz/judge/reference.h"
 #include "rules/core/syntax.h"
+#include "verifier/files.h"
 #include "verifier/process.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <sys/resource.h>
-#include <unistd.h>
 
-#include <filesystem>
 #include <iostream>
 
 namespace boundsmith::fuzz {
@@ -42,13 +41,11 @@ struct Campaign {
 
 // All of its work counts: starting, generating, judging, and finding the cause of what fails.
 Campaign run_campaign(const std::string &kind, uint64_t cases) {
-    const std::filesystem::path folder =
-        std::filesystem::temp_directory_path() / fmt::format("boundsmith-bench-{}", getpid());
+    const TemporaryFolder folder;
     const double start = seconds_used();
     const Finished done = run_program(
         {BOUNDSMITH_PROGRAM, "fuzz", "--only", kind, "--cases", std::to_string(cases), "--seed",
-         std::to_string(seed), "--jobs", "1", "--no-shrink", "--json", "--out", folder});
-    std::filesystem::remove_all(folder);
+         std::to_string(seed), "--jobs", "1", "--no-shrink", "--json", "--out", folder.path()});
     return {nlohmann::json::parse(done.out).at(kind), seconds_used() - start};
 }
 

@@ -71,7 +71,7 @@ TEST_F(FuzzCommand, ATargetWithNoDeviceIsAnError) {
 
 TEST_F(FuzzCommand, StocksFaultsAreShrunkAndReplay) {
     const json result = expressions("stock", {"--engine", "stock", "--cases", "6000"});
-    EXPECT_THAT(each(result, "cause"), testing::IsSupersetOf({"stock/cast", "stock/shift_left", "stock/shift_right"}));
+    EXPECT_THAT(each(result, "cause"), testing::IsSupersetOf({"stock/cast", "stock/shift_left", "stock/mod"}));
     for (const json &finding : result["findings"]) {
         if (finding["cause"] == "stock/shift_left") {
             EXPECT_THAT(finding["detail"].get<std::string>(), testing::ContainsRegex("^[^ ]*shift_left\\([^ ]*, [^ ]*\\) is"));
@@ -96,7 +96,8 @@ TEST_F(FuzzCommand, GoesOnAfterAnyKindOfEnd) {
     const json whole = expressions("whole", flags);
     const std::string start = R"("$0" fuzz --only expressions --engine stock --cases 12000 --no-shrink --out "$1/cut" )";
     const std::string when_busy = R"(& until [ -d "$1/cut/findings" ]; do sleep 0.02; done; )";
-    const Finished full = shell("ulimit -f 70; " + start + ">/dev/null");
+    expressions("cut", {"--engine", "stock", "--cases", "800", "--no-shrink"});
+    const Finished full = shell("ulimit -f 40; " + start + ">/dev/null");
     EXPECT_EQ(full.status, 2);
     EXPECT_THAT(full.err, HasSubstr("the same command goes on"));
     fs::remove_all(at("cut/findings"));

@@ -33,4 +33,17 @@ void write_file(const std::filesystem::path &path, const std::string &contents) 
     std::filesystem::rename(partial, path);
 }
 
+TemporaryFolder::TemporaryFolder() {
+    std::string name = std::filesystem::absolute(std::filesystem::temp_directory_path()) / "boundsmith-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) {
+        throw std::system_error(errno, std::generic_category(), "cannot make " + name);
+    }
+    path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+}
+
 } // namespace boundsmith

@@ -1,4 +1,4 @@
-// Whole files. Both throw std::system_error, which names the path.
+// Whole files and folders. All of these throw std::system_error, which names the path.
 #pragma once
 
 #include <filesystem>
@@ -10,5 +10,19 @@ std::string read_file(const std::filesystem::path &path, size_t most_bytes = SIZ
 
 // Whatever happens, the file is either as it was or whole.
 void write_file(const std::filesystem::path &path, const std::string &contents);
+
+// Removed with all that is in it.
+class TemporaryFolder {
+public:
+    TemporaryFolder();
+    TemporaryFolder(const TemporaryFolder &) = delete;
+    TemporaryFolder &operator=(const TemporaryFolder &) = delete;
+    ~TemporaryFolder();
+
+    const std::filesystem::path &path() const { return path_; }
+
+private:
+    std::filesystem::path path_;
+};
 
 } // namespace boundsmith

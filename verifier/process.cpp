@@ -57,10 +57,25 @@ private:
 
 namespace {
 
+struct Redirections {
+    Redirections() { posix_spawn_file_actions_init(&actions); }
+    Redirections(const Redirections &) = delete;
+    Redirections &operator=(const Redirections &) = delete;
+    ~Redirections() { posix_spawn_file_actions_destroy(&actions); }
+
+    void add(int ours, int theirs) { posix_spawn_file_actions_adddup2(&actions, ours, theirs); }
+
+    posix_spawn_file_actions_t actions{};
+};
+
+int as_a_shell_does(int status) {
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
 int wait_for(pid_t child) {
     int status = 0;
     check(TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child, "waitpid");
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    return as_a_shell_does(status);
 }
 
 pid_t spawn(std::vector<std::string> words, const posix_spawn_file_actions_t *streams,
@@ -77,26 +92,10 @@ pid_t spawn(std::vector<std::string> words, const posix_spawn_file_actions_t *st
     return child;
 }
 
-} // namespace
-
-Finished run_program(const std::vector<std::string> &command, const std::string &input) {
-    const MemoryFile in;
-    const MemoryFile out;
-    const MemoryFile err;
-    in.write(input);
-    posix_spawn_file_actions_t streams;
-    posix_spawn_file_actions_init(&streams);
-    posix_spawn_file_actions_adddup2(&streams, in.descriptor(), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&streams, out.descriptor(), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&streams, err.descriptor(), STDERR_FILENO);
-    const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t *)> cleanup(
-        &streams, posix_spawn_file_actions_destroy);
-    const pid_t child = spawn(command, &streams, nullptr);
-    const int status = wait_for(child);
-    return {status, out.read(), err.read()};
-}
-
-int run_in_foreground(const std::vector<std::string> &command) {
+// Gives the status as waitpid does, and whether the deadline came first. A program that `is_apart` has a process
+// group of its own.
+std::pair<int, bool> watch(const std::vector<std::string> &command, const posix_spawn_file_actions_t *streams,
+                           bool is_apart, std::chrono::steady_clock::time_point deadline) {
     sigset_t watched;
     sigset_t before;
     sigemptyset(&watched);
@@ -105,22 +104,73 @@ int run_in_foreground(const std::vector<std::string> &command) {
     }
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &watched, &before);
+    const std::unique_ptr<sigset_t, void (*)(sigset_t *)> unblock(
+        &before, [](sigset_t *mask) { sigprocmask(SIG_SETMASK, mask, nullptr); });
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &before);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    const pid_t child = spawn(command, nullptr, &attributes);
+    posix_spawnattr_setflags(&attributes, is_apart ? POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP : POSIX_SPAWN_SETSIGMASK);
+    const pid_t child = spawn(command, streams, &attributes);
     posix_spawnattr_destroy(&attributes);
     int status = 0;
+    bool has_timed_out = false;
     while (waitpid(child, &status, WNOHANG) == 0) {
+        constexpr timespec a_while{0, 200'000'000};
         siginfo_t received{};
+        const bool is_signalled = sigtimedwait(&watched, &received, &a_while) > 0 && received.si_signo != SIGCHLD;
+        has_timed_out = std::chrono::steady_clock::now() > deadline;
+        if (has_timed_out || (is_signalled && is_apart)) {
+            kill(is_apart ? -child : child, SIGKILL);
+        }
+        if (is_signalled && is_apart) {
+            throw std::system_error(EINTR, std::generic_category(), "stopped");
+        }
         // The terminal signals the whole group, so the program has had those already.
-        if (sigwaitinfo(&watched, &received) > 0 && received.si_signo != SIGCHLD &&
-            received.si_code != SI_KERNEL) {
+        if (is_signalled && received.si_code != SI_KERNEL) {
             kill(child, received.si_signo);
         }
     }
-    return status;
+    return {status, has_timed_out && WIFSIGNALED(status)};
+}
+
+} // namespace
+
+Finished run_program(const std::vector<std::string> &command, const std::string &input) {
+    const MemoryFile in;
+    const MemoryFile out;
+    const MemoryFile err;
+    in.write(input);
+    Redirections streams;
+    streams.add(in.descriptor(), STDIN_FILENO);
+    streams.add(out.descriptor(), STDOUT_FILENO);
+    streams.add(err.descriptor(), STDERR_FILENO);
+    const int status = wait_for(spawn(command, &streams.actions, nullptr));
+    return {status, out.read(), err.read()};
+}
+
+int run_in_foreground(const std::vector<std::string> &command) {
+    return watch(command, nullptr, false, std::chrono::steady_clock::time_point::max()).first;
+}
+
+Ending run_within(const std::vector<std::string> &command, std::chrono::seconds limit, Streams streams) {
+    const MemoryFile output;
+    check(fcntl(output.descriptor(), F_SETFL, O_APPEND) == 0, "fcntl");
+    Redirections moved;
+    if (streams == Streams::captured) {
+        posix_spawn_file_actions_addopen(&moved.actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+        moved.add(output.descriptor(), STDERR_FILENO);
+    }
+    if (streams != Streams::inherited) {
+        moved.add(STDERR_FILENO, STDOUT_FILENO);
+    }
+    const auto [status, has_timed_out] =
+        watch(command, &moved.actions, streams == Streams::captured, std::chrono::steady_clock::now() + limit);
+    return {as_a_shell_does(status), has_timed_out, output.read()};
+}
+
+std::string describe_status(int status) {
+    const char *name = status > 128 ? sigabbrev_np(status - 128) : nullptr;
+    return name != nullptr ? std::string("was killed by SIG") + name : "exited with status " + std::to_string(status);
 }
 
 std::optional<std::string>
@@ -146,18 +196,16 @@ Conversation::Conversation(const std::vector<std::string> &command, int shared)
     check(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0, "socketpair");
     check(fcntl(err_->descriptor(), F_SETFL, O_APPEND) == 0, "fcntl");
     socket_ = ends[0];
-    posix_spawn_file_actions_t streams;
-    posix_spawn_file_actions_init(&streams);
-    posix_spawn_file_actions_adddup2(&streams, ends[1], STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&streams, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&streams, err_->descriptor(), STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&streams, shared, 3);
+    Redirections streams;
+    streams.add(ends[1], STDIN_FILENO);
+    streams.add(ends[1], STDOUT_FILENO);
+    streams.add(err_->descriptor(), STDERR_FILENO);
+    streams.add(shared, 3);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    child_ = spawn(command, &streams, &attributes);
+    child_ = spawn(command, &streams.actions, &attributes);
     posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&streams);
     close(ends[1]);
 }
 

@@ -26,6 +26,23 @@ Finished run_program(const std::vector<std::string> &command, const std::string 
 // Gives its status as waitpid does.
 int run_in_foreground(const std::vector<std::string> &command);
 
+enum class Streams : uint8_t { inherited, output_to_errors, captured };
+
+struct Ending {
+    // As in Finished.
+    int status = 0;
+    bool has_timed_out = false;
+    // Both streams, if they are captured.
+    std::string output;
+};
+
+// The same, but the program is killed at the limit. If its streams are captured, so is all that it started, and a
+// signal to this process kills them and throws std::system_error.
+Ending run_within(const std::vector<std::string> &command, std::chrono::seconds limit, Streams streams);
+
+// "exited with status 1", or "was killed by SIGSEGV".
+std::string describe_status(int status);
+
 // For calls into Halide that may never return, or may crash. Gives nothing if either happens.
 // No other thread may be running.
 std::optional<std::string> in_isolation(std::chrono::seconds limit, const std::function<std::string()> &work);

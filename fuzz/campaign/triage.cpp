@@ -262,7 +262,8 @@ Finding Triage::shrunk(Finding finding, const Attribution &attribution) {
     if (std::holds_alternative<PipelineCase>(finding.file.tried)) {
         shrink_pipeline(finding, [&](const PipelineCase &candidate) {
             if (attribution.evidence.empty()) {
-                const bool slips = attribution.is_exclusive && are_alike(finding.outcome, worker_.judge({candidate}, !stock).at(0));
+                // One error message is one fault, but a wrong value may turn into another's.
+                const bool slips = attribution.is_exclusive && finding.outcome.is_miscomputed() && are_alike(finding.outcome, worker_.judge({candidate}, !stock).at(0));
                 return slips ? Step::rejected : Step::taken;
             }
             const Outcome claims = blame(candidate, stock);

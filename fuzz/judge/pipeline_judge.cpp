@@ -7,7 +7,8 @@
 namespace boundsmith::fuzz {
 namespace {
 
-// Inlining the Func that is accessed would remove the access itself, so that one stays.
+// Inlining the Func that is accessed would remove the access itself, and so might inlining one that ignores an
+// argument. Those stay.
 Outcome judge_refusal(const PipelineCase &pipeline, const Halide::Target &target, Outcome refusal) {
     const std::string headline = refusal.detail.substr(0, refusal.detail.find('\n'));
     if (refusal.symptom != Symptom::not_compiled || headline.find("unbounded") == std::string::npos) {
@@ -16,7 +17,9 @@ Outcome judge_refusal(const PipelineCase &pipeline, const Halide::Target &target
     std::set<std::string> inlined = stored_index_funcs(pipeline);
     std::erase_if(inlined, [&](const std::string &name) {
         const FuncSpec *func = pipeline.func(name);
-        return !func->updates.empty() || func->external || headline.find(" " + name) != std::string::npos;
+        const std::set<std::string> used = names_in(*func);
+        const auto is_used = [&](const char *argument) { return used.contains(argument); };
+        return !func->updates.empty() || func->external || !std::all_of(pure_names.begin(), pure_names.begin() + func->dimensions, is_used) || headline.find(" " + name) != std::string::npos;
     });
     if (inlined.empty()) {
         return refusal;

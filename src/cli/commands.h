@@ -72,6 +72,24 @@ struct ReplayArguments {
     std::string shrunk_file;
 };
 
+struct CheckArguments {
+    EngineArguments engine{.engine = "stock"};
+    unsigned timeout = 3600;
+    std::vector<std::string> command;
+};
+
+struct BisectArguments {
+    EngineArguments engine;
+    // A command, or else one finding.
+    std::vector<std::string> words;
+    bool is_command = false;
+    std::string fails_if;
+    unsigned repeat = 1;
+    unsigned timeout = 600;
+    std::string folder = "bisection";
+    std::vector<std::string> halides;
+};
+
 // Ends as the command did.
 [[noreturn]] void run_command(const RunArguments &arguments);
 ExitCode run_prove(const CommonArguments &common, const ProveArguments &arguments);
@@ -81,6 +99,8 @@ ExitCode run_fuzz(const CommonArguments &common, const FuzzArguments &arguments)
 ExitCode run_fuzz_export(const CommonArguments &common, const FuzzArguments &arguments);
 ExitCode run_fuzz_merge(const CommonArguments &common, const FuzzArguments &arguments);
 ExitCode run_replay(const CommonArguments &common, const ReplayArguments &arguments);
+ExitCode run_check(const CommonArguments &common, const CheckArguments &arguments);
+ExitCode run_bisect(const CommonArguments &common, const BisectArguments &arguments);
 
 std::string version_text();
 

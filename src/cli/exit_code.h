@@ -4,7 +4,8 @@
 
 namespace boundsmith {
 
-enum class ExitCode : int { all_holds = 0, finding = 1, bad_input = 2, undecided = 3 };
+// The last is what `git bisect run` takes for a commit to skip.
+enum class ExitCode : int { all_holds = 0, finding = 1, bad_input = 2, undecided = 3, cannot_be_built = 125 };
 
 // A finding outranks something undecided.
 inline ExitCode exit_code(bool has_finding, bool has_undecided) {

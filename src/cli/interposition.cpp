@@ -59,6 +59,10 @@ const Tally &interpose(const EngineArguments &choices) {
     return *static_cast<const Tally *>(tally);
 }
 
+std::string no_query_from(const std::string &program) {
+    return "no bounds query came: " + program + " compiled no pipeline with a shared libHalide, or dropped LD_PRELOAD";
+}
+
 std::string prepare_workers(EngineArguments choices) {
     choices.engine = "verified";
     interpose(choices);

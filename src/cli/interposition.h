@@ -12,4 +12,7 @@ const Tally &interpose(const EngineArguments &choices);
 // The same for the fuzzer's workers, which choose an engine for each compile. Gives the engine's settings.
 std::string prepare_workers(EngineArguments choices);
 
+// What to tell a user whose command asked nothing.
+std::string no_query_from(const std::string &program);
+
 } // namespace boundsmith

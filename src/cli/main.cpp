@@ -23,9 +23,12 @@ public:
         add_run();
         add_fuzz();
         add_replay();
+        add_check();
+        add_bisect();
     }
 
     ExitCode run(int argc, char **argv) {
+        bisect_.is_command = std::find(argv, argv + argc, std::string_view("--")) != argv + argc;
         try {
             app_.parse(argc, argv);
         } catch (const CLI::Success &request) {
@@ -86,6 +89,10 @@ private:
                         "Whose bounds are in force (default: " +
                             (engine.engine.empty() ? "the file's" : engine.engine) + ")")
             ->check(CLI::IsMember(engines));
+        add_engine_settings(command, engine);
+    }
+
+    static void add_engine_settings(CLI::App &command, EngineArguments &engine) {
         command
             .add_option("--casts", engine.casts, "Whether a cast to int32 or int64 may wrap (default: wrap)")
             ->check(CLI::IsMember({"wrap", "assume-fit"}));
@@ -107,8 +114,8 @@ private:
             ->check(CLI::IsMember({"host", "cuda", "opencl", "vulkan"}));
     }
 
-    static void add_timeout(CLI::App &command, unsigned &seconds) {
-        command.add_option("--timeout", seconds, "Seconds before one step of a case is a hang (default: 30)")
+    static void add_timeout(CLI::App &command, unsigned &seconds, const std::string &what = "one step of a case") {
+        command.add_option("--timeout", seconds, "Seconds before " + what + " is a hang (default: " + std::to_string(seconds) + ")")
             ->check(CLI::Range(1U, 86'400U).description(""))
             ->type_name("N");
     }
@@ -235,6 +242,34 @@ private:
         add_json(replay);
     }
 
+    void add_check() {
+        CLI::App &check = add(app_, "check", "Run a Halide program, and decide whether the bounds that it gets are sound",
+                              "check -- python blur.py", [this] { return run_check(common_, check_); });
+        check.add_option("CMD", check_.command, "The program and its arguments, after --")->required();
+        add_engine_options(check, check_.engine);
+        add_timeout(check, check_.timeout, "the program");
+        add_jobs(check);
+        add_solver_options(check);
+    }
+
+    void add_bisect() {
+        CLI::App &bisect = add(app_, "bisect", "Find the bound that makes a program fail with one engine and not the other",
+                               "bisect -- ./my_test", [this] { return run_bisect(common_, bisect_); });
+        bisect.add_option("CMD", bisect_.words, "A program and its arguments after --, or a finding's .json or .cpp file")->required();
+        bisect.add_option("--fails-if", bisect_.fails_if, "A run fails when a line of its output matches, and only then")
+            ->type_name("REGEX");
+        bisect.add_option("--repeat", bisect_.repeat, "Runs that must all pass, for a flaky program (default: 1)")
+            ->check(CLI::Range(1U, 10'000U).description(""))
+            ->type_name("N");
+        add_timeout(bisect, bisect_.timeout, "a run");
+        bisect.add_option("--out", bisect_.folder, "Where to write reproducers (default: bisection)")->type_name("DIR");
+        bisect.add_option("--halide", bisect_.halides, "Try a finding on these Halides, oldest first; 125 if none can build it")
+            ->type_name("DIR");
+        add_engine_settings(bisect, bisect_.engine);
+        add_jobs(bisect);
+        add_solver_options(bisect);
+    }
+
     CLI::App app_{"A verification workbench for Halide's bounds rules.", "boundsmith"};
     std::vector<std::pair<const CLI::App *, std::function<ExitCode()>>> actions_;
     CommonArguments common_{.jobs = std::max(std::thread::hardware_concurrency(), 1U)};
@@ -243,6 +278,8 @@ private:
     RunArguments run_;
     FuzzArguments fuzz_{.folder = "campaign"};
     ReplayArguments replay_;
+    CheckArguments check_;
+    BisectArguments bisect_;
 };
 
 } // namespace

@@ -36,10 +36,7 @@ void run_command(const RunArguments &arguments) {
                    static_cast<double>(tally.nanoseconds) / 1e9);
     }
     if (tally.queries == 0 && status == 0) {
-        fmt::print(stderr,
-                   "boundsmith: no bounds query came: {} compiled no pipeline with a shared libHalide, or "
-                   "dropped LD_PRELOAD\n",
-                   arguments.command.front());
+        fmt::print(stderr, "boundsmith: {}\n", no_query_from(arguments.command.front()));
     }
     end_as(status);
 }

@@ -1,0 +1,153 @@
+#include "inquiry/fault.h"
+
+#include "fuzz/judge/claims.h"
+#include "inquiry/witness_search.h"
+#include "rules/core/syntax.h"
+#include "src/binding/children.h"
+#include "src/engine/expr_bounds.h"
+#include "verifier/shrink.h"
+
+#include <fmt/format.h>
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+using Role = StatedClaim::Role;
+
+constexpr size_t largest_followed = 5000;
+
+bool has_overflowed(const Expr &end) {
+    return has_node<ir::Call>(end, [](const ir::Call &call) { return call.is_intrinsic(ir::Call::signed_integer_overflow); });
+}
+
+std::string text_of(const ir::Interval &ends) {
+    return fmt::format("[{}, {}]", ends.has_lower_bound() ? to_string(ends.min) : "-inf",
+                       ends.has_upper_bound() ? to_string(ends.max) : "inf");
+}
+
+class FaultFinder {
+public:
+    FaultFinder(const StatedClaim &stated, Model witness, bool by_stock)
+        : stated_(stated), witness_(std::move(witness)), by_stock_(by_stock) {
+        for (size_t i = 0; i < stated.roles.size(); i++) {
+            RangedVariable variable = stated.claim.problem.variables[i];
+            witness_[variable.name] = value_in(witness_, variable.name, variable.type);
+            variable.lo = stated.spelled_out(variable.lo);
+            variable.hi = stated.spelled_out(variable.hi);
+            if (stated.roles[i] == Role::ranged || stated.roles[i] == Role::read) {
+                scope_.push(variable.name, interval_between(variable.lo, variable.hi));
+            }
+            if (stated.roles[i] != Role::let && stated.roles[i] != Role::guard) {
+                variables_.push_back(variable);
+            }
+        }
+    }
+
+    std::optional<Fault> find() && {
+        const Expr whole = stated_.spelled_out(stated_.claim.problem.expr);
+        std::optional<Claim> smallest;
+        if (is_no_larger_than(whole, largest_followed)) {
+            fuzz::for_each_node(whole, [&](const Expr &part) { smallest = smallest ? smallest : if_wrong(part); });
+        }
+        Fault fault{.operator_name = smallest ? fuzz::operator_name(smallest->problem.expr) : "box walk"};
+        const ir::Interval claimed = smallest ? smallest->bounds : stated_.claim.bounds;
+        const Expr expr = smallest ? smallest->problem.expr : whole;
+        fault.claim = claim_about(expr, claimed);
+        if (smallest) {
+            shrink_numbers(fault.claim.problem.entries_in(witness_), [&] { return fault.claim.is_escaped_at(witness_); });
+        }
+        std::optional<Counterexample> example = fault.claim.execute(witness_);
+        if (!example) {
+            return std::nullopt;
+        }
+        fault.example = std::move(*example);
+        fault.example.claimed_as = ir::is_const(claimed.min) && ir::is_const(claimed.max) ? "" : text_of(claimed);
+        for (const Expr &operand : smallest ? children_of(expr) : std::vector<Expr>()) {
+            fault.operands.push_back(to_string(operand) + " in " + text_of(bounds_of(operand, by_stock_)));
+        }
+        fault.sound = text_of(smallest && by_stock_ ? bounds_of(expr, false) : stated_.other);
+        for (const RangedVariable &variable : fault.claim.problem.variables) {
+            const Num &value = witness_.at(variable.name);
+            if (!scope_.contains(variable.name) && variable.type.bits >= 32 && (abs(value) > ordinary_size).is_true()) {
+                fault.unusual.push_back(variable.name + " = " + value.to_string());
+            }
+        }
+        fault.reproducer = as_case(fault.claim.problem);
+        fault.claim = smallest ? fault.claim : Claim{stated_.claim.problem, with_wrapping_products(claimed)};
+        return fault;
+    }
+
+private:
+    ir::Interval bounds_of(const Expr &expr, bool stock) const {
+        const ir::Interval ends = stock ? ir::bounds_of_expr_in_scope(expr, scope_) : boundsmith::bounds_of_expr_in_scope(expr, scope_);
+        return {ir::simplify(ends.min), ir::simplify(ends.max)};
+    }
+
+    // With only the variables that it needs.
+    Claim claim_about(const Expr &expr, const ir::Interval &claimed) const {
+        std::set<std::string> names;
+        for (const Expr &part : {expr, claimed.min, claimed.max}) {
+            fuzz::add_names(part, names);
+        }
+        std::vector<RangedVariable> needed;
+        for (auto variable = variables_.rbegin(); variable != variables_.rend(); ++variable) {
+            if (names.contains(variable->name)) {
+                needed.insert(needed.begin(), *variable);
+                fuzz::add_names(variable->lo.defined() ? variable->lo : 0, names);
+                fuzz::add_names(variable->hi.defined() ? variable->hi : 0, names);
+            }
+        }
+        return {{expr, needed}, with_wrapping_products(claimed)};
+    }
+
+    std::optional<Claim> if_wrong(const Expr &part) const try {
+        if (part.as<ir::Variable>() != nullptr || ir::is_const(part)) {
+            return std::nullopt;
+        }
+        ir::Interval claimed = bounds_of(part, by_stock_);
+        // Stock goes on with zero for a constant that has overflowed.
+        for (Expr *end : {&claimed.min, &claimed.max}) {
+            *end = has_overflowed(*end) ? ir::make_zero(part.type().element_of()) : *end;
+        }
+        const Claim claim = claim_about(part, claimed);
+        return claim.is_escaped_at(witness_) ? std::optional(Claim{claim.problem, claimed}) : std::nullopt;
+    } catch (const Halide::Error &) {
+        return std::nullopt;
+    } catch (const HasNoMeaning &) {
+        return std::nullopt;
+    }
+
+    // Under names that a case file and C++ allow.
+    fuzz::ExpressionCase as_case(const Problem &problem) const {
+        std::map<std::string, Expr> names;
+        fuzz::ExpressionCase tried;
+        const auto renamed = [&](const Expr &expr) { return expr.defined() ? ir::substitute(names, expr) : expr; };
+        for (const RangedVariable &variable : problem.variables) {
+            const std::string name = "a" + std::to_string(names.size() + 1);
+            const bool is_scoped = scope_.contains(variable.name);
+            tried.problem.variables.push_back({name, variable.type, is_scoped ? renamed(variable.lo) : Expr(), is_scoped ? renamed(variable.hi) : Expr()});
+            tried.values[name] = witness_.at(variable.name);
+            if (is_scoped) {
+                tried.scoped.push_back(name);
+            }
+            names[variable.name] = ir::Variable::make(to_halide(variable.type), name);
+        }
+        tried.problem.expr = renamed(problem.expr);
+        return tried;
+    }
+
+    const StatedClaim &stated_;
+    Model witness_;
+    bool by_stock_;
+    ir::Scope<ir::Interval> scope_;
+    std::vector<RangedVariable> variables_;
+};
+
+} // namespace
+
+std::optional<Fault> find_fault(const StatedClaim &stated, const Model &witness, bool by_stock) {
+    return FaultFinder(stated, witness, by_stock).find();
+}
+
+} // namespace boundsmith

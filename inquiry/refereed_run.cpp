@@ -1,0 +1,29 @@
+#include "inquiry/refereed_run.h"
+
+#include "src/preload/tally.h"
+
+#include <sstream>
+
+namespace boundsmith {
+
+Referee::Referee(std::vector<std::string> command) : command_(std::move(command)) {
+    setenv(referee_variable, folder_.path().c_str(), 1);
+}
+
+RefereedRun Referee::run(const Orders &orders, std::chrono::seconds limit, Streams streams) const {
+    write_file(folder_.path() / orders_file, to_line(orders));
+    write_file(folder_.path() / records_file, "");
+    setenv(engine_variable, orders.stock ? "stock" : "verified", 1);
+    RefereedRun done{run_within(command_, limit, streams), {}};
+    std::set<uint64_t> seen;
+    std::istringstream lines(read_file(folder_.path() / records_file));
+    // A process that is killed may leave its last line unfinished.
+    for (std::string line; std::getline(lines, line) && !lines.eof();) {
+        if (Record record = record_from(line); seen.insert(record.id).second) {
+            done.records.push_back(std::move(record));
+        }
+    }
+    return done;
+}
+
+} // namespace boundsmith

@@ -1,0 +1,28 @@
+// Runs a user's command with a referee in each of its processes.
+#pragma once
+
+#include "src/referee/record.h"
+#include "verifier/files.h"
+#include "verifier/process.h"
+
+namespace boundsmith {
+
+struct RefereedRun {
+    Ending ending;
+    // In the order in which they came, each once.
+    std::vector<Record> records;
+};
+
+class Referee {
+public:
+    // This process's environment must preload the front library.
+    explicit Referee(std::vector<std::string> command);
+
+    RefereedRun run(const Orders &orders, std::chrono::seconds limit, Streams streams) const;
+
+private:
+    std::vector<std::string> command_;
+    TemporaryFolder folder_;
+};
+
+} // namespace boundsmith

@@ -1,0 +1,29 @@
+// An obligation, read back as expressions.
+#pragma once
+
+#include "src/referee/record.h"
+#include "verifier/claim.h"
+
+namespace boundsmith {
+
+struct StatedClaim {
+    using Role = Obligation::Variable::Role;
+
+    // Throws ParseError.
+    explicit StatedClaim(const Obligation &obligation);
+
+    Claim claim;
+    Halide::Internal::Interval other;
+    // For each of the problem's variables.
+    std::vector<Role> roles;
+
+    // With each let's value in place of its name.
+    Expr spelled_out(const Expr &expr) const;
+    // With every size and Param held to this magnitude.
+    Claim limited_to(int most) const;
+};
+
+// A product of two unknowns is no affine end, so nothing says that it fits. This has it wrap, as machines do.
+Halide::Internal::Interval with_wrapping_products(const Halide::Internal::Interval &ends);
+
+} // namespace boundsmith

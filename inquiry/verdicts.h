@@ -1,0 +1,35 @@
+// Decides what the referee has left open.
+#pragma once
+
+#include "inquiry/fault.h"
+#include "inquiry/witness_search.h"
+
+namespace boundsmith {
+
+// The graver comes later.
+enum class Soundness : uint8_t { confirmed, undecided, refuted };
+
+struct SideVerdict {
+    Side side;
+    Soundness soundness = Soundness::confirmed;
+    std::optional<Fault> fault;
+    // Why it is undecided.
+    std::string reason;
+    // Whether the claim is known to reach beyond the other engine's answer for some sizes, and the reverse.
+    bool is_wider = false;
+    bool is_narrower = false;
+    // Whether there was any claim to decide, and not only a read to report.
+    bool differs = false;
+};
+
+struct QueryVerdict {
+    Record record;
+    Soundness soundness = Soundness::confirmed;
+    // Sound, but the other engine's answer is tighter and nowhere wider.
+    bool is_looser = false;
+    std::vector<SideVerdict> sides;
+};
+
+std::vector<QueryVerdict> decide(const std::vector<Record> &records, bool by_stock, Solver solver, unsigned jobs);
+
+} // namespace boundsmith

@@ -1,0 +1,28 @@
+// Looks for values at which a stated claim is false.
+#pragma once
+
+#include "inquiry/stated_claim.h"
+
+namespace boundsmith {
+
+struct Solver {
+    AnswerCache &cache;
+    unsigned resources;
+};
+
+inline constexpr unsigned inquiry_resources = 5'000'000;
+
+// Sizes and Params up to this are ones that any user may pass.
+inline constexpr int ordinary_size = 4096;
+
+// A witness has ordinary sizes if there is one that does. It is a witness against the claim `with_wrapping_products`.
+Search find_witness(const StatedClaim &stated, Solver solver);
+
+// Whether, for sizes and Params of a million at most, `outer` reaches beyond `inner`.
+Answer can_be_wider(const StatedClaim &stated, const Halide::Internal::Interval &outer,
+                    const Halide::Internal::Interval &inner, Solver solver);
+
+// Asks whether the claim can be escaped.
+std::string as_smtlib(const Claim &claim);
+
+} // namespace boundsmith

@@ -1,0 +1,53 @@
+#include "src/cli/fault_report.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace boundsmith {
+namespace {
+
+std::string brief(const std::string &text) {
+    constexpr size_t longest = 300;
+    return text.size() > longest ? text.substr(0, longest) + "..." : text;
+}
+
+} // namespace
+
+std::string place_of(const Record &query) {
+    return query.pass + (query.func.empty() ? "" : ", for " + query.func) + (query.kind == query.pass ? "" : " (" + query.kind + ")");
+}
+
+Json to_json(const Record &query, const SideVerdict &verdict) {
+    Json fields{{"pass", query.pass},          {"query", query.kind},           {"func", verdict.side.func},
+                {"about", verdict.side.about}, {"claimed", verdict.side.claimed}, {"other", verdict.side.other}};
+    if (verdict.fault) {
+        fields["operator"] = verdict.fault->operator_name;
+        fields["operands"] = verdict.fault->operands;
+        fields["counterexample"] = to_json(std::optional(verdict.fault->example));
+        fields["sound"] = verdict.fault->sound;
+        fields["unusual"] = verdict.fault->unusual;
+    } else if (!verdict.reason.empty()) {
+        fields["reason"] = verdict.reason;
+    }
+    return fields;
+}
+
+std::string describe(const SideVerdict &verdict, bool by_stock) {
+    std::string text = fmt::format("  {}\n    {:<10} {}\n    {:<10} {}\n", verdict.side.about, by_stock ? "stock" : "ours",
+                                   brief(verdict.side.claimed), by_stock ? "ours" : "stock", brief(verdict.side.other));
+    if (!verdict.fault) {
+        return text + (verdict.reason.empty() ? "" : "    Undecided: " + verdict.reason + "\n");
+    }
+    const Fault &fault = *verdict.fault;
+    Counterexample example = fault.example;
+    example.expression = brief(example.expression);
+    example.claimed_as = brief(example.claimed_as);
+    text += fmt::format("  At fault: {}\n{}", fault.operator_name, describe(example));
+    for (const std::string &operand : fault.operands) {
+        text += fmt::format("    operand    {}\n", brief(operand));
+    }
+    text += fmt::format("    {:<10} {}\n", by_stock ? "sound" : "stock", brief(fault.sound));
+    return text + (fault.unusual.empty() ? "" : fmt::format("    The witness needs {}, which you may never pass.\n", fmt::join(fault.unusual, ", ")));
+}
+
+} // namespace boundsmith

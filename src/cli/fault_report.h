@@ -1,0 +1,15 @@
+// How `check` and `bisect` tell of a wrong bound.
+#pragma once
+
+#include "inquiry/verdicts.h"
+#include "src/cli/output.h"
+
+namespace boundsmith {
+
+// "bounds_inference, for out (boxes_required)".
+std::string place_of(const Record &query);
+Json to_json(const Record &query, const SideVerdict &verdict);
+// Indented, on several lines.
+std::string describe(const SideVerdict &verdict, bool by_stock);
+
+} // namespace boundsmith
