@@ -8,6 +8,7 @@ import re
 import statistics
 import subprocess
 import sys
+import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -31,7 +32,7 @@ AUTOSCHEDULERS: dict[str, list[str]] = {
     "Li2018": [],
     "Adams2019": ["autoscheduler.beam_size=1"],
 }
-PARTS = ("lowering", "running", "arm", "autoschedulers")
+PARTS = ("lowering", "running", "arm", "autoschedulers", "checking")
 Row = dict[str, str]
 
 
@@ -91,7 +92,7 @@ class Bench:
             _, status, usage = os.wait4(process.pid, 0)
             log.seek(0)
             text = log.read()
-        lowering = sum(float(time) for time in re.findall(r"([\d.]+) ms in total", text)) / 1000
+        lowering = sum(float(taken) for taken in re.findall(r"([\d.]+) ms in total", text)) / 1000
         queries, seconds = re.findall(r"answered (\d+) queries in ([\d.]+) s", text)[-1]
         return Compile(folder, status == 0, lowering, float(seconds), int(queries), usage.ru_maxrss)
 
@@ -195,6 +196,27 @@ def keeps_fixed_sizes(stock: str, ours: str) -> bool:
 
     theirs = allocations(stock)
     return all(size <= theirs.get(name, size) for name, size in allocations(ours).items())
+
+    def checking(self, app: str) -> Row:
+        """`boundsmith check` with no stored answers and on one core, beside a plain compile."""
+        folder = self.generator(app).parent
+        plain = [self.generator(app), "-g", app, "-f", "app", "-o", folder, "-e", "object", "target=host", *APPS[app]]
+        check = [self.options.build / "boundsmith", "check", "--json", "--no-cache", "--jobs", "1", "--", *plain]
+        start = time.monotonic()
+        subprocess.run(plain, capture_output=True, check=True)
+        middle = time.monotonic()
+        report = subprocess.run(check, capture_output=True, check=False).stdout
+        seconds = time.monotonic() - middle
+        (folder / "check.json").write_bytes(report)
+        result = json.loads(report)
+        summary = result["summary"]
+        decided = 1 - summary["undecided"] / summary["distinct"]
+        return {
+            **{name: str(summary[name]) for name in ("seen", "distinct", "confirmed", "looser", "refuted")},
+            **self.check(app, "decided", decided >= 0.99, f"{decided:.1%}"),
+            **{name: str(len(result[name])) for name in ("refused", "enlarged", "lifted")},
+            **self.ratio(app, "time", middle - start, seconds, 10),
+        }
 
 
 def print_table(rows: dict[str, Row]) -> None:

@@ -163,7 +163,7 @@ private:
         Expr value = values_.involving(values_.coordinates.back(), type, draw_.between(0, 1));
         for (size_t i = unread_.size(); i-- > 0 && (is_output || draw_.percent(80));) {
             for (int taps = draw_.among({1, 1, 1, 2}); taps > 0; taps--) {
-                value = joined(value, values_.read(unread_[i], 2), type);
+                value = joined(value, unread_[i], type);
             }
         }
         func.values.push_back(value);
@@ -175,12 +175,22 @@ private:
     }
 
     // Both parts show in the result, so that a wrong one does.
-    Expr joined(const Expr &value, const Expr &read, Type type) {
+    Expr joined(const Expr &value, const Source &source, Type type) {
+        const Expr read = values_.read(source, 2);
         Expr part = values_.involving(read, type, draw_.one_in(3) ? 1 : 0);
-        if (draw_.one_in(6)) {
-            part = ir::Select::make(values_.condition(1), part, ir::make_one(to_halide(type)));
+        if (draw_.one_in(4)) {
+            const Expr other = draw_.one_in(2) ? values_.involving(values_.read(source, 1), type, 0) : ir::make_one(to_halide(type));
+            part = ir::Select::make(values_.condition(draw_.between(0, 1)), part, other);
         }
         return values_.checked(make<ir::Add>({value, part})).value_or(type.is_float() ? part : value ^ part);
+    }
+
+    // A byte of an input that nothing else reads, as a histogram's pixels and a mask are.
+    Expr lone_read() {
+        const InputSpec input{"in" + std::to_string(case_.inputs.size() + 1), types::uint8, 1, {}, ""};
+        case_.inputs.push_back(input);
+        values_.reaches[input.name] = Reach::of(limits(input.type));
+        return ir::Cast::make(Halide::Int(32), read_of(input.name, input.type, {values_.coordinates.back()}));
     }
 
     void add_domain(Update &update) {
@@ -196,7 +206,7 @@ private:
             values_.coordinates.push_back(index_variable(domain_names.at(static_cast<size_t>(i))));
         }
         if (draw_.percent(35, "where")) {
-            update.where = values_.condition(1);
+            update.where = draw_.one_in(3) ? make<ir::LT>({lone_read(), 100}) : values_.condition(1);
         }
     }
 
@@ -243,7 +253,9 @@ private:
         if (scatters) {
             const bool is_scan = !update.domain.empty() && draw_.one_in(3);
             Expr &written = update.site[scattered];
-            written = is_scan ? index_variable("rx") : values_.index(func.dimensions - 1, 2);
+            written = is_scan ? index_variable("rx")
+                      : !update.domain.empty() && draw_.one_in(2) ? make<ir::Mod>({lone_read(), draw_.between(2, 9)})
+                      : values_.index(func.dimensions - 1, 2);
             written =
                 written.as<ir::Variable>() != nullptr && !is_scan ? make<ir::Add>({written, 1}) : written;
             source[scattered] = is_scan ? make<ir::Sub>({written, 1}) : written;

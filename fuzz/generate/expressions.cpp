@@ -34,8 +34,13 @@ public:
         }
         Evaluator evaluator;
         ranged_.problem.bind(evaluator, ranged_.values);
-        if ((evaluator.evaluate(node).defined && evaluator.take_finite()).is_true()) {
-            pool_.push_back(node);
+        try {
+            if ((evaluator.evaluate(node).defined && evaluator.take_finite()).is_true()) {
+                pool_.push_back(node);
+            }
+        } catch (const std::overflow_error &) {
+            // The evaluator goes on past a value that is undefined or infinite, and may then fail.
+            return;
         }
     }
 

@@ -219,7 +219,8 @@ Expr Values::condition(int depth) {
         const Expr joined = draw_.one_in(2) ? make<ir::And>(parts) : make<ir::Or>(parts);
         return draw_.one_in(4) ? ir::Not::make(joined) : joined;
     }
-    const Expr left = index(draw_.below(2), depth - 1);
+    // One on a Param alone goes one way for a whole run, and makes boxes conditional.
+    const Expr left = !params.empty() && draw_.one_in(4) ? params.front() : index(draw_.below(2), depth - 1);
     const std::array sides{left, draw_.one_in(3) ? small_term() : Expr(draw_.between(-3, 9))};
     using Compare = Expr (*)(const std::array<Expr, 2> &);
     return draw_.among<Compare>(

@@ -11,7 +11,7 @@ namespace {
 
 // The passes whose answers become allocations, and regions of inputs.
 bool sizes_buffers(const Record &query) {
-    return query.kind.starts_with("box") && query.kind != "box_union" &&
+    return (query.kind.ends_with("_required") || query.kind.ends_with("_touched")) &&
            (query.pass == "bounds_inference" || query.pass == "allocation_bounds_inference" || query.pass == "add_image_checks");
 }
 

@@ -1,6 +1,7 @@
 #include "src/engine/box_walker.h"
 
 #include "rules/boxes.h"
+#include "rules/func_values.h"
 #include "src/engine/extern_regions.h"
 #include "src/engine/footprints.h"
 #include "src/engine/losses.h"
@@ -30,6 +31,15 @@ bool keeps_condition(const Stmt &branch, const Expr &condition) {
             return write != nullptr && is_no_larger_than(condition, 1024) && !calls(condition, write->name);
         }
     }
+}
+
+// An end that may saturate would overflow the extent, though the index itself may be known to be small.
+Interval held_to_its_range(const Interval &side) {
+    const Range whole = limits(types::int32);
+    const Cond may_saturate =
+        (side.lo.is_symbolic() && !side.lo.affine && side.lo.range.lo == whole.lo && side.range.lo > whole.lo && !is_open(side.range.lo)) ||
+        (side.hi.is_symbolic() && !side.hi.affine && side.hi.range.hi == whole.hi && side.range.hi < whole.hi && !is_open(side.range.hi));
+    return may_saturate.is_true() ? settled_by(box::intersection, types::int32, side, settled_by(values::fall_back, types::int32, side)) : side;
 }
 
 class BoxWalker {
@@ -82,7 +92,7 @@ private:
                 losses_.record(
                     {name, i, indices[i], Expr(index.lost_at), std::string(producer_)}, query_.func_bounds);
             }
-            region.sides.push_back(abbreviations_.shortened(std::move(index.interval)));
+            region.sides.push_back(abbreviations_.shortened(held_to_its_range(index.interval)));
         }
         found_.footprints.add(accessed, std::move(region));
     }
