@@ -4,9 +4,12 @@
 #include "fuzz/generate/shrinks.h"
 #include "fuzz/judge/claims.h"
 #include "fuzz/judge/expression_judge.h"
+#include "src/binding/children.h"
 
 namespace boundsmith::fuzz {
 namespace {
+
+namespace ir = Halide::Internal;
 
 constexpr const char *no_schedule = "simplifier or code generation";
 
@@ -73,6 +76,21 @@ std::string rarest_operator(const PipelineCase &pipeline) {
         });
     }
     return rarest.first < 2 ? "no operator" : rarest.second;
+}
+
+bool has_inexact_index(const PipelineCase &pipeline) {
+    const auto is_from_a_float = [](const Expr &index) {
+        return has_node<ir::Cast>(index, [](const ir::Cast &cast) { return cast.value.type().is_float(); });
+    };
+    bool found = false;
+    for (const FuncSpec &func : pipeline.funcs) {
+        for_each_expr(func, [&](const Expr &expr) {
+            found = found || has_node<ir::Call>(expr, [&](const ir::Call &call) {
+                return call.call_type == ir::Call::Halide && std::any_of(call.args.begin(), call.args.end(), is_from_a_float);
+            });
+        });
+    }
+    return found && !pipeline.strict_float;
 }
 
 // Stock has many messages for one mistake: it computes with its mark for an infinity.
@@ -168,6 +186,9 @@ Attribution Triage::attribute_pipeline(const PipelineCase &pipeline, const Outco
         found.worth = need == no_schedule ? 30 : 3;
         if (is_shared && need == no_schedule) {
             found.cause.topic += ", " + rarest_operator(pipeline);
+            if (outcome.symptom == Symptom::stray_access && has_inexact_index(pipeline)) {
+                found.cause = {"assumption", std::string(assumptions::floats_as_reals.name)};
+            }
         }
     }
     // Anything that may be ours gets a closer look.

@@ -146,7 +146,7 @@ std::set<std::string> names_in(const FuncSpec &func) {
     return names;
 }
 
-std::set<std::string> stored_index_funcs(const PipelineCase &pipeline) {
+std::set<std::string> index_funcs(const PipelineCase &pipeline) {
     std::set<std::string> names;
     for (auto func = pipeline.funcs.rbegin(); func != pipeline.funcs.rend(); ++func) {
         if (names.contains(func->name)) {
@@ -169,9 +169,13 @@ std::set<std::string> stored_index_funcs(const PipelineCase &pipeline) {
             });
         }
     }
-    std::erase_if(names, [&](const std::string &name) {
-        return pipeline.func(name) == nullptr || pipeline.is_inlined(*pipeline.func(name));
-    });
+    std::erase_if(names, [&](const std::string &name) { return pipeline.func(name) == nullptr; });
+    return names;
+}
+
+std::set<std::string> stored_index_funcs(const PipelineCase &pipeline) {
+    std::set<std::string> names = index_funcs(pipeline);
+    std::erase_if(names, [&](const std::string &name) { return pipeline.is_inlined(*pipeline.func(name)); });
     return names;
 }
 

@@ -37,7 +37,7 @@ public:
             add_input();
         }
         for (int count = draw_.among({1, 1, 2, 2, 2, 2, 3, 3, 4, 5}); count > 0; count--) {
-            add_func(draw_.percent(30) && count > 1 ? index_func() : data_func(false));
+            add_func(draw_.percent(40) && count > 1 ? index_func() : data_func(false));
         }
         add_func(data_func(true));
         for (size_t i = 0; i < runs_each; i++) {

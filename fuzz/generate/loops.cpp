@@ -133,6 +133,12 @@ void LoopWriter::vectorize() {
     mark(split(pure.back(), lanes, tail_for(loops_[pure.back()])), Kind::vectorized, "vectorize");
 }
 
+void LoopWriter::compute_extra() {
+    if (const std::vector<size_t> pure = serial_loops(true); !pure.empty()) {
+        split(draw_.pick(pure), draw_.among({4, 5, 8}), "RoundUp");
+    }
+}
+
 void LoopWriter::use_gpu_blocks() {
     std::vector<size_t> pure = serial_loops(true);
     pure.erase(pure.begin(), pure.end() - std::min<ptrdiff_t>(std::ssize(pure), 2));

@@ -30,6 +30,7 @@ public:
 
     void transform();
     void vectorize();
+    void compute_extra();
     void use_gpu_blocks();
     void use_gpu_threads();
 

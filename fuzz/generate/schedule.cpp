@@ -123,7 +123,7 @@ private:
             return;
         }
         const Nest shared = shared_loops(func);
-        Nest nest = first_loops(shared, draw_.percent(35) ? 0 : draw_.below(shared.size() + 1));
+        Nest nest = first_loops(shared, draw_.percent(indices_.contains(func.name) ? 50 : 35) ? 0 : draw_.below(shared.size() + 1));
         if (has(nest, Kind::gpu_block) || (has(shared, Kind::gpu_block) && draw_.one_in(2))) {
             const auto last_block = std::find_if(shared.rbegin(), shared.rend(), [](const Loop &loop) {
                 return loop.kind == Kind::gpu_block;
@@ -172,7 +172,7 @@ private:
             add_level(func, hoisted, "hoist_storage", "hoist_storage_root");
         }
         if (draw_.percent(8, "store_in")) {
-            add(func.name, "store_in", {draw_.one_in(2) ? "Auto" : "Stack"});
+            add(func.name, "store_in", {func.dimensions > 1 || draw_.one_in(2) ? "Auto" : "Stack"});
         }
         if (draw_.percent(8, "align_bounds")) {
             add(func.name, "align_bounds", {any_dimension(func), number(2, 4), number(0, 1)});
@@ -243,6 +243,12 @@ private:
         return true;
     }
 
+    bool reads_an_index(const std::string &name) const {
+        const FuncSpec *func = case_.func(name);
+        const std::set<std::string> read = func == nullptr || func == &case_.funcs.back() ? std::set<std::string>() : names_in(*func);
+        return std::any_of(read.begin(), read.end(), [&](const std::string &other) { return other != name && indices_.contains(other); });
+    }
+
     Nest transformed(const std::string &stage, const Nest &loops, const Nest &around) {
         LoopWriter writer(
             draw_, case_.schedule, stage, loops, StageName::of(stage).handle == case_.funcs.back().name);
@@ -251,6 +257,10 @@ private:
         } else if (for_gpu_ && around.empty() && draw_.percent(80)) {
             writer.use_gpu_blocks();
         } else {
+            // Garbage as an index is what the clamp pass is for.
+            if (reads_an_index(StageName::of(stage).handle) && draw_.percent(40)) {
+                writer.compute_extra();
+            }
             for (int count = draw_.among({0, 0, 1, 1, 2, 3}); count > 0; count--) {
                 writer.transform();
             }
@@ -304,6 +314,7 @@ private:
     Draw &draw_;
     bool for_gpu_;
     std::map<std::string, std::vector<Use>> uses_;
+    std::set<std::string> indices_ = index_funcs(case_);
     std::set<std::string> factored_;
     // A Func at root whose loops are untouched, so that another can be computed with it.
     std::string plain_root_;
