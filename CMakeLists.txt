@@ -3,6 +3,7 @@ project(boundsmith VERSION 0.1.0 LANGUAGES C CXX)
 
 option(BOUNDSMITH_WORKBENCH "Build the boundsmith program, and not the engine alone" ${PROJECT_IS_TOP_LEVEL})
 option(BOUNDSMITH_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(BOUNDSMITH_UNITY "Compile some files together, which is quicker from cold" ON)
 option(BOUNDSMITH_WERROR "Make warnings in the source errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -60,6 +61,11 @@ boundsmith_component(cli FOLDERS src/cli USES inquiry
                      LINKS CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml)
 target_compile_definitions(boundsmith_cli PRIVATE BOUNDSMITH_VERSION="${PROJECT_VERSION}"
                            BOUNDSMITH_FRONT_LIBRARY="$<TARGET_FILE_NAME:boundsmith_front>")
+
+boundsmith_compile_together(boundsmith_fuzz cases/ generate/ judge/ campaign/)
+boundsmith_compile_together(boundsmith_refereeing referee/)
+boundsmith_compile_together(boundsmith_inquiry inquiry/)
+boundsmith_compile_together(boundsmith_cli "(bisect|check|fault|fuzz|replay)_")
 
 boundsmith_program(boundsmith USES cli)
 add_dependencies(boundsmith boundsmith_front boundsmith_referee)

@@ -50,6 +50,17 @@ function(boundsmith_component name)
         "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:$<TARGET_OBJECTS:boundsmith_${name}>>")
 endfunction()
 
+# The target's files that match a pattern are compiled as one, so what they share is instantiated once.
+function(boundsmith_compile_together target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD "${BOUNDSMITH_UNITY}" UNITY_BUILD_MODE GROUP)
+    foreach(pattern IN LISTS ARGN)
+        get_target_property(sources ${target} SOURCES)
+        list(FILTER sources INCLUDE REGEX "(^|/)${pattern}[^/]*$")
+        string(MAKE_C_IDENTIFIER "${pattern}" group)
+        set_source_files_properties(${sources} PROPERTIES UNITY_GROUP "${group}")
+    endforeach()
+endfunction()
+
 function(boundsmith_program name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;LINKS")
     add_executable(${name} ${arg_SOURCES})

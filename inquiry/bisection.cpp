@@ -12,7 +12,8 @@ using Result = Bisection::Result;
 
 class Bisector {
 public:
-    Bisector(const std::vector<std::string> &command, BisectionOptions options) : referee_(command), options_(std::move(options)) {
+    Bisector(const std::vector<std::string> &command, BisectionOptions options)
+        : referee_(command), options_(std::move(options)) {
         // Fresh heap memory then holds the same wild value in every run.
         setenv("MALLOC_PERTURB_", "170", 0);
         setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0", 0);
@@ -32,12 +33,16 @@ public:
         if (stock.records.empty() && verified.records.empty()) {
             found_.result = Result::no_queries;
         } else if (stock.fails() == verified.fails()) {
-            found_.result = !stock.fails()                            ? Result::passes_with_both
-                            : stock.is_steady && verified.is_steady ? Result::fails_with_both
-                                                                      : Result::flaky;
+            found_.result =
+                !stock.fails() ? Result::passes_with_both
+                : stock.is_steady && verified.is_steady
+                    ? Result::fails_with_both
+                    : Result::flaky;
         } else {
             // A hang need not be waited out each time.
-            options_.limit = std::min(options_.limit, std::chrono::ceil<std::chrono::seconds>(20 * passing_time) + std::chrono::seconds(20));
+            options_.limit = std::min(
+                options_.limit,
+                std::chrono::ceil<std::chrono::seconds>(20 * passing_time) + std::chrono::seconds(20));
             found_.result = isolate(failing.records) && gather_evidence() ? Result::found : Result::flaky;
         }
         if (found_.result != Result::found) {
@@ -59,9 +64,11 @@ private:
 
     std::string failure_of(const Ending &ending) const {
         if (!options_.fails_if) {
-            return ending.has_timed_out ? fmt::format("ran past the time limit of {} s", options_.limit.count())
-                   : ending.status == 0 ? ""
-                                        : describe_status(ending.status);
+            return ending.has_timed_out
+                       ? fmt::format("ran past the time limit of {} s", options_.limit.count())
+                   : ending.status == 0
+                       ? ""
+                       : describe_status(ending.status);
         }
         std::istringstream lines(ending.output);
         for (std::string line; std::getline(lines, line);) {
@@ -84,7 +91,8 @@ private:
             trial.is_steady &= !failure.empty();
             if (!trial.fails()) {
                 const std::string &output = done.ending.output;
-                trial = {failure, trial.is_steady, std::move(done.records), output.substr(output.size() - std::min(output.size(), most_shown))};
+                trial = {failure, trial.is_steady, std::move(done.records),
+                         output.substr(output.size() - std::min(output.size(), most_shown))};
             }
         }
         return trial;
@@ -101,7 +109,9 @@ private:
         Ids swapped;
         Ids cleared;
         while (swapped.size() < most_culprits) {
-            std::erase_if(queries, [&](const Record &query) { return swapped.contains(query.id) || cleared.contains(query.id); });
+            std::erase_if(queries, [&](const Record &query) {
+                return swapped.contains(query.id) || cleared.contains(query.id);
+            });
             if (queries.empty()) {
                 return false;
             }

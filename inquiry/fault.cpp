@@ -18,7 +18,9 @@ using Role = StatedClaim::Role;
 constexpr size_t largest_followed = 5000;
 
 bool has_overflowed(const Expr &end) {
-    return has_node<ir::Call>(end, [](const ir::Call &call) { return call.is_intrinsic(ir::Call::signed_integer_overflow); });
+    return has_node<ir::Call>(end, [](const ir::Call &call) {
+        return call.is_intrinsic(ir::Call::signed_integer_overflow);
+    });
 }
 
 std::string text_of(const ir::Interval &ends) {
@@ -48,28 +50,34 @@ public:
         const Expr whole = stated_.spelled_out(stated_.claim.problem.expr);
         std::optional<Claim> smallest;
         if (is_no_larger_than(whole, largest_followed)) {
-            fuzz::for_each_node(whole, [&](const Expr &part) { smallest = smallest ? smallest : if_wrong(part); });
+            fuzz::for_each_node(whole, [&](const Expr &part) {
+                smallest = smallest ? smallest : if_wrong(part);
+            });
         }
         Fault fault{.operator_name = smallest ? fuzz::operator_name(smallest->problem.expr) : "box walk"};
         const ir::Interval claimed = smallest ? smallest->bounds : stated_.claim.bounds;
         const Expr expr = smallest ? smallest->problem.expr : whole;
         fault.claim = claim_about(expr, claimed);
         if (smallest) {
-            shrink_numbers(fault.claim.problem.entries_in(witness_), [&] { return fault.claim.is_escaped_at(witness_); });
+            shrink_numbers(fault.claim.problem.entries_in(witness_), [&] {
+                return fault.claim.is_escaped_at(witness_);
+            });
         }
         std::optional<Counterexample> example = fault.claim.execute(witness_);
         if (!example) {
             return std::nullopt;
         }
         fault.example = std::move(*example);
-        fault.example.claimed_as = ir::is_const(claimed.min) && ir::is_const(claimed.max) ? "" : text_of(claimed);
+        fault.example.claimed_as =
+            ir::is_const(claimed.min) && ir::is_const(claimed.max) ? "" : text_of(claimed);
         for (const Expr &operand : smallest ? children_of(expr) : std::vector<Expr>()) {
             fault.operands.push_back(to_string(operand) + " in " + text_of(bounds_of(operand, by_stock_)));
         }
         fault.sound = text_of(smallest && by_stock_ ? bounds_of(expr, false) : stated_.other);
         for (const RangedVariable &variable : fault.claim.problem.variables) {
             const Num &value = witness_.at(variable.name);
-            if (!scope_.contains(variable.name) && variable.type.bits >= 32 && (abs(value) > ordinary_size).is_true()) {
+            if (!scope_.contains(variable.name) && variable.type.bits >= 32 &&
+                (abs(value) > ordinary_size).is_true()) {
                 fault.unusual.push_back(variable.name + " = " + value.to_string());
             }
         }
@@ -80,7 +88,9 @@ public:
 
 private:
     ir::Interval bounds_of(const Expr &expr, bool stock) const {
-        const ir::Interval ends = stock ? ir::bounds_of_expr_in_scope(expr, scope_) : boundsmith::bounds_of_expr_in_scope(expr, scope_);
+        const ir::Interval ends =
+            stock ? ir::bounds_of_expr_in_scope(expr, scope_)
+                  : boundsmith::bounds_of_expr_in_scope(expr, scope_);
         return {ir::simplify(ends.min), ir::simplify(ends.max)};
     }
 
@@ -122,11 +132,15 @@ private:
     fuzz::ExpressionCase as_case(const Problem &problem) const {
         std::map<std::string, Expr> names;
         fuzz::ExpressionCase tried;
-        const auto renamed = [&](const Expr &expr) { return expr.defined() ? ir::substitute(names, expr) : expr; };
+        const auto renamed = [&](const Expr &expr) {
+            return expr.defined() ? ir::substitute(names, expr) : expr;
+        };
         for (const RangedVariable &variable : problem.variables) {
             const std::string name = "a" + std::to_string(names.size() + 1);
             const bool is_scoped = scope_.contains(variable.name);
-            tried.problem.variables.push_back({name, variable.type, is_scoped ? renamed(variable.lo) : Expr(), is_scoped ? renamed(variable.hi) : Expr()});
+            tried.problem.variables.push_back(
+                {name, variable.type, is_scoped ? renamed(variable.lo) : Expr(),
+                 is_scoped ? renamed(variable.hi) : Expr()});
             tried.values[name] = witness_.at(variable.name);
             if (is_scoped) {
                 tried.scoped.push_back(name);

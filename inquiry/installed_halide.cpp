@@ -28,8 +28,9 @@ InstalledHalide InstalledHalide::own() {
 }
 
 std::string InstalledHalide::build(const fs::path &source, const fs::path &program) const {
-    const Finished done = run_program({"c++", "-std=c++17", "-w", "-I", include, fs::absolute(source), "-o", program, library,
-                                       "-Xlinker", "-rpath", "-Xlinker", library.parent_path()});
+    const Finished done = run_program(
+        {"c++", "-std=c++17", "-w", "-I", include, fs::absolute(source), "-o", program, library, "-Xlinker",
+         "-rpath", "-Xlinker", library.parent_path()});
     return done.status == 0 ? "" : done.err.substr(0, 1500) + "\n";
 }
 

@@ -12,7 +12,8 @@ namespace ir = Halide::Internal;
 // The referee writes a float by its bits.
 Expr with_plain_floats(const Expr &node) {
     const auto *bits = node.as<ir::Reinterpret>();
-    const std::optional<uint64_t> word = bits != nullptr && node.type().is_float() ? ir::as_const_uint(bits->value) : std::nullopt;
+    const std::optional<uint64_t> word =
+        bits != nullptr && node.type().is_float() ? ir::as_const_uint(bits->value) : std::nullopt;
     return word ? make_literal(from_halide(node.type()), from_bits(from_halide(node.type()), *word)) : node;
 }
 
@@ -21,12 +22,14 @@ Expr with_plain_floats(const Expr &node) {
 StatedClaim::StatedClaim(const Obligation &obligation) {
     VariableTypes declared;
     const auto read = [&](const std::string &text) {
-        return text.empty() ? Expr() : fuzz::rewritten(parse_expr_as_written(text, declared), with_plain_floats);
+        return text.empty() ? Expr()
+                            : fuzz::rewritten(parse_expr_as_written(text, declared), with_plain_floats);
     };
     for (const Obligation::Variable &variable : obligation.variables) {
         const Halide::Type type = parse_type(variable.type).value();
         const Expr hi = read(variable.hi);
-        claim.problem.variables.push_back({variable.name, from_halide(type), variable.lo == variable.hi ? hi : read(variable.lo), hi});
+        claim.problem.variables.push_back(
+            {variable.name, from_halide(type), variable.lo == variable.hi ? hi : read(variable.lo), hi});
         roles.push_back(variable.role);
         declared[variable.name] = type;
     }
@@ -60,7 +63,8 @@ Claim StatedClaim::limited_to(int most) const {
 ir::Interval with_wrapping_products(const ir::Interval &ends) {
     const auto wrapping = [](const Expr &node) {
         const auto *product = node.as<ir::Mul>();
-        if (product == nullptr || node.type() != Halide::Int(32) || ir::is_const(product->a) || ir::is_const(product->b)) {
+        if (product == nullptr || node.type() != Halide::Int(32) || ir::is_const(product->a) ||
+            ir::is_const(product->b)) {
             return node;
         }
         const auto wide = [](const Expr &factor) { return ir::Cast::make(Halide::Int(64), factor); };

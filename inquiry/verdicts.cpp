@@ -13,9 +13,11 @@ void decide_one(const Obligation &obligation, bool by_stock, Solver solver, Side
     };
     try {
         const StatedClaim stated(obligation);
-        if (!std::exchange(verdict.differs, true) && (obligation.lo != obligation.other_lo || obligation.hi != obligation.other_hi)) {
+        if (!std::exchange(verdict.differs, true) &&
+            (obligation.lo != obligation.other_lo || obligation.hi != obligation.other_hi)) {
             verdict.is_wider = can_be_wider(stated, stated.claim.bounds, stated.other, solver) == Answer::sat;
-            verdict.is_narrower = can_be_wider(stated, stated.other, stated.claim.bounds, solver) == Answer::sat;
+            verdict.is_narrower =
+                can_be_wider(stated, stated.other, stated.claim.bounds, solver) == Answer::sat;
         }
         const Search found = find_witness(stated, solver);
         if (found.answer == Answer::unknown) {
@@ -24,7 +26,9 @@ void decide_one(const Obligation &obligation, bool by_stock, Solver solver, Side
             give_up("it has an operation with no stated meaning");
         } else if (found.answer == Answer::sat) {
             verdict.fault = find_fault(stated, found.model, by_stock);
-            verdict.fault ? void(verdict.soundness = Soundness::refuted) : give_up("its witness did not fail when it was run");
+            verdict.fault
+                ? void(verdict.soundness = Soundness::refuted)
+                : give_up("its witness did not fail when it was run");
         }
     } catch (const ParseError &error) {
         give_up(std::string("it cannot be read back: ") + error.what());
@@ -36,12 +40,14 @@ void decide_one(const Obligation &obligation, bool by_stock, Solver solver, Side
 }
 
 QueryVerdict decide_query(const Record &record, bool by_stock, Solver solver) {
-    QueryVerdict verdict{record, record.obstacle.empty() ? Soundness::confirmed : Soundness::undecided, record.is_looser, {}};
+    QueryVerdict verdict{
+        record, record.obstacle.empty() ? Soundness::confirmed : Soundness::undecided, record.is_looser, {}};
     for (const Side &side : record.sides) {
         verdict.sides.push_back({side});
     }
     for (const Obligation &obligation : record.obligations) {
-        if (SideVerdict &side = verdict.sides.at(obligation.side); side.soundness == Soundness::confirmed || !side.fault) {
+        if (SideVerdict &side = verdict.sides.at(obligation.side);
+            side.soundness == Soundness::confirmed || !side.fault) {
             decide_one(obligation, by_stock, solver, side);
         }
     }
@@ -55,9 +61,12 @@ QueryVerdict decide_query(const Record &record, bool by_stock, Solver solver) {
 
 } // namespace
 
-std::vector<QueryVerdict> decide(const std::vector<Record> &records, bool by_stock, Solver solver, unsigned jobs) {
+std::vector<QueryVerdict>
+decide(const std::vector<Record> &records, bool by_stock, Solver solver, unsigned jobs) {
     std::vector<QueryVerdict> verdicts(records.size());
-    in_parallel(records.size(), jobs, [&](size_t i) { verdicts[i] = decide_query(records[i], by_stock, solver); });
+    in_parallel(records.size(), jobs, [&](size_t i) {
+        verdicts[i] = decide_query(records[i], by_stock, solver);
+    });
     return verdicts;
 }
 

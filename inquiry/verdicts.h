@@ -30,6 +30,7 @@ struct QueryVerdict {
     std::vector<SideVerdict> sides;
 };
 
-std::vector<QueryVerdict> decide(const std::vector<Record> &records, bool by_stock, Solver solver, unsigned jobs);
+std::vector<QueryVerdict>
+decide(const std::vector<Record> &records, bool by_stock, Solver solver, unsigned jobs);
 
 } // namespace boundsmith

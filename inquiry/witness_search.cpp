@@ -25,9 +25,11 @@ std::optional<Model> random_point(const StatedClaim &stated, int size, Sampler &
         if (!(range.lo <= range.hi).is_true()) {
             return std::nullopt;
         }
-        const Num usual = Num(sampler.below(static_cast<uint64_t>(size))) - (sampler.one_in(4) ? size / 4 : 0);
+        const Num usual =
+            Num(sampler.below(static_cast<uint64_t>(size))) - (sampler.one_in(4) ? size / 4 : 0);
         const bool is_free = is_size && (!variable.lo.defined() || !variable.hi.defined());
-        point[variable.name] = is_free ? clamp(usual, range.lo, range.hi) : sampler.inside(variable.type, range);
+        point[variable.name] =
+            is_free ? clamp(usual, range.lo, range.hi) : sampler.inside(variable.type, range);
         evaluator.bind(variable.name, point[variable.name]);
     }
     return point;
@@ -50,7 +52,8 @@ std::optional<Model> sampled_witness(const StatedClaim &stated, std::initializer
             // A product that overflows in the other engine's ends too is one that both take to be affine.
             if (point && wrapping.is_escaped_at(*point) &&
                 (stated.claim.is_escaped_at(*point) ||
-                 (are_defined(stated.other, stated.claim, *point) && !ir::equal(stated.other.max, stated.claim.bounds.max)))) {
+                 (are_defined(stated.other, stated.claim, *point) &&
+                  !ir::equal(stated.other.max, stated.claim.bounds.max)))) {
                 return point;
             }
         }
@@ -71,22 +74,30 @@ Search find_witness(const StatedClaim &stated, Solver solver) {
         return small.answer == Answer::sat ? small : any;
     }
     const ir::Interval wrapping = with_wrapping_products(stated.claim.bounds);
-    const bool may_wrap = !wrapping.min.same_as(stated.claim.bounds.min) || !wrapping.max.same_as(stated.claim.bounds.max);
-    std::optional<Model> point = may_wrap || any.answer == Answer::unknown ? sampled_witness(stated, {1 << 16, 1 << 17, large_size}) : std::nullopt;
+    const bool may_wrap =
+        !wrapping.min.same_as(stated.claim.bounds.min) || !wrapping.max.same_as(stated.claim.bounds.max);
+    std::optional<Model> point =
+        may_wrap || any.answer == Answer::unknown
+            ? sampled_witness(stated, {1 << 16, 1 << 17, large_size})
+            : std::nullopt;
     return point ? Search{Answer::sat, std::move(*point)} : any;
 }
 
-Answer can_be_wider(const StatedClaim &stated, const ir::Interval &outer, const ir::Interval &inner, Solver solver) {
-    if ((inner.has_lower_bound() && !outer.has_lower_bound()) || (inner.has_upper_bound() && !outer.has_upper_bound())) {
+Answer
+can_be_wider(const StatedClaim &stated, const ir::Interval &outer, const ir::Interval &inner, Solver solver) {
+    if ((inner.has_lower_bound() && !outer.has_lower_bound()) ||
+        (inner.has_upper_bound() && !outer.has_upper_bound())) {
         return Answer::sat;
     }
     // Either end of the outer interval is a value that the inner one should hold.
     std::vector<Claim> claims;
     if (inner.has_lower_bound()) {
-        claims.push_back({{outer.min, stated.limited_to(large_size).problem.variables}, {inner.min, ir::Interval::pos_inf()}});
+        claims.push_back({{outer.min, stated.limited_to(large_size).problem.variables},
+                          {inner.min, ir::Interval::pos_inf()}});
     }
     if (inner.has_upper_bound()) {
-        claims.push_back({{outer.max, stated.limited_to(large_size).problem.variables}, {ir::Interval::neg_inf(), inner.max}});
+        claims.push_back({{outer.max, stated.limited_to(large_size).problem.variables},
+                          {ir::Interval::neg_inf(), inner.max}});
     }
     return find_escape(claims, solver.cache, solver.resources).answer;
 }
@@ -98,10 +109,14 @@ std::string as_smtlib(const Claim &claim) {
     claim.problem.bind_unknowns(evaluator, graph, terms);
     const Cond escaped = claim.is_escaped(evaluator);
     const bool has_bits = mentions(graph, escaped, [](const Term &term) {
-        return term.op == Op::bit_and || term.op == Op::bit_or || term.op == Op::bit_xor || term.op == Op::pow2;
+        return term.op == Op::bit_and || term.op == Op::bit_or || term.op == Op::bit_xor ||
+               term.op == Op::pow2;
     });
     const bool has_reals = mentions(graph, escaped, [](const Term &term) { return term.sort == Sort::real; });
-    return make_query(graph, escaped, {has_bits && !has_reals ? Theory::bit_vectors : Theory::arithmetic, Detail::full, false}).text;
+    return make_query(
+               graph, escaped,
+               {has_bits && !has_reals ? Theory::bit_vectors : Theory::arithmetic, Detail::full, false})
+        .text;
 }
 
 } // namespace boundsmith

@@ -59,7 +59,7 @@ configure() {
     grep -qs BOUNDSMITH_TESTS=ON "$build/options.txt" && tests=ON
     local options=(-S "$root" -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O1
         "-DCMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache)" "-DBOUNDSMITH_TESTS=$tests"
-        "-DBOUNDSMITH_WERROR=${BOUNDSMITH_WERROR:-OFF}"
+        "-DBOUNDSMITH_WERROR=${BOUNDSMITH_WERROR:-OFF}" "-DBOUNDSMITH_UNITY=${BOUNDSMITH_UNITY:-ON}"
         "-DHalide_ROOT=$(halide_root)" "-DZ3_ROOT=${Z3_ROOT:-$(wheel_folder)/z3}")
     [[ -f $build/build.ninja && $(cat "$build/options.txt" 2>/dev/null) == "${options[*]}" ]] && return 0
     cmake --fresh "${options[@]}" >&2 || fail "CMake could not configure the build"

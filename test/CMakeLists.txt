@@ -4,6 +4,7 @@ include(GoogleTest)
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 boundsmith_program(boundsmith_tests SOURCES main.cpp ${tests} USES fuzz parser_fuzz
                    LINKS GTest::gmock nlohmann_json::nlohmann_json pugixml::pugixml)
+boundsmith_compile_together(boundsmith_tests "[a-z]+_command_")
 gtest_discover_tests(boundsmith_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1200)
 
 # The command line, with some faulty rules beside the real ones.

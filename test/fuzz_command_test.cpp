@@ -41,7 +41,9 @@ protected:
         return values;
     }
 
-    Finished shell(const std::string &script) const { return run_program({"bash", "-c", script, program, folder}); }
+    Finished shell(const std::string &script) const {
+        return run_program({"bash", "-c", script, program, folder});
+    }
 };
 
 TEST_F(FuzzCommand, FindsNothingOfOursOnTheHost) {
@@ -55,7 +57,8 @@ TEST_F(FuzzCommand, FindsNothingOfOursOnTheHost) {
 
 TEST_F(FuzzCommand, FindsNothingOfOursOnOpenCL) {
     const json result =
-        fuzz({"--cases", "12", "--only", "pipelines", "--target", "opencl", "--out", at("gpu"), "--jobs", "1", "--no-shrink"});
+        fuzz({"--cases", "12", "--only", "pipelines", "--target", "opencl", "--out", at("gpu"), "--jobs", "1",
+              "--no-shrink"});
     EXPECT_THAT(each(result, "owner"), Not(Contains("verified"))) << result["findings"].dump(2);
     EXPECT_GE(result["coverage"]["features"]["gpu_threads"], 6);
     EXPECT_THAT(result["devices"].dump(), testing::ContainsRegex("opencl: .*\\(a (CPU device|GPU)\\)"));
@@ -71,10 +74,12 @@ TEST_F(FuzzCommand, ATargetWithNoDeviceIsAnError) {
 
 TEST_F(FuzzCommand, StocksFaultsAreShrunkAndReplay) {
     const json result = expressions("stock", {"--engine", "stock", "--cases", "6000"});
-    EXPECT_THAT(each(result, "cause"), testing::IsSupersetOf({"stock/cast", "stock/shift_left", "stock/mod"}));
+    EXPECT_THAT(
+        each(result, "cause"), testing::IsSupersetOf({"stock/cast", "stock/shift_left", "stock/mod"}));
     for (const json &finding : result["findings"]) {
         if (finding["cause"] == "stock/shift_left") {
-            EXPECT_THAT(finding["detail"].get<std::string>(), testing::ContainsRegex("^[^ ]*shift_left\\([^ ]*, [^ ]*\\) is"));
+            EXPECT_THAT(finding["detail"].get<std::string>(),
+                        testing::ContainsRegex("^[^ ]*shift_left\\([^ ]*, [^ ]*\\) is"));
             const json replayed = run_json({"replay", finding["case"], "--engine", "both"}, 1);
             EXPECT_EQ(replayed["results"][0]["cause"], "stock/shift_left");
             EXPECT_EQ(replayed["results"][1]["symptom"], "passed");
@@ -88,13 +93,15 @@ TEST_F(FuzzCommand, CasesDoNotDependOnJobsOrOnStops) {
     const json whole = expressions("whole", {"--cases", "30000", "--jobs", "1"});
     expressions("parts", {"--cases", "1000", "--jobs", "3"});
     EXPECT_EQ(totals(expressions("parts", {"--cases", "30000", "--jobs", "3"})), totals(whole));
-    EXPECT_NE(totals(expressions("other", {"--cases", "1000", "--seed", "2"})), totals(expressions("same", {"--cases", "1000"})));
+    EXPECT_NE(totals(expressions("other", {"--cases", "1000", "--seed", "2"})),
+              totals(expressions("same", {"--cases", "1000"})));
 }
 
 TEST_F(FuzzCommand, GoesOnAfterAnyKindOfEnd) {
     const std::vector<std::string> flags{"--engine", "stock", "--cases", "12000", "--no-shrink"};
     const json whole = expressions("whole", flags);
-    const std::string start = R"("$0" fuzz --only expressions --engine stock --cases 12000 --no-shrink --out "$1/cut" )";
+    const std::string start =
+        R"("$0" fuzz --only expressions --engine stock --cases 12000 --no-shrink --out "$1/cut" )";
     const std::string when_busy = R"(& until [ -d "$1/cut/findings" ]; do sleep 0.02; done; )";
     expressions("cut", {"--engine", "stock", "--cases", "800", "--no-shrink"});
     const Finished full = shell("ulimit -f 40; " + start + ">/dev/null");
@@ -114,7 +121,8 @@ TEST_F(FuzzCommand, AStoreThatItCannotUseIsLeftAlone) {
     const fs::path store = at("one/campaign.sqlite");
     const auto expect_refused = [&](const std::string &seed, const std::string &message) {
         const std::string before = read_file(store);
-        expect_bad_input({"fuzz", "--only", "expressions", "--cases", "200", "--seed", seed, "--out", at("one")}, message);
+        expect_bad_input(
+            {"fuzz", "--only", "expressions", "--cases", "200", "--seed", seed, "--out", at("one")}, message);
         EXPECT_EQ(read_file(store), before);
     };
     expect_refused("2", "holds a campaign with --seed 1, not 2");
@@ -139,7 +147,8 @@ TEST_F(FuzzCommand, ACampaignOfFormat1GoesOn) {
 
 TEST_F(FuzzCommand, ShardsMergeIntoTheWholeAndOnlyOnce) {
     const auto with = [](const std::string &shard) {
-        return std::vector<std::string>{"--engine", "stock", "--cases", "4000", "--no-shrink", "--shard", shard};
+        return std::vector<std::string>{
+            "--engine", "stock", "--cases", "4000", "--no-shrink", "--shard", shard};
     };
     const json whole = expressions("whole", with("0/1"));
     EXPECT_LT(expressions("a", with("0/2"))["cases"], 4000);
@@ -160,8 +169,10 @@ TEST_F(FuzzCommand, ABundleRunsWithoutHalideAndMergesBack) {
     EXPECT_THAT(run_program({at("bundle/check")}).out, HasSubstr(harness::devices_of("opencl")));
     const json merged = fuzz({"merge", "--out", at("all"), at("bundle")});
     EXPECT_GE(merged["pipelines"]["runs"], 16);
-    write_file(at("bundle/results.txt"), read_file(at("bundle/results.txt")) + "run 0 0 2 output 0 at (0) is 1, not 2\n");
-    EXPECT_THAT(each(fuzz({"merge", "--out", at("all"), at("bundle")}), "cause"), Contains("unsorted/wrong value"));
+    write_file(at("bundle/results.txt"),
+               read_file(at("bundle/results.txt")) + "run 0 0 2 output 0 at (0) is 1, not 2\n");
+    EXPECT_THAT(
+        each(fuzz({"merge", "--out", at("all"), at("bundle")}), "cause"), Contains("unsorted/wrong value"));
 }
 
 TEST_F(FuzzCommand, BadOptionsAreRefused) {

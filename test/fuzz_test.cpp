@@ -28,7 +28,8 @@ TEST(FuzzCases, ReadBackAsTheyWereWritten) {
 
 TEST(FuzzCases, DependOnlyOnTheirSeedAndNumber) {
     const auto text = [](uint64_t seed, uint64_t number) {
-        return to_text({pipeline_numbered(seed, number, false, {})}) + to_text({expression_numbered(seed, number, {})});
+        return to_text({pipeline_numbered(seed, number, false, {})}) +
+               to_text({expression_numbered(seed, number, {})});
     };
     const std::string first = text(7, 3);
     EXPECT_NE(text(7, 4), first);
@@ -40,8 +41,12 @@ TEST(FuzzCases, LeanToWhatIsUnreached) {
     const auto count = [](const Focus &focus) {
         std::pair<int, int> found;
         for (uint64_t number = 0; number < 400; number++) {
-            found.first += to_text({pipeline_numbered(1, number, false, focus)}).find(" rename ") != std::string::npos ? 1 : 0;
-            found.second += to_text({expression_numbered(1, number, focus)}).find("lerp") != std::string::npos ? 1 : 0;
+            found.first +=
+                to_text({pipeline_numbered(1, number, false, focus)}).find(" rename ") != std::string::npos
+                    ? 1
+                    : 0;
+            found.second +=
+                to_text({expression_numbered(1, number, focus)}).find("lerp") != std::string::npos ? 1 : 0;
         }
         return found;
     };
@@ -129,15 +134,18 @@ TEST(FuzzSweep, AgreesWithTheMeanings) {
 }
 
 std::vector<std::optional<uint64_t>> right_values(const std::string &fields) {
-    const auto pipeline = std::get<PipelineCase>(case_from_text(R"({"format": 1, "pipeline": {)" + fields + "}}").tried);
+    const auto pipeline =
+        std::get<PipelineCase>(case_from_text(R"({"format": 1, "pipeline": {)" + fields + "}}").tried);
     return Reference(pipeline).trial_of(pipeline.runs.front()).outputs.front().expected;
 }
 
 TEST(FuzzReference, RunsScansAndScattersInOrder) {
-    EXPECT_THAT(right_values(R"j("runs": [{"region": [[-1, 6]]}], "funcs": [{"name": "f1", "dimensions": 1, "values": ["x + 2"],
+    EXPECT_THAT(
+        right_values(
+            R"j("runs": [{"region": [[-1, 6]]}], "funcs": [{"name": "f1", "dimensions": 1, "values": ["x + 2"],
         "updates": [{"site": ["rx"], "values": ["f1(rx - 1) + f1(rx)"], "domain": [["0", "4"]], "where": "rx != 2"},
                     {"site": ["rx / 2"], "values": ["f1(rx / 2) * 2"], "domain": [["1", "3"]]}]}])j"),
-                ElementsAre(1, 6, 24, 4, 9, 6));
+        ElementsAre(1, 6, 24, 4, 9, 6));
 }
 
 TEST(FuzzReference, KnowsAFloatOnlyWhenItIsStrict) {
@@ -166,7 +174,9 @@ harness::Verdict verdict_on(uint32_t seed, int written, int read) {
         }
         return 0;
     };
-    return harness::run({call, 16, nullptr}, {{}, {}, {{halide_type_of<int32_t>(), {7}}}, {{0, 1}}, seed, false}).verdict;
+    return harness::run(
+               {call, 16, nullptr}, {{}, {}, {{halide_type_of<int32_t>(), {7}}}, {{0, 1}}, seed, false})
+        .verdict;
 }
 
 TEST(FuzzHarness, SeesEachKindOfStrayAccess) {

@@ -45,7 +45,8 @@ protected:
     static std::vector<std::string> each(const json &list, const char *field) {
         std::vector<std::string> values;
         for (const json &entry : list) {
-            if (const std::string value = entry.value(field, ""); std::count(values.begin(), values.end(), value) == 0) {
+            if (const std::string value = entry.value(field, "");
+                std::count(values.begin(), values.end(), value) == 0) {
                 values.push_back(value);
             }
         }
@@ -67,15 +68,19 @@ TEST_F(InquiryCommand, CheckConfirmsASoundProgramAndLeavesItsOutputAlone) {
     const Finished finished = run(on({"check"}, "index = hl.select(x < 3, 3, x > 5, 5, x)" + asking));
     EXPECT_EQ(finished.status, 0);
     EXPECT_EQ(finished.out, "0 5\n");
-    EXPECT_THAT(finished.err, testing::ContainsRegex("of which [1-9][0-9]* (is|are) looser than ours; 0 refuted; 0 undecided"));
+    EXPECT_THAT(
+        finished.err,
+        testing::ContainsRegex("of which [1-9][0-9]* (is|are) looser than ours; 0 refuted; 0 undecided"));
 }
 
 TEST_F(InquiryCommand, CheckRefutesWithAWitnessAndSaysWhatWouldChange) {
-    const json result = run_json(on({"check"}, R"(
+    const json result =
+        run_json(on({"check"}, R"(
 u = hl.ImageParam(hl.UInt(32), 1, "u")
 offset = hl.ImageParam(hl.Int(32), 1, "offset")
 stage("out", lookup("a", shifted) + lookup("b", hl.min(hl.i32(hl.max(u[x], 5)), 256)) + lookup("c", x + offset[0])).compile_jit()
-)"), 1);
+)"),
+                 1);
     EXPECT_THAT(each(result["refuted"], "operator"), testing::UnorderedElementsAre("shift_left", "cast"));
     EXPECT_THAT(each(result["refuted"], "func"), testing::UnorderedElementsAre("a", "b"));
     EXPECT_EQ(result["refuted"][0]["counterexample"]["executed"], true);
@@ -85,39 +90,47 @@ stage("out", lookup("a", shifted) + lookup("b", hl.min(hl.i32(hl.max(u[x], 5)), 
 }
 
 TEST_F(InquiryCommand, CheckSaysWhenAWitnessNeedsGreatSizes) {
-    const json result = run_json(on({"check"}, R"(stage("out", lookup("a", x * (65536 - x) // 1048576)).compile_jit())"), 1);
+    const json result =
+        run_json(on({"check"}, R"(stage("out", lookup("a", x * (65536 - x) // 1048576)).compile_jit())"), 1);
     EXPECT_EQ(result["refuted"][0]["operator"], "mul");
     EXPECT_FALSE(result["refuted"][0]["unusual"].empty());
 }
 
 TEST_F(InquiryCommand, CheckValidatesOurOwnAnswers) {
-    const json result = run_json(on({"check", "--engine", "verified"}, R"(expect(lookup("a", shifted), shifts))"), 0);
+    const json result =
+        run_json(on({"check", "--engine", "verified"}, R"(expect(lookup("a", shifted), shifts))"), 0);
     EXPECT_GT(result["summary"]["confirmed"], 10);
-    const json assuming = run_json(on({"check", "--engine", "verified", "--casts", "assume-fit"}, R"(
+    const json assuming =
+        run_json(on({"check", "--engine", "verified", "--casts", "assume-fit"}, R"(
 stage("out", lookup("b", hl.min(hl.i32(hl.ImageParam(hl.UInt(32), 1, "u")[x]), 256))).compile_jit()
-)"), 1);
+)"),
+                 1);
     EXPECT_THAT(each(assuming["refuted"], "func"), ElementsAre("b"));
 }
 
 TEST_F(InquiryCommand, CheckFollowsChildrenAndThreads) {
-    const json result = run_json(on({"check"}, R"(
+    const json result =
+        run_json(on({"check"}, R"(
 import os, threading
 if os.fork() == 0:
     stage("child", lookup("a", shifted)).compile_jit()
     os._exit(0)
 os.wait()
 threading.Thread(target=lambda: stage("thread", lookup("b", modulo)).compile_jit()).start()
-)"), 1);
+)"),
+                 1);
     EXPECT_THAT(each(result["refuted"], "operator"), ElementsAre("shift_left", "mod"));
 }
 
 TEST_F(InquiryCommand, BisectFindsAFaultBuriedInFiftyStages) {
-    const json result = run_json(on({"bisect"}, R"(
+    const json result =
+        run_json(on({"bisect"}, R"(
 value = x
 for i in range(50):
     value = stage(f"s{i}", value + (lookup("table", shifted) if i == 31 else 1))[x]
 expect(value, [i + 49 + shifts[i] for i in range(16)])
-)"), 1);
+)"),
+                 1);
     ASSERT_EQ(result["culprits"].size(), 1U);
     const json &culprit = result["culprits"][0];
     EXPECT_EQ(culprit["kind"], "unsound");
@@ -130,25 +143,30 @@ expect(value, [i + 49 + shifts[i] for i in range(16)])
 }
 
 TEST_F(InquiryCommand, BisectFindsTwoFaultsAtOnce) {
-    const json result = run_json(on({"bisect"}, R"(
+    const json result =
+        run_json(on({"bisect"}, R"(
 expect(stage("first", lookup("a", shifted))[x] + lookup("b", modulo), [a + b for a, b in zip(shifts, moduli)])
-)"), 1);
+)"),
+                 1);
     EXPECT_THAT(each(result["culprits"], "operator"), testing::UnorderedElementsAre("shift_left", "mod"));
 }
 
 TEST_F(InquiryCommand, BisectNamesTheClampPass) {
-    const json result = run_json(on({"bisect"}, R"(
+    const json result =
+        run_json(on({"bisect"}, R"(
 middle = stage("middle", lookup("table", hl.max(stage("index", hl.min(x, 100))[x], 0)))
 middle.vectorize(x, 16, hl.TailStrategy.RoundUp)
 expect(middle[x], [0, 1, 2])
-)"), 1);
+)"),
+                 1);
     EXPECT_THAT(each(result["culprits"], "kind"), ElementsAre("clamp pass"));
 }
 
 TEST_F(InquiryCommand, BisectTellsALooserBoundFromAnUnsoundOne) {
     const json refused = run_json(on({"bisect"}, "index = stage('f', 2 * x + 1)[x]" + asking), 1);
     EXPECT_THAT(each(refused["culprits"], "kind"), ElementsAre("looser"));
-    const json reverse = run_json(on({"bisect", "--fails-if", "^3 5$"}, "index = hl.select(x < 3, 3, x > 5, 5, x)" + asking), 1);
+    const json reverse = run_json(
+        on({"bisect", "--fails-if", "^3 5$"}, "index = hl.select(x < 3, 3, x > 5, 5, x)" + asking), 1);
     EXPECT_EQ(reverse["stock"], "passes");
     EXPECT_THAT(each(reverse["culprits"], "kind"), ElementsAre("shaped differently"));
 }
@@ -157,13 +175,15 @@ TEST_F(InquiryCommand, BisectBlamesNothingUnlessTheEnginesDiffer) {
     EXPECT_EQ(run_json(on({"bisect"}, "expect(x, [0])"), 0)["result"], "passes with both");
     EXPECT_EQ(run_json(on({"bisect"}, "expect(x, [1])"), 3)["result"], "fails with both");
     environment = {"MARK=" + (folder / "mark").string()};
-    const json flaky = run_json(on({"bisect"}, R"(
+    const json flaky =
+        run_json(on({"bisect"}, R"(
 import os
 expect(x, [0])
 if not os.path.isdir(os.environ["MARK"]):
     os.mkdir(os.environ["MARK"])
     sys.exit("only the first run fails")
-)"), 3);
+)"),
+                 3);
     EXPECT_EQ(flaky["result"], "flaky");
     EXPECT_TRUE(flaky["culprits"].empty());
 }

@@ -32,7 +32,8 @@ protected:
     }
 };
 
-// The fuzzer found each of these in the engine. They are also the case files of format 1 that must always open.
+// The fuzzer found each of these in the engine. They are also the case files of format 1 that must always
+// open.
 TEST_F(ReplayCommand, WhatWasMendedStaysSo) {
     size_t count = 0;
     for (const fs::directory_entry &file : fs::directory_iterator(BOUNDSMITH_TESTS "/findings")) {
@@ -45,23 +46,26 @@ TEST_F(ReplayCommand, WhatWasMendedStaysSo) {
 
 TEST_F(ReplayCommand, ShrinksToAProgramThatNeedsOnlyHalide) {
     const std::string small = folder / "small.json";
-    EXPECT_EQ(run_json({"replay", saved(shifted), "--shrink", small}, 1)["results"][0]["cause"], "stock/shift_left");
+    EXPECT_EQ(run_json({"replay", saved(shifted), "--shrink", small}, 1)["results"][0]["cause"],
+              "stock/shift_left");
     EXPECT_EQ(json::parse(read_file(small))["pipeline"]["funcs"].size(), 2U);
     const fs::path library = BOUNDSMITH_HALIDE;
     const std::string built = folder / "small";
-    const Finished compiled =
-        run_program({"c++", "-std=c++17", folder / "small.cpp", "-o", built, "-I", library.parent_path() / "../include",
-                     library, "-Wl,-rpath," + library.parent_path().string()});
+    const Finished compiled = run_program(
+        {"c++", "-std=c++17", folder / "small.cpp", "-o", built, "-I", library.parent_path() / "../include",
+         library, "-Wl,-rpath," + library.parent_path().string()});
     ASSERT_EQ(compiled.status, 0) << compiled.err;
     EXPECT_EQ(run_program({built}).status, 1);
     EXPECT_EQ(run({"run", "--", built}).status, 0);
 }
 
 TEST_F(ReplayCommand, ARefusalThatInliningRemovesIsAFinding) {
-    const json result = run_json({"replay", "--engine", "both", saved(R"j({"format": 1, "pipeline": {
+    const json result =
+        run_json({"replay", "--engine", "both", saved(R"j({"format": 1, "pipeline": {
         "inputs": [{"name": "in1", "type": "uint8", "dimensions": 1}],
         "funcs": [{"name": "f1", "dimensions": 1, "values": ["2*x + 1"]}, {"name": "f2", "dimensions": 1, "values": ["in1(f1(x))"]}],
-        "schedule": ["f1 compute_root"], "runs": [{"region": [[-3, 7]]}]}})j")}, 1);
+        "schedule": ["f1 compute_root"], "runs": [{"region": [[-3, 7]]}]}})j")},
+                 1);
     EXPECT_EQ(result["results"][0]["symptom"], "refused unless inlined");
     EXPECT_EQ(result["results"][1]["symptom"], "passed");
 }
@@ -72,7 +76,8 @@ TEST_F(ReplayCommand, AStaleHostCopyIsFiledUnderItsAssumption) {
         "funcs": [{"name": "f1", "dimensions": 1, "values": ["x"]}, {"name": "f2", "dimensions": 1, "values": ["f1(x + int32(in1(0)))"]}],
         "schedule": ["f1 compute_root", "f2 split x v1 v2 4 GuardWithIf", "f2 gpu_blocks v1", "f2 gpu_threads v2"],
         "runs": [{"region": [[0, 9]], "seed": 1, "stale": true}, {"region": [[0, 9]], "seed": 2, "stale": true}]}})j");
-    EXPECT_EQ(run_json({"replay", file, "--engine", "stock"}, 1)["results"][0]["cause"], "assumption/valid-host-copy");
+    EXPECT_EQ(run_json({"replay", file, "--engine", "stock"}, 1)["results"][0]["cause"],
+              "assumption/valid-host-copy");
 }
 
 TEST_F(ReplayCommand, ACaseThatCannotRunIsNoPass) {

@@ -34,7 +34,8 @@ void write_file(const std::filesystem::path &path, const std::string &contents) 
 }
 
 TemporaryFolder::TemporaryFolder() {
-    std::string name = std::filesystem::absolute(std::filesystem::temp_directory_path()) / "boundsmith-XXXXXX";
+    std::string name =
+        std::filesystem::absolute(std::filesystem::temp_directory_path()) / "boundsmith-XXXXXX";
     if (mkdtemp(name.data()) == nullptr) {
         throw std::system_error(errno, std::generic_category(), "cannot make " + name);
     }

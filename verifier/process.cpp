@@ -92,8 +92,8 @@ pid_t spawn(std::vector<std::string> words, const posix_spawn_file_actions_t *st
     return child;
 }
 
-// Gives the status as waitpid does, and whether the deadline came first. A program that `is_apart` has a process
-// group of its own.
+// Gives the status as waitpid does, and whether the deadline came first. A program that `is_apart` has a
+// process group of its own.
 std::pair<int, bool> watch(const std::vector<std::string> &command, const posix_spawn_file_actions_t *streams,
                            bool is_apart, std::chrono::steady_clock::time_point deadline) {
     sigset_t watched;
@@ -104,12 +104,14 @@ std::pair<int, bool> watch(const std::vector<std::string> &command, const posix_
     }
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &watched, &before);
-    const std::unique_ptr<sigset_t, void (*)(sigset_t *)> unblock(
-        &before, [](sigset_t *mask) { sigprocmask(SIG_SETMASK, mask, nullptr); });
+    const std::unique_ptr<sigset_t, void (*)(sigset_t *)> unblock(&before, [](sigset_t *mask) {
+        sigprocmask(SIG_SETMASK, mask, nullptr);
+    });
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &before);
-    posix_spawnattr_setflags(&attributes, is_apart ? POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP : POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setflags(
+        &attributes, is_apart ? POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP : POSIX_SPAWN_SETSIGMASK);
     const pid_t child = spawn(command, streams, &attributes);
     posix_spawnattr_destroy(&attributes);
     int status = 0;
@@ -117,7 +119,8 @@ std::pair<int, bool> watch(const std::vector<std::string> &command, const posix_
     while (waitpid(child, &status, WNOHANG) == 0) {
         constexpr timespec a_while{0, 200'000'000};
         siginfo_t received{};
-        const bool is_signalled = sigtimedwait(&watched, &received, &a_while) > 0 && received.si_signo != SIGCHLD;
+        const bool is_signalled =
+            sigtimedwait(&watched, &received, &a_while) > 0 && received.si_signo != SIGCHLD;
         has_timed_out = std::chrono::steady_clock::now() > deadline;
         if (has_timed_out || (is_signalled && is_apart)) {
             kill(is_apart ? -child : child, SIGKILL);
@@ -163,14 +166,15 @@ Ending run_within(const std::vector<std::string> &command, std::chrono::seconds 
     if (streams != Streams::inherited) {
         moved.add(STDERR_FILENO, STDOUT_FILENO);
     }
-    const auto [status, has_timed_out] =
-        watch(command, &moved.actions, streams == Streams::captured, std::chrono::steady_clock::now() + limit);
+    const auto [status, has_timed_out] = watch(
+        command, &moved.actions, streams == Streams::captured, std::chrono::steady_clock::now() + limit);
     return {as_a_shell_does(status), has_timed_out, output.read()};
 }
 
 std::string describe_status(int status) {
     const char *name = status > 128 ? sigabbrev_np(status - 128) : nullptr;
-    return name != nullptr ? std::string("was killed by SIG") + name : "exited with status " + std::to_string(status);
+    return name != nullptr ? std::string("was killed by SIG") + name
+                           : "exited with status " + std::to_string(status);
 }
 
 std::optional<std::string>

@@ -36,8 +36,8 @@ struct Ending {
     std::string output;
 };
 
-// The same, but the program is killed at the limit. If its streams are captured, so is all that it started, and a
-// signal to this process kills them and throws std::system_error.
+// The same, but the program is killed at the limit. If its streams are captured, so is all that it started,
+// and a signal to this process kills them and throws std::system_error.
 Ending run_within(const std::vector<std::string> &command, std::chrono::seconds limit, Streams streams);
 
 // "exited with status 1", or "was killed by SIGSEGV".

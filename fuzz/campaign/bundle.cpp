@@ -33,9 +33,10 @@ std::string trials_of(PipelineCase &pipeline, uint64_t number) {
             return true;
         }
     });
-    return fmt::format("extern \"C\" int pipeline{0}_argv(void **);\nstd::vector<harness::Trial> trials{0}() "
-                       "{{ return {{\n{1}}}; }}\n",
-                       number, trials);
+    return fmt::format(
+        "extern \"C\" int pipeline{0}_argv(void **);\nstd::vector<harness::Trial> trials{0}() "
+        "{{ return {{\n{1}}}; }}\n",
+        number, trials);
 }
 
 std::string main_program(const Plan &plan, const std::vector<std::string> &trials) {

@@ -86,8 +86,9 @@ bool has_inexact_index(const PipelineCase &pipeline) {
     for (const FuncSpec &func : pipeline.funcs) {
         for_each_expr(func, [&](const Expr &expr) {
             found = found || has_node<ir::Call>(expr, [&](const ir::Call &call) {
-                return call.call_type == ir::Call::Halide && std::any_of(call.args.begin(), call.args.end(), is_from_a_float);
-            });
+                        return call.call_type == ir::Call::Halide &&
+                               std::any_of(call.args.begin(), call.args.end(), is_from_a_float);
+                    });
         });
     }
     return found && !pipeline.strict_float;
@@ -99,7 +100,8 @@ std::string topic_of(const ExpressionCase &tried, const Outcome &outcome) {
         return tried.is_scoped(variable.name) && (!variable.lo.defined() || !variable.hi.defined());
     };
     const std::vector<RangedVariable> &variables = tried.problem.variables;
-    return outcome.symptom == Symptom::internal_error && std::any_of(variables.begin(), variables.end(), lacks_an_end)
+    return outcome.symptom == Symptom::internal_error &&
+                   std::any_of(variables.begin(), variables.end(), lacks_an_end)
                ? "error on a missing end"
                : outcome.gist;
 }
@@ -212,7 +214,8 @@ Attribution Triage::attribute(Finding &finding, bool may_settle) {
     if (pipeline != nullptr && !outcome.gist.ends_with("running")) {
         pipeline->runs = {pipeline->runs.at(std::exchange(finding.outcome.run, 0))};
     }
-    Attribution found = !outcome.assumption.empty() ? plainly({"assumption", outcome.assumption})
+    Attribution found =
+        !outcome.assumption.empty() ? plainly({"assumption", outcome.assumption})
         : pipeline == nullptr
             ? plainly({finding.file.engine, topic_of(std::get<ExpressionCase>(finding.file.tried), outcome)})
             : attribute_pipeline(*pipeline, outcome, finding.file.engine == "stock");
@@ -245,7 +248,10 @@ void Triage::shrink_pipeline(Finding &finding, const Review &review) {
         }
         const std::vector<Outcome> outcomes = worker_.judge(some, stock);
         for (size_t i = 0; i < some.size(); i++) {
-            const Step step = are_alike(outcomes[i], finding.outcome) ? review(std::get<PipelineCase>(some[i])) : Step::rejected;
+            const Step step =
+                are_alike(outcomes[i], finding.outcome)
+                    ? review(std::get<PipelineCase>(some[i]))
+                    : Step::rejected;
             if (step != Step::rejected) {
                 next %= candidates.size();
                 smallest = std::get<PipelineCase>(some[i]);
@@ -284,7 +290,9 @@ Finding Triage::shrunk(Finding finding, const Attribution &attribution) {
         shrink_pipeline(finding, [&](const PipelineCase &candidate) {
             if (attribution.evidence.empty()) {
                 // One error message is one fault, but a wrong value may turn into another's.
-                const bool slips = attribution.is_exclusive && finding.outcome.is_miscomputed() && are_alike(finding.outcome, worker_.judge({candidate}, !stock).at(0));
+                const bool slips =
+                    attribution.is_exclusive && finding.outcome.is_miscomputed() &&
+                    are_alike(finding.outcome, worker_.judge({candidate}, !stock).at(0));
                 return slips ? Step::rejected : Step::taken;
             }
             const Outcome claims = blame(candidate, stock);

@@ -159,7 +159,8 @@ void for_each_expr(Spec &func, Visit visit) {
 void add_names(const Expr &expr, std::set<std::string> &names);
 std::set<std::string> names_in(const FuncSpec &func);
 
-// The Funcs whose values reach an index or the condition of an update, and those of them that are not inlined.
+// The Funcs whose values reach an index or the condition of an update, and those of them that are not
+// inlined.
 std::set<std::string> index_funcs(const PipelineCase &pipeline);
 std::set<std::string> stored_index_funcs(const PipelineCase &pipeline);
 

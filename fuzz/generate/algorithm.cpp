@@ -179,7 +179,9 @@ private:
         const Expr read = values_.read(source, 2);
         Expr part = values_.involving(read, type, draw_.one_in(3) ? 1 : 0);
         if (draw_.one_in(4)) {
-            const Expr other = draw_.one_in(2) ? values_.involving(values_.read(source, 1), type, 0) : ir::make_one(to_halide(type));
+            const Expr other =
+                draw_.one_in(2) ? values_.involving(values_.read(source, 1), type, 0)
+                                : ir::make_one(to_halide(type));
             part = ir::Select::make(values_.condition(draw_.between(0, 1)), part, other);
         }
         return values_.checked(make<ir::Add>({value, part})).value_or(type.is_float() ? part : value ^ part);
@@ -253,9 +255,11 @@ private:
         if (scatters) {
             const bool is_scan = !update.domain.empty() && draw_.one_in(3);
             Expr &written = update.site[scattered];
-            written = is_scan ? index_variable("rx")
-                      : !update.domain.empty() && draw_.one_in(2) ? make<ir::Mod>({lone_read(), draw_.between(2, 9)})
-                      : values_.index(func.dimensions - 1, 2);
+            written =
+                is_scan ? index_variable("rx")
+                : !update.domain.empty() && draw_.one_in(2)
+                    ? make<ir::Mod>({lone_read(), draw_.between(2, 9)})
+                    : values_.index(func.dimensions - 1, 2);
             written =
                 written.as<ir::Variable>() != nullptr && !is_scan ? make<ir::Add>({written, 1}) : written;
             source[scattered] = is_scan ? make<ir::Sub>({written, 1}) : written;

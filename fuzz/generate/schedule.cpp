@@ -123,7 +123,9 @@ private:
             return;
         }
         const Nest shared = shared_loops(func);
-        Nest nest = first_loops(shared, draw_.percent(indices_.contains(func.name) ? 50 : 35) ? 0 : draw_.below(shared.size() + 1));
+        Nest nest = first_loops(
+            shared,
+            draw_.percent(indices_.contains(func.name) ? 50 : 35) ? 0 : draw_.below(shared.size() + 1));
         if (has(nest, Kind::gpu_block) || (has(shared, Kind::gpu_block) && draw_.one_in(2))) {
             const auto last_block = std::find_if(shared.rbegin(), shared.rend(), [](const Loop &loop) {
                 return loop.kind == Kind::gpu_block;
@@ -245,8 +247,11 @@ private:
 
     bool reads_an_index(const std::string &name) const {
         const FuncSpec *func = case_.func(name);
-        const std::set<std::string> read = func == nullptr || func == &case_.funcs.back() ? std::set<std::string>() : names_in(*func);
-        return std::any_of(read.begin(), read.end(), [&](const std::string &other) { return other != name && indices_.contains(other); });
+        const std::set<std::string> read =
+            func == nullptr || func == &case_.funcs.back() ? std::set<std::string>() : names_in(*func);
+        return std::any_of(read.begin(), read.end(), [&](const std::string &other) {
+            return other != name && indices_.contains(other);
+        });
     }
 
     Nest transformed(const std::string &stage, const Nest &loops, const Nest &around) {

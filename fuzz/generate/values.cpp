@@ -293,7 +293,8 @@ Expr Values::tamed(const Expr &expr) {
         return make<ir::Mod>({wide, most - least + 1});
     case 1: {
         // Unsigned, since Halide's simplifier moves an offset inside a signed division, where it overflows.
-        const Expr top = ir::Cast::make(Halide::UInt(32), wide) >> ir::make_const(Halide::UInt(32), draw_.between(27, 30));
+        const Expr top =
+            ir::Cast::make(Halide::UInt(32), wide) >> ir::make_const(Halide::UInt(32), draw_.between(27, 30));
         return ir::Cast::make(Halide::Int(32), top);
     }
     default: {

@@ -135,7 +135,8 @@ bool is_signed_magnitude(const Expr &expr) {
     return call != nullptr && from_halide(call->args[0].type()).overflow_is_undefined();
 }
 
-Outcome escape_from(const std::optional<Num> &lo, const std::optional<Num> &hi, const Expr &expr, const Num &value) {
+Outcome
+escape_from(const std::optional<Num> &lo, const std::optional<Num> &hi, const Expr &expr, const Num &value) {
     const bool is_below = lo && (value < *lo).is_true();
     if (!is_below && !(hi && (value > *hi).is_true())) {
         return {};
@@ -147,8 +148,7 @@ Outcome escape_from(const std::optional<Num> &lo, const std::optional<Num> &hi, 
         std::abs(value.real() - passed) <= rounding * std::max(std::abs(passed), 1.0);
     const std::string name = operator_name(expr);
     const Type type = from_halide(expr.type());
-    const bool passes_sign_bit =
-        is_signed_magnitude(expr) && (value > limits(type.as_signed()).hi).is_true();
+    const bool passes_sign_bit = is_signed_magnitude(expr) && (value > limits(type.as_signed()).hi).is_true();
     const std::string_view assumption =
         is_rounding ? assumptions::floats_as_reals.name
         : passes_sign_bit

@@ -195,7 +195,10 @@ Outcome judge_claim(ExpressionCase &tried, const ir::Interval &claimed) {
 
 bool has_end_past_sign_bit(const ExpressionCase &tried) {
     const auto is_past = [&](const ExpressionCase &part) {
-        const std::optional<Num> end = is_signed_magnitude(part.problem.expr) ? value_of(claim_for(part).max, part.values) : std::nullopt;
+        const std::optional<Num> end =
+            is_signed_magnitude(part.problem.expr)
+                ? value_of(claim_for(part).max, part.values)
+                : std::nullopt;
         const Range whole = limits(from_halide(part.problem.expr.type()));
         return end && (*end > whole.hi / 2 && *end < whole.hi).is_true();
     };

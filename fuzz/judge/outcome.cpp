@@ -43,7 +43,9 @@ Outcome outcome_of_exception() {
         const std::string text = error.what();
         const size_t start = text.find("Error: ");
         // No case has such a constant, so some pass made it.
-        const bool is_own_doing = text.find("Signed integer overflow") != std::string::npos || text.find("implicitly coerced") != std::string::npos;
+        const bool is_own_doing =
+            text.find("Signed integer overflow") != std::string::npos ||
+            text.find("implicitly coerced") != std::string::npos;
         return {is_own_doing ? Symptom::internal_error : Symptom::not_compiled, generalized(gist_of(error)),
                 trimmed(start == std::string::npos ? text : text.substr(start))};
     } catch (const std::bad_alloc &) {

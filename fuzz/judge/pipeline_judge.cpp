@@ -7,8 +7,8 @@
 namespace boundsmith::fuzz {
 namespace {
 
-// Inlining the Func that is accessed would remove the access itself, and so might inlining one that ignores an
-// argument. Those stay.
+// Inlining the Func that is accessed would remove the access itself, and so might inlining one that ignores
+// an argument. Those stay.
 Outcome judge_refusal(const PipelineCase &pipeline, const Halide::Target &target, Outcome refusal) {
     const std::string headline = refusal.detail.substr(0, refusal.detail.find('\n'));
     if (refusal.symptom != Symptom::not_compiled || headline.find("unbounded") == std::string::npos) {
@@ -19,7 +19,9 @@ Outcome judge_refusal(const PipelineCase &pipeline, const Halide::Target &target
         const FuncSpec *func = pipeline.func(name);
         const std::set<std::string> used = names_in(*func);
         const auto is_used = [&](const char *argument) { return used.contains(argument); };
-        return !func->updates.empty() || func->external || !std::all_of(pure_names.begin(), pure_names.begin() + func->dimensions, is_used) || headline.find(" " + name) != std::string::npos;
+        return !func->updates.empty() || func->external ||
+               !std::all_of(pure_names.begin(), pure_names.begin() + func->dimensions, is_used) ||
+               headline.find(" " + name) != std::string::npos;
     });
     if (inlined.empty()) {
         return refusal;

@@ -21,27 +21,39 @@ struct Explanation {
 
 // What an interval says of a failure, the most telling first.
 int rank_of(const SideVerdict &verdict, const Record &query) {
-    const bool is_refusal = !verdict.side.is_bounded && verdict.side.is_other_bounded && query.kind.starts_with("box");
-    return verdict.fault ? 0 : is_refusal ? 1 : verdict.soundness == Soundness::undecided ? 2 : verdict.is_wider && !verdict.is_narrower ? 3 : 4;
+    const bool is_refusal =
+        !verdict.side.is_bounded && verdict.side.is_other_bounded && query.kind.starts_with("box");
+    return verdict.fault                               ? 0
+           : is_refusal                                ? 1
+           : verdict.soundness == Soundness::undecided ? 2
+           : verdict.is_wider && !verdict.is_narrower
+               ? 3
+               : 4;
 }
 
-std::vector<Explanation> explain(const Bisection::Culprit &culprit, const std::vector<QueryVerdict> &verdicts) {
+std::vector<Explanation>
+explain(const Bisection::Culprit &culprit, const std::vector<QueryVerdict> &verdicts) {
     std::multimap<int, Explanation> ranked;
     std::set<std::string> operators;
     std::vector<std::string> index_funcs;
     for (const QueryVerdict &verdict : verdicts) {
-        index_funcs.insert(index_funcs.end(), verdict.record.index_funcs.begin(), verdict.record.index_funcs.end());
+        index_funcs.insert(
+            index_funcs.end(), verdict.record.index_funcs.begin(), verdict.record.index_funcs.end());
         for (const SideVerdict &side : verdict.sides) {
             constexpr std::array kinds{"unsound", "looser", "undecided", "looser", "shaped differently"};
             const int rank = rank_of(side, verdict.record);
             if (side.differs && (!side.fault || operators.insert(side.fault->operator_name).second)) {
-                ranked.emplace(rank, Explanation{kinds.at(static_cast<size_t>(rank)), verdict.record, side, {}});
+                ranked.emplace(
+                    rank, Explanation{kinds.at(static_cast<size_t>(rank)), verdict.record, side, {}});
             }
         }
     }
     // With no interval wrong and nothing refused, what is left of the unit is the clamp pass.
     if ((ranked.empty() || ranked.begin()->first > 1) && !index_funcs.empty()) {
-        return {{"clamp pass", {.kind = "clamp_unsafe_accesses", .pass = "clamp_unsafe_accesses"}, std::nullopt, index_funcs}};
+        return {{"clamp pass",
+                 {.kind = "clamp_unsafe_accesses", .pass = "clamp_unsafe_accesses"},
+                 std::nullopt,
+                 index_funcs}};
     }
     if (ranked.empty()) {
         const bool is_open = verdicts.empty() || verdicts.front().soundness == Soundness::undecided;
@@ -58,9 +70,10 @@ std::vector<Explanation> explain(const Bisection::Culprit &culprit, const std::v
 
 std::string write_files(const Fault &fault, bool by_stock, const std::filesystem::path &stem) {
     std::filesystem::create_directories(stem.parent_path());
-    const fuzz::Finding finding{{by_stock ? "stock" : "verified", fault.operator_name},
-                                {fault.reproducer, by_stock ? "stock" : "verified"},
-                                {fuzz::Symptom::outside_interval, "", fault.example.expression}};
+    const fuzz::Finding finding{
+        {by_stock ? "stock" : "verified", fault.operator_name},
+        {fault.reproducer, by_stock ? "stock" : "verified"},
+        {fuzz::Symptom::outside_interval, "", fault.example.expression}};
     write_file(stem.string() + ".cpp", standalone_program(finding));
     write_file(stem.string() + ".smt2", as_smtlib(fault.claim));
     return stem;
@@ -73,36 +86,44 @@ std::string summary_of(const Bisection &found) {
     const std::string text = with("stock", found.with_stock) + with("the engine", found.with_verified);
     switch (found.result) {
     case Result::passes_with_both:
-        return text + "It fails with neither, so nothing is to blame. If it fails only now and then, try --repeat.\n";
+        return text + "It fails with neither, so nothing is to blame. If it fails only now and then, try "
+                      "--repeat.\n";
     case Result::fails_with_both:
-        return text + "It fails with both, so no bounds query is to blame. It printed:\n" + found.output + "\n";
+        return text + "It fails with both, so no bounds query is to blame. It printed:\n" + found.output +
+               "\n";
     case Result::flaky:
-        return text + "It is flaky: runs with the same answers ended differently, so nothing is blamed. A larger --repeat may help.\n";
+        return text + "It is flaky: runs with the same answers ended differently, so nothing is blamed. A "
+                      "larger --repeat may help.\n";
     default:
-        return text + fmt::format("It passes once {} of {} queries {} answered by {}, as {} showed.\n", found.culprits.size(),
-                                  found.queries, found.culprits.size() == 1 ? "is" : "are",
-                                  found.stock_fails() ? "the engine" : "stock", counted(found.runs, "run"));
+        return text +
+               fmt::format("It passes once {} of {} queries {} answered by {}, as {} showed.\n",
+                           found.culprits.size(), found.queries, found.culprits.size() == 1 ? "is" : "are",
+                           found.stock_fails() ? "the engine" : "stock", counted(found.runs, "run"));
     }
 }
 
 std::string text_of(const Explanation &told, bool by_stock, const std::string &stem) {
     std::string text = told.side ? describe(*told.side, by_stock) : "";
     if (told.kind == "clamp pass") {
-        return fmt::format("  No interval is wrong, so the fault is in the clamp pass: it lets a value that was never\n"
-                           "  computed become an index. These Funcs' values are indices:\n    {}\n",
-                           fmt::join(told.index_funcs, "\n    "));
+        return fmt::format(
+            "  No interval is wrong, so the fault is in the clamp pass: it lets a value that was never\n"
+            "  computed become an index. These Funcs' values are indices:\n    {}\n",
+            fmt::join(told.index_funcs, "\n    "));
     }
     if (told.kind == "unsound") {
         return text + fmt::format("  A reproducer is in {0}.cpp, and the query in {0}.smt2\n", stem);
     }
-    return text + (told.kind == "undecided" ? "  Whether it is sound could not be decided.\n"
-                   : told.kind == "looser"  ? "  It is sound, and only looser.\n"
-                                            : "  It is sound, and only tighter or shaped differently. Whatever uses it is to blame.\n");
+    return text +
+           (told.kind == "undecided" ? "  Whether it is sound could not be decided.\n"
+            : told.kind == "looser"
+                ? "  It is sound, and only looser.\n"
+                : "  It is sound, and only tighter or shaped differently. Whatever uses it is to blame.\n");
 }
 
 } // namespace
 
-void print_bisection(const Bisection &found, Solver solver, unsigned jobs, const std::filesystem::path &folder, bool as_json) {
+void print_bisection(const Bisection &found, Solver solver, unsigned jobs,
+                     const std::filesystem::path &folder, bool as_json) {
     const bool by_stock = found.stock_fails();
     std::string text = summary_of(found);
     Json culprits = Json::array();
@@ -110,33 +131,42 @@ void print_bisection(const Bisection &found, Solver solver, unsigned jobs, const
     for (const Bisection::Culprit &culprit : found.culprits) {
         for (const Explanation &told : explain(culprit, decide(culprit.evidence, by_stock, solver, jobs))) {
             const size_t number = culprits.size() + 1;
-            Json fields = told.side ? to_json(told.query, *told.side) : Json{{"pass", told.query.pass}, {"query", told.query.kind}};
+            Json fields = told.side ? to_json(told.query, *told.side)
+                                    : Json{{"pass", told.query.pass}, {"query", told.query.kind}};
             fields["kind"] = told.kind;
             fields["in_unit"] = culprit.is_unit();
             fields["index_funcs"] = told.index_funcs;
-            text += fmt::format("\n{}. {}{}: {}\n", number, place_of(told.query),
-                                culprit.is_unit() ? ", swapped with all that uses value bounds" : "", told.kind);
+            text += fmt::format(
+                "\n{}. {}{}: {}\n", number, place_of(told.query),
+                culprit.is_unit() ? ", swapped with all that uses value bounds" : "", told.kind);
             const Fault *fault = told.side && told.side->fault ? &*told.side->fault : nullptr;
-            const std::string stem = fault != nullptr ? write_files(*fault, by_stock, folder / fmt::format("culprit-{}", number)) : "";
+            const std::string stem =
+                fault != nullptr ? write_files(*fault, by_stock, folder / fmt::format("culprit-{}", number))
+                                 : "";
             if (fault != nullptr) {
                 fields["program"] = stem + ".cpp";
                 fields["smtlib"] = stem + ".smt2";
             }
-            const size_t first = fault != nullptr ? first_with.emplace(told.side->side.about + fault->operator_name, number).first->second : number;
-            text += first == number ? text_of(told, by_stock, stem) : fmt::format("  The same fault as in {}.\n", first);
+            const size_t first =
+                fault != nullptr
+                    ? first_with.emplace(told.side->side.about + fault->operator_name, number).first->second
+                    : number;
+            text += first == number ? text_of(told, by_stock, stem)
+                                    : fmt::format("  The same fault as in {}.\n", first);
             culprits.push_back(fields);
         }
     }
     constexpr std::array results{"found", "passes with both", "fails with both", "flaky"};
     if (as_json) {
-        print_json({{"format", 1},
-                    {"result", results.at(static_cast<size_t>(found.result))},
-                    {"stock", found.with_stock.empty() ? "passes" : found.with_stock},
-                    {"verified", found.with_verified.empty() ? "passes" : found.with_verified},
-                    {"queries", found.queries},
-                    {"swapped", found.culprits.size()},
-                    {"runs", found.runs},
-                    {"culprits", culprits}});
+        print_json(
+            {{"format", 1},
+             {"result", results.at(static_cast<size_t>(found.result))},
+             {"stock", found.with_stock.empty() ? "passes" : found.with_stock},
+             {"verified", found.with_verified.empty() ? "passes" : found.with_verified},
+             {"queries", found.queries},
+             {"swapped", found.culprits.size()},
+             {"runs", found.runs},
+             {"culprits", culprits}});
     } else {
         std::fputs(text.c_str(), stdout);
     }

@@ -7,6 +7,7 @@
 namespace boundsmith {
 
 // Decides each culprit's evidence, and writes the files for each fault into `folder`.
-void print_bisection(const Bisection &found, Solver solver, unsigned jobs, const std::filesystem::path &folder, bool as_json);
+void print_bisection(const Bisection &found, Solver solver, unsigned jobs,
+                     const std::filesystem::path &folder, bool as_json);
 
 } // namespace boundsmith

@@ -12,17 +12,20 @@ namespace {
 // The passes whose answers become allocations, and regions of inputs.
 bool sizes_buffers(const Record &query) {
     return (query.kind.ends_with("_required") || query.kind.ends_with("_touched")) &&
-           (query.pass == "bounds_inference" || query.pass == "allocation_bounds_inference" || query.pass == "add_image_checks");
+           (query.pass == "bounds_inference" || query.pass == "allocation_bounds_inference" ||
+            query.pass == "add_image_checks");
 }
 
 class CheckReport {
 public:
-    CheckReport(const std::vector<QueryVerdict> &verdicts, bool by_stock) : by_stock_(by_stock), distinct_(verdicts.size()) {
+    CheckReport(const std::vector<QueryVerdict> &verdicts, bool by_stock)
+        : by_stock_(by_stock), distinct_(verdicts.size()) {
         for (const QueryVerdict &verdict : verdicts) {
             counts_.at(static_cast<size_t>(verdict.soundness))++;
             looser_ += verdict.is_looser ? 1 : 0;
             if (!verdict.record.obstacle.empty()) {
-                add(undecided_, verdict.record, {.reason = verdict.record.obstacle}, verdict.record.pass + verdict.record.obstacle);
+                add(undecided_, verdict.record, {.reason = verdict.record.obstacle},
+                    verdict.record.pass + verdict.record.obstacle);
             }
             for (const SideVerdict &side : verdict.sides) {
                 file(verdict.record, side);
@@ -33,16 +36,17 @@ public:
     size_t count(Soundness soundness) const { return counts_.at(static_cast<size_t>(soundness)); }
 
     Json as_json(uint64_t seen, const Ending &ending) const {
-        Json result{{"format", 1},
-                    {"engine", by_stock_ ? "stock" : "verified"},
-                    {"command", {{"status", ending.status}, {"timed_out", ending.has_timed_out}}},
-                    {"summary",
-                     {{"seen", seen},
-                      {"distinct", distinct_},
-                      {"confirmed", count(Soundness::confirmed)},
-                      {"looser", looser_},
-                      {"refuted", count(Soundness::refuted)},
-                      {"undecided", count(Soundness::undecided)}}}};
+        Json result{
+            {"format", 1},
+            {"engine", by_stock_ ? "stock" : "verified"},
+            {"command", {{"status", ending.status}, {"timed_out", ending.has_timed_out}}},
+            {"summary",
+             {{"seen", seen},
+              {"distinct", distinct_},
+              {"confirmed", count(Soundness::confirmed)},
+              {"looser", looser_},
+              {"refuted", count(Soundness::refuted)},
+              {"undecided", count(Soundness::undecided)}}}};
         for (const List *list : {&refuted_, &undecided_, &refused_, &enlarged_}) {
             result[list->key] = Json::array();
             for (const auto &[query, side] : list->entries) {
@@ -63,21 +67,28 @@ public:
             for (size_t i = 0; i < std::min(list->entries.size(), most_shown); i++) {
                 auto [query, side] = list->entries[i];
                 side.fault = list == &refuted_ ? side.fault : std::nullopt;
-                text += fmt::format("\n{}: {}\n{}", list->heading, place_of(*query),
-                                    side.side.about.empty() ? "  " + side.reason + "\n" : describe(side, by_stock_));
+                text += fmt::format(
+                    "\n{}: {}\n{}", list->heading, place_of(*query),
+                    side.side.about.empty() ? "  " + side.reason + "\n" : describe(side, by_stock_));
             }
             if (list->entries.size() > most_shown) {
-                text += fmt::format("\n{}: {} more, which --json lists\n", list->heading, list->entries.size() - most_shown);
+                text += fmt::format(
+                    "\n{}: {} more, which --json lists\n", list->heading, list->entries.size() - most_shown);
             }
         }
         for (const auto &[read, func] : lifted_) {
-            text += fmt::format("\nLifted into a bound of {}: {}. The input needs a valid host copy, in a bounds query too.\n", func, read);
+            text += fmt::format("\nLifted into a bound of {}: {}. The input needs a valid host copy, in a "
+                                "bounds query too.\n",
+                                func, read);
         }
-        text += fmt::format("\nboundsmith: {} queries, {} distinct: {} confirmed, of which {} {} looser than {}; {} refuted; {} undecided\n",
-                            seen, distinct_, count(Soundness::confirmed), looser_, looser_ == 1 ? "is" : "are",
-                            by_stock_ ? "ours" : "stock's", count(Soundness::refuted), count(Soundness::undecided));
-        return text + fmt::format("boundsmith: where stock accepts, the engine would refuse {} and enlarge {}\n",
-                                  refused_.entries.size(), counted(enlarged_.entries.size(), "region"));
+        text += fmt::format(
+            "\nboundsmith: {} queries, {} distinct: {} confirmed, of which {} {} looser than {}; {} refuted; "
+            "{} undecided\n",
+            seen, distinct_, count(Soundness::confirmed), looser_, looser_ == 1 ? "is" : "are",
+            by_stock_ ? "ours" : "stock's", count(Soundness::refuted), count(Soundness::undecided));
+        return text +
+               fmt::format("boundsmith: where stock accepts, the engine would refuse {} and enlarge {}\n",
+                           refused_.entries.size(), counted(enlarged_.entries.size(), "region"));
     }
 
 private:
@@ -98,7 +109,8 @@ private:
     void file(const Record &query, const SideVerdict &verdict) {
         const Side &side = verdict.side;
         if (verdict.soundness != Soundness::confirmed) {
-            add(verdict.fault ? refuted_ : undecided_, query, verdict, side.about + (verdict.fault ? verdict.fault->operator_name : query.pass));
+            add(verdict.fault ? refuted_ : undecided_, query, verdict,
+                side.about + (verdict.fault ? verdict.fault->operator_name : query.pass));
         }
         if (!sizes_buffers(query)) {
             return;
@@ -132,19 +144,24 @@ ExitCode run_check(const CommonArguments &common, const CheckArguments &argument
     const bool stock = arguments.engine.engine == "stock";
     const Tally &tally = interpose(arguments.engine);
     const std::chrono::seconds limit(arguments.timeout);
-    const RefereedRun done = Referee(arguments.command)
-                                 .run({.depth = Orders::Depth::check, .stock = stock, .judges_stock = stock}, limit,
-                                      common.json ? Streams::output_to_errors : Streams::inherited);
+    const RefereedRun done =
+        Referee(arguments.command)
+            .run({.depth = Orders::Depth::check, .stock = stock, .judges_stock = stock}, limit,
+                 common.json ? Streams::output_to_errors : Streams::inherited);
     const std::string &name = arguments.command.front();
-    const std::string end = done.ending.has_timed_out ? fmt::format("ran past the time limit of {} s, which --timeout sets", limit.count())
-                            : done.ending.status != 0 ? describe_status(done.ending.status)
-                                                      : "";
+    const std::string end =
+        done.ending.has_timed_out
+            ? fmt::format("ran past the time limit of {} s, which --timeout sets", limit.count())
+        : done.ending.status != 0
+            ? describe_status(done.ending.status)
+            : "";
     if (done.records.empty()) {
         throw BadInput(no_query_from(name) + (end.empty() ? "" : "; it " + end));
     }
     const std::unique_ptr<AnswerCache> cache = open_cache(common);
     const std::vector<QueryVerdict> verdicts =
-        decide(done.records, stock, {*cache, common.resources != 0 ? common.resources : inquiry_resources}, common.jobs);
+        decide(done.records, stock, {*cache, common.resources != 0 ? common.resources : inquiry_resources},
+               common.jobs);
     const CheckReport report(verdicts, stock);
     if (common.json) {
         print_json(report.as_json(tally.queries, done.ending));
@@ -154,7 +171,8 @@ ExitCode run_check(const CommonArguments &common, const CheckArguments &argument
     if (!end.empty()) {
         fmt::print(stderr, "boundsmith: {} {}, so it may have more queries than these\n", name, end);
     }
-    return exit_code(report.count(Soundness::refuted) > 0, report.count(Soundness::undecided) > 0 || !end.empty());
+    return exit_code(
+        report.count(Soundness::refuted) > 0, report.count(Soundness::undecided) > 0 || !end.empty());
 }
 
 } // namespace boundsmith

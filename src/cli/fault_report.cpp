@@ -14,12 +14,18 @@ std::string brief(const std::string &text) {
 } // namespace
 
 std::string place_of(const Record &query) {
-    return query.pass + (query.func.empty() ? "" : ", for " + query.func) + (query.kind == query.pass ? "" : " (" + query.kind + ")");
+    return query.pass + (query.func.empty() ? "" : ", for " + query.func) +
+           (query.kind == query.pass ? "" : " (" + query.kind + ")");
 }
 
 Json to_json(const Record &query, const SideVerdict &verdict) {
-    Json fields{{"pass", query.pass},          {"query", query.kind},           {"func", verdict.side.func},
-                {"about", verdict.side.about}, {"claimed", verdict.side.claimed}, {"other", verdict.side.other}};
+    Json fields{
+        {"pass", query.pass},
+        {"query", query.kind},
+        {"func", verdict.side.func},
+        {"about", verdict.side.about},
+        {"claimed", verdict.side.claimed},
+        {"other", verdict.side.other}};
     if (verdict.fault) {
         fields["operator"] = verdict.fault->operator_name;
         fields["operands"] = verdict.fault->operands;
@@ -33,8 +39,9 @@ Json to_json(const Record &query, const SideVerdict &verdict) {
 }
 
 std::string describe(const SideVerdict &verdict, bool by_stock) {
-    std::string text = fmt::format("  {}\n    {:<10} {}\n    {:<10} {}\n", verdict.side.about, by_stock ? "stock" : "ours",
-                                   brief(verdict.side.claimed), by_stock ? "ours" : "stock", brief(verdict.side.other));
+    std::string text = fmt::format(
+        "  {}\n    {:<10} {}\n    {:<10} {}\n", verdict.side.about, by_stock ? "stock" : "ours",
+        brief(verdict.side.claimed), by_stock ? "ours" : "stock", brief(verdict.side.other));
     if (!verdict.fault) {
         return text + (verdict.reason.empty() ? "" : "    Undecided: " + verdict.reason + "\n");
     }
@@ -47,7 +54,11 @@ std::string describe(const SideVerdict &verdict, bool by_stock) {
         text += fmt::format("    operand    {}\n", brief(operand));
     }
     text += fmt::format("    {:<10} {}\n", by_stock ? "sound" : "stock", brief(fault.sound));
-    return text + (fault.unusual.empty() ? "" : fmt::format("    The witness needs {}, which you may never pass.\n", fmt::join(fault.unusual, ", ")));
+    return text +
+           (fault.unusual.empty()
+                ? ""
+                : fmt::format("    The witness needs {}, which you may never pass.\n",
+                              fmt::join(fault.unusual, ", ")));
 }
 
 } // namespace boundsmith

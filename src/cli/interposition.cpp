@@ -60,7 +60,8 @@ const Tally &interpose(const EngineArguments &choices) {
 }
 
 std::string no_query_from(const std::string &program) {
-    return "no bounds query came: " + program + " compiled no pipeline with a shared libHalide, or dropped LD_PRELOAD";
+    return "no bounds query came: " + program +
+           " compiled no pipeline with a shared libHalide, or dropped LD_PRELOAD";
 }
 
 std::string prepare_workers(EngineArguments choices) {

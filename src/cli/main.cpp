@@ -114,8 +114,11 @@ private:
             ->check(CLI::IsMember({"host", "cuda", "opencl", "vulkan"}));
     }
 
-    static void add_timeout(CLI::App &command, unsigned &seconds, const std::string &what = "one step of a case") {
-        command.add_option("--timeout", seconds, "Seconds before " + what + " is a hang (default: " + std::to_string(seconds) + ")")
+    static void
+    add_timeout(CLI::App &command, unsigned &seconds, const std::string &what = "one step of a case") {
+        command
+            .add_option("--timeout", seconds,
+                        "Seconds before " + what + " is a hang (default: " + std::to_string(seconds) + ")")
             ->check(CLI::Range(1U, 86'400U).description(""))
             ->type_name("N");
     }
@@ -243,8 +246,9 @@ private:
     }
 
     void add_check() {
-        CLI::App &check = add(app_, "check", "Run a Halide program, and decide whether the bounds that it gets are sound",
-                              "check -- python blur.py", [this] { return run_check(common_, check_); });
+        CLI::App &check =
+            add(app_, "check", "Run a Halide program, and decide whether the bounds that it gets are sound",
+                "check -- python blur.py", [this] { return run_check(common_, check_); });
         check.add_option("CMD", check_.command, "The program and its arguments, after --")->required();
         add_engine_options(check, check_.engine);
         add_timeout(check, check_.timeout, "the program");
@@ -253,17 +257,28 @@ private:
     }
 
     void add_bisect() {
-        CLI::App &bisect = add(app_, "bisect", "Find the bound that makes a program fail with one engine and not the other",
-                               "bisect -- ./my_test", [this] { return run_bisect(common_, bisect_); });
-        bisect.add_option("CMD", bisect_.words, "A program and its arguments after --, or a finding's .json or .cpp file")->required();
-        bisect.add_option("--fails-if", bisect_.fails_if, "A run fails when a line of its output matches, and only then")
+        CLI::App &bisect =
+            add(app_, "bisect", "Find the bound that makes a program fail with one engine and not the other",
+                "bisect -- ./my_test", [this] { return run_bisect(common_, bisect_); });
+        bisect
+            .add_option("CMD", bisect_.words,
+                        "A program and its arguments after --, or a finding's .json or .cpp file")
+            ->required();
+        bisect
+            .add_option("--fails-if", bisect_.fails_if,
+                        "A run fails when a line of its output matches, and only then")
             ->type_name("REGEX");
-        bisect.add_option("--repeat", bisect_.repeat, "Runs that must all pass, for a flaky program (default: 1)")
+        bisect
+            .add_option(
+                "--repeat", bisect_.repeat, "Runs that must all pass, for a flaky program (default: 1)")
             ->check(CLI::Range(1U, 10'000U).description(""))
             ->type_name("N");
         add_timeout(bisect, bisect_.timeout, "a run");
-        bisect.add_option("--out", bisect_.folder, "Where to write reproducers (default: bisection)")->type_name("DIR");
-        bisect.add_option("--halide", bisect_.halides, "Try a finding on these Halides, oldest first; 125 if none can build it")
+        bisect.add_option("--out", bisect_.folder, "Where to write reproducers (default: bisection)")
+            ->type_name("DIR");
+        bisect
+            .add_option("--halide", bisect_.halides,
+                        "Try a finding on these Halides, oldest first; 125 if none can build it")
             ->type_name("DIR");
         add_engine_settings(bisect, bisect_.engine);
         add_jobs(bisect);

@@ -4,6 +4,7 @@
 #include "rules/func_values.h"
 #include "src/engine/extern_regions.h"
 #include "src/engine/footprints.h"
+#include "src/engine/func_definition.h"
 #include "src/engine/losses.h"
 #include "src/engine/walker.h"
 
@@ -12,10 +13,6 @@ namespace {
 
 namespace ir = Halide::Internal;
 using ir::Stmt;
-
-bool calls(const Expr &expr, const std::string &func) {
-    return has_node<ir::Call>(expr, [&](const ir::Call &call) { return call.name == func; });
-}
 
 // Whether all of a branch's reads come before any write that could change its condition.
 bool keeps_condition(const Stmt &branch, const Expr &condition) {
@@ -28,7 +25,8 @@ bool keeps_condition(const Stmt &branch, const Expr &condition) {
             inner = &test->then_case;
         } else {
             const auto *write = inner->as<ir::Provide>();
-            return write != nullptr && is_no_larger_than(condition, 1024) && !calls(condition, write->name);
+            return write != nullptr && is_no_larger_than(condition, 1024) &&
+                   !has_call(condition, [&](const ir::Call &call) { return call.name == write->name; });
         }
     }
 }
@@ -37,9 +35,27 @@ bool keeps_condition(const Stmt &branch, const Expr &condition) {
 Interval held_to_its_range(const Interval &side) {
     const Range whole = limits(types::int32);
     const Cond may_saturate =
-        (side.lo.is_symbolic() && !side.lo.affine && side.lo.range.lo == whole.lo && side.range.lo > whole.lo && !is_open(side.range.lo)) ||
-        (side.hi.is_symbolic() && !side.hi.affine && side.hi.range.hi == whole.hi && side.range.hi < whole.hi && !is_open(side.range.hi));
-    return may_saturate.is_true() ? settled_by(box::intersection, types::int32, side, settled_by(values::fall_back, types::int32, side)) : side;
+        (side.lo.is_symbolic() && !side.lo.affine && side.lo.range.lo == whole.lo &&
+         side.range.lo > whole.lo && !is_open(side.range.lo)) ||
+        (side.hi.is_symbolic() && !side.hi.affine && side.hi.range.hi == whole.hi &&
+         side.range.hi < whole.hi && !is_open(side.range.hi));
+    return may_saturate.is_true()
+               ? settled_by(
+                     box::intersection, types::int32, side, settled_by(values::fall_back, types::int32, side))
+               : side;
+}
+
+// Halide cannot compile the size of hoisted storage if it reads an input.
+Interval without_input_reads(const Interval &side) {
+    const auto reads_an_input = [](const End &end) {
+        return end.node.defined() &&
+               has_call(end.node, [](const ir::Call &call) { return call.call_type == ir::Call::Image; });
+    };
+    if (!reads_an_input(side.lo) && !reads_an_input(side.hi)) {
+        return side;
+    }
+    const Interval constant = settled_by(values::fall_back, types::int32, side);
+    return is_usable(constant) ? constant : side;
 }
 
 class BoxWalker {
@@ -88,6 +104,9 @@ private:
         for (size_t i = 0; i < indices.size(); i++) {
             place.follows_periods = find_note(query_.func_bounds, Note::staged, name, i) != nullptr;
             Bounded index = bound_index(Halide::cast<int32_t>(indices[i]), place);
+            if (find_note(query_.func_bounds, Note::hoisted, name, i) != nullptr) {
+                index.interval = without_input_reads(index.interval);
+            }
             if (!is_usable(index.interval)) {
                 losses_.record(
                     {name, i, indices[i], Expr(index.lost_at), std::string(producer_)}, query_.func_bounds);
@@ -325,7 +344,8 @@ std::map<std::string, Box> find_boxes(const Stmt &stmt, const BoxQuery &query) {
         boxes = BoxWalker(query, is_clamped ? nothing : query.func_bounds).boxes_of(stmt);
     }
     // Halide drops storage that nothing touches, and then fails to hoist it. So that keeps one point.
-    if (const std::string only(query.only); query.reads && query.writes && !only.empty() && !boxes.contains(only)) {
+    if (const std::string only(query.only);
+        query.reads && query.writes && !only.empty() && !boxes.contains(only)) {
         for (size_t i = 0; find_note(query.func_bounds, Note::hoisted, only, i) != nullptr; i++) {
             boxes[only].push_back(HalideInterval::single_point(0));
         }

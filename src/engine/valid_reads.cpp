@@ -47,6 +47,10 @@ void ValidReads::enter(const ir::Realize &storage) {
         // Halide 21 leaves holes in a window when a stage in or around it has a tail that computes extra.
         incomplete_.insert(storage.name);
     }
+    if (const ir::Function &func = funcs_.at(storage.name);
+        func.has_extern_definition() && !is_extern_at_root(func)) {
+        incomplete_.insert(storage.name);
+    }
 }
 
 void ValidReads::leave(const ir::Realize &storage) {
@@ -124,8 +128,8 @@ ValidReads::Verdict ValidReads::judge(const ir::Call &read, bool may_be_unused) 
                                                   static_cast<size_t>(read.value_index)) == nullptr)};
 }
 
-bool fills_its_allocation(const ir::Function &func) {
-    return func.has_extern_definition() && !func.schedule().compute_level().is_inlined() && !slides(func);
+bool is_extern_at_root(const ir::Function &func) {
+    return func.has_extern_definition() && func.schedule().compute_level().is_root();
 }
 
 bool is_staged(const ir::Function &func, size_t dimension) {

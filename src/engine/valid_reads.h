@@ -26,7 +26,9 @@ public:
     Verdict judge(const Halide::Internal::Call &read, bool may_be_unused);
     // The Func being produced leaves some sites as they were.
     void note_undef();
-    bool is_in_predicated_tail() const { return !producers_.empty() && producers_.back().has_predicated_tail; }
+    bool is_in_predicated_tail() const {
+        return !producers_.empty() && producers_.back().has_predicated_tail;
+    }
     bool is_producing(const std::string &func) const;
 
 private:
@@ -57,7 +59,7 @@ private:
 // region there may then shrink at run time to no harm.
 bool is_staged(const Halide::Internal::Function &func, size_t dimension);
 
-// An extern stage is handed its whole buffer, unless that is stored further out than it is computed.
-bool fills_its_allocation(const Halide::Internal::Function &func);
+// Inside a loop, Halide moves an extern stage's region to fit the outer one, so a read need not lie in it.
+bool is_extern_at_root(const Halide::Internal::Function &func);
 
 } // namespace boundsmith

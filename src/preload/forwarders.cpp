@@ -45,12 +45,12 @@ Stmt explained(Values values, Pass pass) {
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,performance-unnecessary-value-param)
 #define FORWARD(Result, name, parameters, arguments)                                                         \
     Result name parameters {                                                                                 \
-        return in_force<BOUNDSMITH_OWN(Result, name, parameters)>() arguments;                                          \
+        return in_force<BOUNDSMITH_OWN(Result, name, parameters)>() arguments;                               \
     }
 
 #define QUERY(Result, name, parameters, arguments)                                                           \
     Result name parameters {                                                                                 \
-        const auto answer = answering<BOUNDSMITH_OWN(Result, name, parameters)>();                                       \
+        const auto answer = answering<BOUNDSMITH_OWN(Result, name, parameters)>();                           \
         const boundsmith::CountedQuery counted;                                                              \
         return answer arguments;                                                                             \
     }
@@ -59,7 +59,7 @@ Stmt explained(Values values, Pass pass) {
 #define EXPLAIN(name, parameters, arguments)                                                                 \
     Stmt name parameters {                                                                                   \
         return explained(values, [&] {                                                                       \
-            return namesake<BOUNDSMITH_OWN(Stmt, name, parameters), boundsmith::in_halide>() arguments;                 \
+            return namesake<BOUNDSMITH_OWN(Stmt, name, parameters), boundsmith::in_halide>() arguments;      \
         });                                                                                                  \
     }
 

@@ -20,7 +20,8 @@ using Funcs = const std::map<std::string, Function> &;
 #define BOUNDSMITH_BOX_QUERIES(QUERY, kind)                                                                  \
     QUERY(Boxes, boxes_##kind, (const Expr &e, InScope scope, Values values), (e, scope, values))            \
     QUERY(Boxes, boxes_##kind, (Stmt s, InScope scope, Values values), (s, scope, values))                   \
-    QUERY(Box, box_##kind, (const Expr &e, Name name, InScope scope, Values values), (e, name, scope, values)) \
+    QUERY(Box, box_##kind, (const Expr &e, Name name, InScope scope, Values values),                         \
+          (e, name, scope, values))                                                                          \
     QUERY(Box, box_##kind, (Stmt s, Name name, InScope scope, Values values), (s, name, scope, values))
 
 // All but the two that change an argument: merge_boxes and clamp_unsafe_accesses.
@@ -28,7 +29,8 @@ using Funcs = const std::map<std::string, Function> &;
     QUERY(Interval, bounds_of_expr_in_scope, (const Expr &e, InScope scope, Values values, bool constant),   \
           (e, scope, values, constant))                                                                      \
     QUERY(Interval, find_constant_bounds, (const Expr &e, InScope scope), (e, scope))                        \
-    QUERY(Expr, find_constant_bound, (const Expr &e, Direction direction, InScope scope), (e, direction, scope)) \
+    QUERY(Expr, find_constant_bound, (const Expr &e, Direction direction, InScope scope),                    \
+          (e, direction, scope))                                                                             \
     BOUNDSMITH_BOX_QUERIES(QUERY, required)                                                                  \
     BOUNDSMITH_BOX_QUERIES(QUERY, provided)                                                                  \
     BOUNDSMITH_BOX_QUERIES(QUERY, touched)                                                                   \

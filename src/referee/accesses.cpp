@@ -26,7 +26,9 @@ private:
         around_.pop_back();
     }
 
-    static Enclosure guard(const Expr &condition) { return {Role::guard, "condition", ir::const_true(), condition}; }
+    static Enclosure guard(const Expr &condition) {
+        return {Role::guard, "condition", ir::const_true(), condition};
+    }
 
     template <class Code>
     void branch(const Expr &condition, const Code &if_true, const Code &if_false) {
@@ -50,7 +52,9 @@ private:
         loop->min.accept(this);
         loop->extent.accept(this);
         const auto end = [&](const std::string &name, const Expr &otherwise) {
-            const bool is_kept = std::any_of(around_.begin(), around_.end(), [&](const Enclosure &entry) { return entry.name == name; });
+            const bool is_kept = std::any_of(around_.begin(), around_.end(), [&](const Enclosure &entry) {
+                return entry.name == name;
+            });
             return is_kept ? ir::Variable::make(Halide::Int(32), name) : otherwise;
         };
         within({Role::ranged, loop->name, end(loop->name + ".loop_min", loop->min),
@@ -58,7 +62,9 @@ private:
                loop->body);
     }
 
-    void visit(const ir::IfThenElse *test) override { branch(test->condition, test->then_case, test->else_case); }
+    void visit(const ir::IfThenElse *test) override {
+        branch(test->condition, test->then_case, test->else_case);
+    }
 
     void visit(const ir::Provide *write) override {
         IRVisitor::visit(write);
@@ -78,10 +84,14 @@ private:
         if (kinds_.reads && (call->call_type == ir::Call::Halide || call->call_type == ir::Call::Image)) {
             found_(call->name, call->args, around_);
         }
-        if (const auto *func = call->is_intrinsic(ir::Call::declare_box_touched) ? call->args[0].as<ir::Variable>() : nullptr) {
+        if (const auto *func =
+                call->is_intrinsic(ir::Call::declare_box_touched)
+                    ? call->args[0].as<ir::Variable>()
+                    : nullptr) {
             std::vector<Expr> site;
             for (size_t i = 1; i + 1 < call->args.size(); i += 2) {
-                around_.push_back({Role::ranged, "declared." + std::to_string(i), call->args[i], call->args[i + 1]});
+                around_.push_back(
+                    {Role::ranged, "declared." + std::to_string(i), call->args[i], call->args[i + 1]});
                 site.push_back(ir::Variable::make(Halide::Int(32), around_.back().name));
             }
             found_(func->name, site, around_);
@@ -96,31 +106,37 @@ private:
 
 } // namespace
 
-void for_each_access(const ir::Stmt &stmt, std::vector<Enclosure> around, AccessKinds kinds, const AccessVisitor &visit) {
+void for_each_access(const ir::Stmt &stmt, std::vector<Enclosure> around, AccessKinds kinds,
+                     const AccessVisitor &visit) {
     AccessFinder finder(std::move(around), kinds, visit);
     stmt.accept(&finder);
 }
 
 std::vector<std::string> index_funcs_in(const ir::Stmt &stmt, const ir::FuncValueBounds &table) {
     std::set<std::string> found;
-    for_each_access(stmt, {}, {true, true}, [&](const std::string &, std::vector<Expr> parts, const std::vector<Enclosure> &around) {
-        std::set<std::string> followed;
-        while (!parts.empty()) {
-            const Expr part = parts.back();
-            parts.pop_back();
-            for_each_child(part, [&](const Expr &child) { parts.push_back(child); });
-            const auto *call = part.as<ir::Call>();
-            if (const auto entry = call != nullptr ? table.find({call->name, call->value_index}) : table.end(); entry != table.end()) {
-                found.insert(call->name + ", believed to lie in " + to_string(entry->second));
-            }
-            for (const Enclosure &entry : around) {
-                const auto *variable = part.as<ir::Variable>();
-                if (variable != nullptr && entry.role == Role::let && entry.name == variable->name && followed.insert(entry.name).second) {
-                    parts.push_back(entry.hi);
+    for_each_access(
+        stmt, {}, {true, true},
+        [&](const std::string &, std::vector<Expr> parts, const std::vector<Enclosure> &around) {
+            std::set<std::string> followed;
+            while (!parts.empty()) {
+                const Expr part = parts.back();
+                parts.pop_back();
+                for_each_child(part, [&](const Expr &child) { parts.push_back(child); });
+                const auto *call = part.as<ir::Call>();
+                if (const auto entry =
+                        call != nullptr ? table.find({call->name, call->value_index}) : table.end();
+                    entry != table.end()) {
+                    found.insert(call->name + ", believed to lie in " + to_string(entry->second));
+                }
+                for (const Enclosure &entry : around) {
+                    const auto *variable = part.as<ir::Variable>();
+                    if (variable != nullptr && entry.role == Role::let && entry.name == variable->name &&
+                        followed.insert(entry.name).second) {
+                        parts.push_back(entry.hi);
+                    }
                 }
             }
-        }
-    });
+        });
     return {found.begin(), found.end()};
 }
 

@@ -47,7 +47,8 @@ std::string calling_pass() {
         if (name == "lower" || name == "run_with_large_stack" || name.starts_with("Pipeline::")) {
             break;
         }
-        if (!name.empty() && std::all_of(name.begin(), name.end(), [](char c) { return c == '_' || std::islower(c) != 0; })) {
+        if (!name.empty() &&
+            std::all_of(name.begin(), name.end(), [](char c) { return c == '_' || std::islower(c) != 0; })) {
             pass = name;
         }
     }

@@ -4,7 +4,8 @@
 
 namespace boundsmith {
 
-// The outermost pass of Halide's on this thread's stack, such as "bounds_inference". "the program" if none is.
+// The outermost pass of Halide's on this thread's stack, such as "bounds_inference". "the program" if none
+// is.
 std::string calling_pass();
 
 } // namespace boundsmith

@@ -12,7 +12,9 @@ using Role = Obligation::Variable::Role;
 constexpr size_t largest_simplified = 20'000;
 
 HalideInterval simplified(const HalideInterval &ends) {
-    const auto simple = [](const Expr &end) { return is_no_larger_than(end, largest_simplified) ? ir::simplify(end) : end; };
+    const auto simple = [](const Expr &end) {
+        return is_no_larger_than(end, largest_simplified) ? ir::simplify(end) : end;
+    };
     const Expr lo = simple(ends.min);
     return {lo, ends.max.same_as(ends.min) ? lo : simple(ends.max)};
 }
@@ -77,14 +79,15 @@ std::vector<Enclosure> Comparison::given(const Scope &scope, const ir::Stmt &cod
     std::vector<Enclosure> around;
     for (const std::string &name : finder.names) {
         if (const HalideInterval *ends = scope.find(name)) {
-            around.push_back({Role::ranged, name, end_or_nothing(ends->min), end_or_nothing(ends->max), true});
+            around.push_back(
+                {Role::ranged, name, end_or_nothing(ends->min), end_or_nothing(ends->max), true});
         }
     }
     return around;
 }
 
-std::optional<size_t> Comparison::open(
-    const std::string &about, const std::string &func, const HalideInterval &claimed, const HalideInterval &other) {
+std::optional<size_t> Comparison::open(const std::string &about, const std::string &func,
+                                       const HalideInterval &claimed, const HalideInterval &other) {
     Side side{about, func, "", "", claimed.is_bounded(), other.is_bounded(), inputs_read_by(claimed)};
     bool is_open = judges_all_ && !claimed.is_everything();
     if (!is_open && !are_alike(claimed, other)) {
@@ -102,8 +105,8 @@ std::optional<size_t> Comparison::open(
     return is_open ? std::optional(record_.sides.size() - 1) : std::nullopt;
 }
 
-void Comparison::oblige(size_t side, const std::vector<Enclosure> &around, const Expr &expr, const HalideInterval &claimed,
-                        const HalideInterval &other) try {
+void Comparison::oblige(size_t side, const std::vector<Enclosure> &around, const Expr &expr,
+                        const HalideInterval &claimed, const HalideInterval &other) try {
     Obligation obligation = write_obligation(around, expr, claimed, other, belief_);
     obligation.side = side;
     if (written_.insert(to_line(Record{.obligations = {obligation}})).second) {
@@ -113,8 +116,9 @@ void Comparison::oblige(size_t side, const std::vector<Enclosure> &around, const
     record_.obstacle = "it has a type with no rules, or a constant that overflowed";
 }
 
-void Comparison::interval(const std::string &about, const std::string &func, const Expr &expr,
-                          const std::vector<Enclosure> &around, const HalideInterval &claimed, const HalideInterval &other) {
+void Comparison::interval(
+    const std::string &about, const std::string &func, const Expr &expr, const std::vector<Enclosure> &around,
+    const HalideInterval &claimed, const HalideInterval &other) {
     if (const std::optional<size_t> side = open(about, func, claimed, other)) {
         oblige(*side, around, expr, simplified(claimed), simplified(other));
     }
@@ -138,36 +142,45 @@ void Comparison::boxes(const ir::Stmt &stmt, const Scope &scope, AccessKinds kin
     for (const auto &[func, box] : first) {
         const Box &theirs = second[func];
         for (size_t i = 0; i < std::max(box.size(), theirs.size()); i++) {
-            if (const auto side = open(func + ", dimension " + std::to_string(i), func, side_of(box, i), side_of(theirs, i))) {
-                opens[func].push_back({*side, i, simplified(side_of(box, i)), simplified(side_of(theirs, i))});
+            if (const auto side = open(
+                    func + ", dimension " + std::to_string(i), func, side_of(box, i), side_of(theirs, i))) {
+                opens[func].push_back(
+                    {*side, i, simplified(side_of(box, i)), simplified(side_of(theirs, i))});
             }
         }
-        if (const auto side = box.maybe_unused() ? open(func + ", whether it is used", func, truth(box), truth(theirs)) : std::nullopt) {
+        if (const auto side =
+                box.maybe_unused() ? open(func + ", whether it is used", func, truth(box), truth(theirs))
+                                   : std::nullopt) {
             opens[func].push_back({*side, std::nullopt, truth(box), truth(theirs)});
         }
     }
     if (opens.empty()) {
         return;
     }
-    for_each_access(stmt, given(scope, stmt), kinds,
-                    [&](const std::string &func, const std::vector<Expr> &site, const std::vector<Enclosure> &around) {
-                        for (const Open &one : only.empty() || func == only ? opens[func] : std::vector<Open>()) {
-                            const Expr expr = one.dimension ? Halide::cast<int32_t>(site.at(*one.dimension)) : ir::const_true();
-                            oblige(one.side, around, expr, one.claimed, one.other);
-                        }
-                    });
+    for_each_access(
+        stmt, given(scope, stmt), kinds,
+        [&](const std::string &func, const std::vector<Expr> &site, const std::vector<Enclosure> &around) {
+            for (const Open &one : only.empty() || func == only ? opens[func] : std::vector<Open>()) {
+                const Expr expr =
+                    one.dimension ? Halide::cast<int32_t>(site.at(*one.dimension)) : ir::const_true();
+                oblige(one.side, around, expr, one.claimed, one.other);
+            }
+        });
 }
 
-void Comparison::points_of(const std::vector<const Box *> &all_of, size_t dimension, size_t side, const Box &claimed, const Box &other) {
+void Comparison::points_of(const std::vector<const Box *> &all_of, size_t dimension, size_t side,
+                           const Box &claimed, const Box &other) {
     const Expr point = ir::Variable::make(Halide::Int(32), "a.point");
     std::vector<Enclosure> around;
     for (const Box *box : all_of) {
         const HalideInterval ends = side_of(*box, dimension);
         if (around.empty()) {
-            around.push_back({Role::ranged, "a.point", end_or_nothing(ends.min), end_or_nothing(ends.max), true});
+            around.push_back(
+                {Role::ranged, "a.point", end_or_nothing(ends.min), end_or_nothing(ends.max), true});
         } else {
-            const Expr is_inside = (ends.has_lower_bound() ? ends.min <= point : ir::const_true()) &&
-                                   (ends.has_upper_bound() ? point <= ends.max : ir::const_true());
+            const Expr is_inside =
+                (ends.has_lower_bound() ? ends.min <= point : ir::const_true()) &&
+                (ends.has_upper_bound() ? point <= ends.max : ir::const_true());
             around.push_back({Role::guard, "condition", ir::const_true(), is_inside});
         }
         around.push_back({Role::guard, "condition", ir::const_true(), truth(*box).max});

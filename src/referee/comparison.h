@@ -16,11 +16,12 @@ public:
     Comparison(Record &record, Belief belief, bool is_trusted, bool judges_all)
         : record_(record), belief_(std::move(belief)), is_trusted_(is_trusted), judges_all_(judges_all) {}
 
-    void interval(const std::string &about, const std::string &func, const Expr &expr, const std::vector<Enclosure> &around,
-                  const HalideInterval &claimed, const HalideInterval &other);
+    void interval(const std::string &about, const std::string &func, const Expr &expr,
+                  const std::vector<Enclosure> &around, const HalideInterval &claimed,
+                  const HalideInterval &other);
     // `only` is the one Func that was asked about, if there is one.
-    void boxes(const Halide::Internal::Stmt &stmt, const Scope &scope, AccessKinds kinds, const std::string &only,
-               const Boxes &claimed, const Boxes &other);
+    void boxes(const Halide::Internal::Stmt &stmt, const Scope &scope, AccessKinds kinds,
+               const std::string &only, const Boxes &claimed, const Boxes &other);
     void hull(const Box &a, const Box &b, const Box &claimed, const Box &other);
     void intersection(const Box &a, const Box &b, const Box &claimed, const Box &other);
     // For the two questions that have a safe answer.
@@ -30,11 +31,12 @@ public:
 
 private:
     // Gives the side's position, if it needs obligations.
-    std::optional<size_t> open(const std::string &about, const std::string &func, const HalideInterval &claimed,
-                               const HalideInterval &other);
-    void oblige(size_t side, const std::vector<Enclosure> &around, const Expr &expr, const HalideInterval &claimed,
-                const HalideInterval &other);
-    void points_of(const std::vector<const Box *> &all_of, size_t dimension, size_t side, const Box &claimed, const Box &other);
+    std::optional<size_t> open(const std::string &about, const std::string &func,
+                               const HalideInterval &claimed, const HalideInterval &other);
+    void oblige(size_t side, const std::vector<Enclosure> &around, const Expr &expr,
+                const HalideInterval &claimed, const HalideInterval &other);
+    void points_of(const std::vector<const Box *> &all_of, size_t dimension, size_t side, const Box &claimed,
+                   const Box &other);
 
     Record &record_;
     Belief belief_;

@@ -18,10 +18,14 @@ bool has_rules(const Expr &expr) {
 
 // Halide prints only six decimals.
 Expr exactly_written(const ir::FloatImm &number) {
-    const uint64_t bits = number.type.bits() == 32 ? std::bit_cast<uint32_t>(static_cast<float>(number.value))
-                                                   : std::bit_cast<uint64_t>(number.value);
+    const uint64_t bits =
+        number.type.bits() == 32
+            ? std::bit_cast<uint32_t>(static_cast<float>(number.value))
+            : std::bit_cast<uint64_t>(number.value);
     const bool is_short = std::abs(number.value) < 1e9 && number.value * 64 == std::floor(number.value * 64);
-    return is_short ? Expr(&number) : ir::Reinterpret::make(number.type, ir::UIntImm::make(number.type.with_code(Halide::Type::UInt), bits));
+    return is_short ? Expr(&number)
+                    : ir::Reinterpret::make(
+                          number.type, ir::UIntImm::make(number.type.with_code(Halide::Type::UInt), bits));
 }
 
 class Writer : public ir::IRMutator {
@@ -52,7 +56,8 @@ public:
 
     using IRMutator::mutate;
     Expr mutate(const Expr &expr) override {
-        if (const Expr *value = expr.as<ir::Call>() != nullptr ? passed_through(*expr.as<ir::Call>()) : nullptr) {
+        if (const Expr *value =
+                expr.as<ir::Call>() != nullptr ? passed_through(*expr.as<ir::Call>()) : nullptr) {
             return mutate(*value);
         }
         if (const auto *number = expr.as<ir::FloatImm>()) {
@@ -64,13 +69,16 @@ public:
         if (const auto *let = expr.as<ir::Let>()) {
             return in_let(*let);
         }
-        const bool is_compound = expr.as<ir::Ramp>() != nullptr || expr.as<ir::Broadcast>() != nullptr ||
-                                 expr.as<ir::Shuffle>() != nullptr || expr.as<ir::VectorReduce>() != nullptr ||
-                                 ir::Call::as_intrinsic(expr, {ir::Call::mux}) != nullptr;
+        const bool is_compound =
+            expr.as<ir::Ramp>() != nullptr || expr.as<ir::Broadcast>() != nullptr ||
+            expr.as<ir::Shuffle>() != nullptr || expr.as<ir::VectorReduce>() != nullptr ||
+            ir::Call::as_intrinsic(expr, {ir::Call::mux}) != nullptr;
         if (ir::Call::as_intrinsic(expr, {ir::Call::signed_integer_overflow}) != nullptr) {
             throw Unwritable();
         }
-        return literal_value(expr) || is_compound || as_operation(expr) ? IRMutator::mutate(expr) : unknown(expr);
+        return literal_value(expr) || is_compound || as_operation(expr)
+                   ? IRMutator::mutate(expr)
+                   : unknown(expr);
     }
 
 private:
@@ -83,7 +91,9 @@ private:
     Expr declare(Obligation::Variable variable, Halide::Type type) {
         std::string stem = std::isalpha(static_cast<unsigned char>(variable.name[0])) != 0 ? "" : "v";
         for (const char letter : variable.name.substr(0, 60)) {
-            stem += std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '.' || letter == '$' ? letter : '_';
+            stem += std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '.' || letter == '$'
+                        ? letter
+                        : '_';
         }
         // A bare word could be a type or an operator.
         stem += stem.size() > 1 && stem.find_first_of("._$") == std::string::npos ? "_" : "";
@@ -110,10 +120,13 @@ private:
             name = mutate(entry.hi);
         } else {
             const auto end = [&](const Expr &written) {
-                return written.defined() && !written.type().is_handle() ? text_at(outside, Halide::cast(type.element_of(), written)) : "";
+                return written.defined() && !written.type().is_handle()
+                           ? text_at(outside, Halide::cast(type.element_of(), written))
+                           : "";
             };
             const std::string hi = end(entry.hi);
-            name = declare({entry.role, entry.name, "", entry.role == Role::let ? hi : end(entry.lo), hi}, type);
+            name =
+                declare({entry.role, entry.name, "", entry.role == Role::let ? hi : end(entry.lo), hi}, type);
         }
         return names_[position] = name;
     }
@@ -150,10 +163,14 @@ private:
     Expr unknown(const Expr &expr) {
         const auto *call = expr.as<ir::Call>();
         const auto *load = expr.as<ir::Load>();
-        const bool is_read = load != nullptr || (call != nullptr && call->call_type != ir::Call::PureExtern &&
-                                                 call->call_type != ir::Call::PureIntrinsic);
+        const bool is_read =
+            load != nullptr ||
+            (call != nullptr && call->call_type != ir::Call::PureExtern &&
+             call->call_type != ir::Call::PureIntrinsic);
         const std::string name = load != nullptr ? load->name : call != nullptr ? call->name : "value";
-        std::string key = name + " " + std::to_string(call != nullptr ? call->value_index : static_cast<int>(expr.node_type()));
+        std::string key =
+            name + " " +
+            std::to_string(call != nullptr ? call->value_index : static_cast<int>(expr.node_type()));
         for_each_child(expr, [&](const Expr &child) {
             key += " " + (has_rules(child) ? to_string(mutate(child)) : to_string(child));
         });
@@ -161,7 +178,8 @@ private:
         unmatched_.erase(key);
         if (!reads_.contains(key)) {
             const auto is_itself = [&](const ir::Call &part) { return part.name == name; };
-            HalideInterval believed = call != nullptr && call->call_type == ir::Call::Halide ? belief_(expr) : HalideInterval();
+            HalideInterval believed =
+                call != nullptr && call->call_type == ir::Call::Halide ? belief_(expr) : HalideInterval();
             believed = has_node<ir::Call>(believed.min, is_itself) ? HalideInterval() : believed;
             const std::string lo = text_at(depth_, believed.min);
             const std::string hi = text_at(depth_, believed.max);
@@ -190,8 +208,9 @@ std::string to_string(const HalideInterval &ends) {
            (ends.has_upper_bound() ? to_string(ends.max) : "inf") + "]";
 }
 
-Obligation write_obligation(const std::vector<Enclosure> &around, const Expr &expr, const HalideInterval &claimed,
-                            const HalideInterval &other, const Belief &belief) {
+Obligation
+write_obligation(const std::vector<Enclosure> &around, const Expr &expr, const HalideInterval &claimed,
+                 const HalideInterval &other, const Belief &belief) {
     return Writer(around, belief).write(expr, claimed, other);
 }
 

@@ -28,8 +28,8 @@ struct Enclosure {
 using Belief = std::function<HalideInterval(const Expr &read)>;
 
 // Throws Unwritable if the expression or an end has a type that has no rules.
-Obligation write_obligation(const std::vector<Enclosure> &around, const Expr &expr, const HalideInterval &claimed,
-                            const HalideInterval &other, const Belief &belief);
+Obligation write_obligation(const std::vector<Enclosure> &around, const Expr &expr,
+                            const HalideInterval &claimed, const HalideInterval &other, const Belief &belief);
 
 struct Unwritable {};
 

@@ -1,5 +1,5 @@
-// The library that `check` and `bisect` put between Halide and both engines. It has each query answered by the
-// engine that its orders name, and records it.
+// The library that `check` and `bisect` put between Halide and both engines. It has each query answered by
+// the engine that its orders name, and records it.
 #include "src/binding/text.h"
 #include "src/preload/queries.h"
 #include "src/preload/steering.h"
@@ -29,7 +29,8 @@ std::string in_folder(const char *file) {
 }
 
 const Orders &orders() {
-    static const Orders read = orders_from({std::istreambuf_iterator<char>(std::ifstream(in_folder(orders_file)).rdbuf()), {}});
+    static const Orders read =
+        orders_from({std::istreambuf_iterator<char>(std::ifstream(in_folder(orders_file)).rdbuf()), {}});
     return read;
 }
 
@@ -56,14 +57,20 @@ uint64_t hash_of(const std::string &text) {
     std::map<std::string_view, size_t> temporaries;
     std::string plain;
     for (size_t i = 0; i < text.size();) {
-        const auto is_word = [&](size_t at) { return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_'); };
+        const auto is_word = [&](size_t at) {
+            return at < text.size() &&
+                   (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+        };
         size_t end = i + 1;
         while (is_word(i) && is_word(end)) {
             end++;
         }
         const std::string_view word(&text[i], end - i);
-        const bool is_temporary = word.size() > 1 && word[0] == 't' && word.find_first_not_of("0123456789", 1) == std::string::npos;
-        plain += is_temporary ? "t" + std::to_string(temporaries.try_emplace(word, temporaries.size()).first->second) : word;
+        const bool is_temporary =
+            word.size() > 1 && word[0] == 't' && word.find_first_not_of("0123456789", 1) == std::string::npos;
+        plain += is_temporary
+                     ? "t" + std::to_string(temporaries.try_emplace(word, temporaries.size()).first->second)
+                     : word;
         i = end;
     }
     return std::hash<std::string>()(plain);
@@ -94,8 +101,9 @@ thread_local Unit unit;
 
 template <auto own, class... Arguments>
 auto ask(bool stock, Arguments &&...arguments) {
-    static const std::array engines{reinterpret_cast<decltype(own)>(boundsmith_namesake(reinterpret_cast<void *>(own), false)),
-                                    reinterpret_cast<decltype(own)>(boundsmith_namesake(reinterpret_cast<void *>(own), true))};
+    static const std::array engines{
+        reinterpret_cast<decltype(own)>(boundsmith_namesake(reinterpret_cast<void *>(own), false)),
+        reinterpret_cast<decltype(own)>(boundsmith_namesake(reinterpret_cast<void *>(own), true))};
     const ir::ScopedValue<std::optional<bool>> answering(stock_is_answering, stock);
     return engines.at(stock ? 1 : 0)(std::forward<Arguments>(arguments)...);
 }
@@ -147,7 +155,8 @@ std::string text_of(const First &first, const Rest &...rest) {
     (describe(text, rest), ...);
     if constexpr (std::same_as<First, Expr> || std::same_as<First, ir::Stmt>) {
         const Scope *scope = find_in<Scope>(rest...);
-        for (const Enclosure &entry : scope != nullptr ? Comparison::given(*scope, as_stmt(first)) : std::vector<Enclosure>()) {
+        for (const Enclosure &entry :
+             scope != nullptr ? Comparison::given(*scope, as_stmt(first)) : std::vector<Enclosure>()) {
             text << entry.name << ' ' << entry.lo << ' ' << entry.hi << '\n';
         }
     }
@@ -169,11 +178,12 @@ struct Judge {
     AccessKinds kinds() const { return {!kind.ends_with("provided"), !kind.ends_with("required")}; }
 
     template <class... Unused>
-    void operator()(const HalideInterval &claimed, const HalideInterval &other, const Expr &expr, const Scope &scope,
-                    const Unused &...) const {
+    void operator()(const HalideInterval &claimed, const HalideInterval &other, const Expr &expr,
+                    const Scope &scope, const Unused &...) const {
         compare.interval("its value", func, expr, Comparison::given(scope, as_stmt(expr)), claimed, other);
     }
-    void operator()(const Expr &claimed, const Expr &other, const Expr &expr, ir::Direction way, const Scope &scope) const {
+    void operator()(const Expr &claimed, const Expr &other, const Expr &expr, ir::Direction way,
+                    const Scope &scope) const {
         const auto one_sided = [&](const Expr &end) {
             HalideInterval ends;
             Expr &side = way == ir::Direction::Lower ? ends.min : ends.max;
@@ -184,16 +194,18 @@ struct Judge {
     }
     void operator()(const Expr &claimed, const Expr &other, const HalideInterval &ends) const {
         const auto wide = [](const Expr &value) { return Halide::cast<int64_t>(value); };
-        compare.interval("its span", func, wide(ends.max) - wide(ends.min), {}, {HalideInterval::neg_inf(), wide(claimed)},
-                         {HalideInterval::neg_inf(), wide(other)});
+        compare.interval(
+            "its span", func, wide(ends.max) - wide(ends.min), {}, {HalideInterval::neg_inf(), wide(claimed)},
+            {HalideInterval::neg_inf(), wide(other)});
     }
     template <class Code>
-    void operator()(const Boxes &claimed, const Boxes &other, const Code &code, const Scope &scope, const FuncValueBounds & /*table*/) const {
+    void operator()(const Boxes &claimed, const Boxes &other, const Code &code, const Scope &scope,
+                    const FuncValueBounds & /*table*/) const {
         compare.boxes(as_stmt(code), scope, kinds(), "", claimed, other);
     }
     template <class Code>
-    void operator()(const Box &claimed, const Box &other, const Code &code, const std::string &name, const Scope &scope,
-                    const FuncValueBounds & /*table*/) const {
+    void operator()(const Box &claimed, const Box &other, const Code &code, const std::string &name,
+                    const Scope &scope, const FuncValueBounds & /*table*/) const {
         compare.boxes(as_stmt(code), scope, kinds(), name, {{name, claimed}}, {{name, other}});
     }
     void operator()(const Box &claimed, const Box &other, const Box &a, const Box &b) const {
@@ -202,7 +214,8 @@ struct Judge {
     void operator()(bool claimed, bool other, const Box & /*a*/, const Box & /*b*/) const {
         compare.decision(kind == "boxes_overlap", claimed, other);
     }
-    void operator()(const FuncValueBounds &claimed, const FuncValueBounds &other, const std::vector<std::string> &order,
+    void operator()(const FuncValueBounds &claimed, const FuncValueBounds &other,
+                    const std::vector<std::string> &order,
                     const std::map<std::string, ir::Function> &funcs) const {
         for (const std::string &name : order) {
             const ir::Function &function = funcs.at(name);
@@ -211,8 +224,8 @@ struct Judge {
                 arguments.push_back({Role::ranged, argument, {}, {}, true});
             }
             for (int i = 0; function.has_pure_definition() && i < function.outputs(); i++) {
-                compare.interval(name + ", its value", name, function.values()[static_cast<size_t>(i)], arguments,
-                                 claimed.at({name, i}), other.at({name, i}));
+                compare.interval(name + ", its value", name, function.values()[static_cast<size_t>(i)],
+                                 arguments, claimed.at({name, i}), other.at({name, i}));
             }
         }
     }
@@ -220,7 +233,8 @@ struct Judge {
 
 bool is_explained(const Record &record) {
     return orders().depth == Depth::check ||
-           (orders().depth == Depth::explain && (orders().explained.contains(record.id) || orders().explained.contains(record.unit)));
+           (orders().depth == Depth::explain &&
+            (orders().explained.contains(record.id) || orders().explained.contains(record.unit)));
 }
 
 // Each engine gets its own value bounds.
@@ -239,7 +253,8 @@ void judge(Record &record, bool stock, const Result &answer, const Arguments &..
     const bool claims = orders().judges_stock == stock;
     static const FuncValueBounds none;
     // Once its clamp pass has run, the engine believes nothing of a read in a statement.
-    const bool believes = table != nullptr && (orders().judges_stock || find_in<ir::Stmt>(arguments...) == nullptr);
+    const bool believes =
+        table != nullptr && (orders().judges_stock || find_in<ir::Stmt>(arguments...) == nullptr);
     const FuncValueBounds *believed = !believes ? &none : claims ? table : &for_other(*table);
     if constexpr (std::same_as<Result, FuncValueBounds>) {
         unit.twin = second;
@@ -249,7 +264,8 @@ void judge(Record &record, bool stock, const Result &answer, const Arguments &..
     Comparison compare(record, belief_of(orders().judges_stock, *believed), is_check && orders().judges_stock,
                        is_check && !orders().judges_stock);
     const ir::ScopedValue<std::optional<bool>> answering(stock_is_answering, false);
-    Judge{compare, record.kind, record.func}(claims ? answer : second, claims ? second : answer, arguments...);
+    Judge{compare, record.kind,
+          record.func}(claims ? answer : second, claims ? second : answer, arguments...);
 } catch (const Halide::Error &error) {
     record.obstacle = "comparing the two engines' answers failed: " + gist_of(error);
 }
