@@ -55,7 +55,7 @@ def catch(fault: Fault, options: argparse.Namespace) -> tuple[float, str] | None
         program = build_with(fault, options.build, Path(work))
         flags = ["--for", "60s", "--fail-fast", "--json", "--jobs", options.jobs, "--seed", options.seed]
         done = subprocess.run([program, "fuzz", "--out", f"{work}/campaign", *flags], capture_output=True)
-        if done.returncode not in (0, 1, 3):
+        if not done.stdout:
             sys.exit(done.stderr.decode())
         for finding in sorted(json.loads(done.stdout)["findings"], key=lambda one: one["first_seconds"]):
             replay = [options.build / "boundsmith", "replay", finding["case"]]

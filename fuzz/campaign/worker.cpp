@@ -83,7 +83,7 @@ std::variant<Reply, Outcome> Worker::ask(const Request &request) {
             : fmt::format("exit status {}", end.status);
     if (phase <= Phase::generating) {
         throw std::runtime_error(
-            fmt::format("a worker failed while {} ({}): {}", name_of(phase), how, last_line(end.err)));
+            fmt::format("a worker failed while {} ({}): {}", name_of(phase), how, end.err.substr(end.err.size() - std::min<size_t>(end.err.size(), 1000))));
     }
     const std::string said = end.status == 128 + SIGABRT || end.status < 128 ? ": " + last_line(end.err) : "";
     return Outcome{is_hung() ? Symptom::hang : Symptom::crash,
@@ -140,7 +140,13 @@ std::vector<Outcome> Worker::judge(const std::vector<Case> &cases, bool stock, R
             ? std::set{cases.size() / 2, cases.size()}
             : std::set{suspect, suspect + 1, cases.size()};
     std::vector<Outcome> outcomes;
+    // Lowering takes one case at a time, and a hang is not worth waiting out twice.
+    const bool is_placed = whereabouts_->phase == Phase::lowering;
     for (const size_t cut : cuts) {
+        if (is_placed && cut == suspect + 1) {
+            outcomes.push_back(std::get<Outcome>(answer));
+            continue;
+        }
         const std::vector<Outcome> part = judge(
             {cases.begin() + std::ssize(outcomes), cases.begin() + static_cast<ptrdiff_t>(cut)}, stock, seen);
         outcomes.insert(outcomes.end(), part.begin(), part.end());

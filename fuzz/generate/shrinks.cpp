@@ -97,6 +97,15 @@ private:
     void offer(const std::function<void(PipelineCase &)> &change) {
         PipelineCase changed = whole_;
         change(changed);
+        // Inlining can multiply a case's size.
+        constexpr size_t largest = 1500;
+        bool is_small = true;
+        for (const FuncSpec &func : changed.funcs) {
+            for_each_expr(func, [&](const Expr &expr) { is_small = is_small && is_no_larger_than(expr, largest); });
+        }
+        if (!is_small) {
+            return;
+        }
         try {
             changed = pruned(std::move(changed));
             check_well_formed(changed);

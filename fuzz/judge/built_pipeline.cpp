@@ -37,7 +37,7 @@ Target portable_target(const std::string &name) {
     } else if (name == "opencl") {
         base.set_features({Target::OpenCL, Target::CLDoubles});
     } else if (name == "vulkan") {
-        base.set_features({Target::Vulkan, Target::VulkanV12, Target::VulkanInt8, Target::VulkanInt16,
+        base.set_features({Target::Vulkan, Target::VulkanV13, Target::VulkanInt8, Target::VulkanInt16,
                            Target::VulkanInt64, Target::VulkanFloat64});
     }
     return base;

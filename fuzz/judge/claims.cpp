@@ -11,6 +11,8 @@ namespace {
 namespace ir = Halide::Internal;
 using Points = std::vector<Reference::Point>;
 
+constexpr size_t largest_inlined = 600;
+
 // Rules take different paths for each, and lowering asks in all three ways.
 enum class Ends : uint8_t { symbolic, constant, missing };
 
@@ -177,7 +179,8 @@ Outcome check_every_part(const PipelineCase &pipeline, const BuiltPipeline &buil
         const auto check_parts = [&](Expr whole) {
             for (size_t earlier = i; earlier-- > 0;) {
                 const FuncSpec &producer = pipeline.funcs[earlier];
-                whole = pipeline.is_inlined(producer) ? with_inlined(whole, producer) : whole;
+                const Expr inlined = pipeline.is_inlined(producer) ? with_inlined(whole, producer) : whole;
+                whole = is_no_larger_than(inlined, largest_inlined) ? inlined : whole;
             }
             for_each_node(whole, [&](const Expr &part) {
                 for (const Ends ends : {Ends::symbolic, Ends::constant, Ends::missing}) {
