@@ -67,10 +67,10 @@ Search find_witness(const StatedClaim &stated, Solver solver) {
     if (std::optional<Model> point = sampled_witness(stated, {4, 24, 600})) {
         return {Answer::sat, std::move(*point)};
     }
-    Search any = find_escape({&stated.claim, 1}, solver.cache, solver.resources);
+    const Search any = find_escape({&stated.claim, 1}, solver.cache, solver.resources);
     if (any.answer == Answer::sat) {
         const Claim ordinary = stated.limited_to(ordinary_size);
-        Search small = find_escape({&ordinary, 1}, solver.cache, solver.resources);
+        const Search small = find_escape({&ordinary, 1}, solver.cache, solver.resources);
         return small.answer == Answer::sat ? small : any;
     }
     const ir::Interval wrapping = with_wrapping_products(stated.claim.bounds);

@@ -200,8 +200,29 @@ def keeps_fixed_sizes(stock: str, ours: str) -> bool:
     def checking(self, app: str) -> Row:
         """`boundsmith check` with no stored answers and on one core, beside a plain compile."""
         folder = self.generator(app).parent
-        plain = [self.generator(app), "-g", app, "-f", "app", "-o", folder, "-e", "object", "target=host", *APPS[app]]
-        check = [self.options.build / "boundsmith", "check", "--json", "--no-cache", "--jobs", "1", "--", *plain]
+        plain = [
+            self.generator(app),
+            "-g",
+            app,
+            "-f",
+            "app",
+            "-o",
+            folder,
+            "-e",
+            "object",
+            "target=host",
+            *APPS[app],
+        ]
+        check = [
+            self.options.build / "boundsmith",
+            "check",
+            "--json",
+            "--no-cache",
+            "--jobs",
+            "1",
+            "--",
+            *plain,
+        ]
         start = time.monotonic()
         subprocess.run(plain, capture_output=True, check=True)
         middle = time.monotonic()

@@ -41,7 +41,11 @@ def build_with(fault: Fault, build: Path, folder: Path) -> Path:
     replaced = compiler[compiler.index("-o") + 1]
     names = {original: str(source), replaced: planted, f"{replaced}.d": f"{planted}.d", "-Werror": "-w"}
     subprocess.run([names.get(word, word) for word in compiler], cwd=build, check=True)
-    linker = [word for word in shlex.split(commands[-1]) if word not in (":", "&&") and "dependency-file" not in word]
+    linker = [
+        word
+        for word in shlex.split(commands[-1])
+        if word not in (":", "&&") and "dependency-file" not in word
+    ]
     names[ENGINE] = str(folder / ENGINE)
     subprocess.run([names.get(word, word) for word in linker], cwd=build, check=True)
     for name in ("boundsmith", "libboundsmith.so"):
@@ -70,7 +74,9 @@ def main() -> int:
     parser.add_argument("--jobs", default="2")
     parser.add_argument("--seed", default="1")
     parser.add_argument("--check", action="store_true", help="only see that each fault still applies")
-    parser.add_argument("words", nargs="*", help="only the faults that have one of these in their name or file")
+    parser.add_argument(
+        "words", nargs="*", help="only the faults that have one of these in their name or file"
+    )
     options = parser.parse_args()
     listed = tomllib.loads(Path(__file__).with_name("faults.toml").read_text())["fault"]
     faults = [Fault(**fields) for fields in listed]

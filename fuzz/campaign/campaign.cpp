@@ -10,6 +10,7 @@
 #include <bit>
 #include <condition_variable>
 #include <deque>
+#include <future>
 
 namespace boundsmith::fuzz {
 namespace {

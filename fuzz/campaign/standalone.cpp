@@ -52,7 +52,7 @@ public:
     }
 
     std::string definition() && {
-        line("Var x(\"x\"), y(\"y\"), z(\"z\");");
+        line(R"(Var x("x"), y("y"), z("z");)");
         for (const InputSpec &input : case_.inputs) {
             const std::string image = input.name + (input.boundary.empty() ? "" : "_image");
             line("ImageParam {}({}, {}, \"{}\");", image, halide_type(input.type), input.dimensions,

@@ -110,6 +110,22 @@ Attribution plainly(const Cause &cause, std::string evidence = "") {
     return {.cause = cause, .signature = cause.id(), .evidence = std::move(evidence)};
 }
 
+// For a wrong value or a stray access at which no interval is wrong.
+void name_topic(Attribution &found, const PipelineCase &pipeline, const Outcome &outcome,
+                const std::string &need) {
+    const char *part = stored_index_funcs(pipeline).empty() ? "boxes" : "clamp pass";
+    const bool is_shared = !found.cause.is_an_engine();
+    found.cause.topic = is_shared ? need : part;
+    found.signature = found.cause.id() + ", with " + need;
+    found.worth = need == no_schedule ? 30 : 3;
+    if (is_shared && need == no_schedule) {
+        found.cause.topic += ", " + rarest_operator(pipeline);
+        if (outcome.symptom == Symptom::stray_access && has_inexact_index(pipeline)) {
+            found.cause = {"assumption", std::string(assumptions::floats_as_reals.name)};
+        }
+    }
+}
+
 WorkerOptions optimizing(WorkerOptions options) {
     options.optimize = true;
     return options;
@@ -182,16 +198,7 @@ Attribution Triage::attribute_pipeline(const PipelineCase &pipeline, const Outco
     found.is_exclusive = other.symptom == Symptom::none;
     found.is_open = !stock && !is_shared && !found.is_exclusive;
     if (outcome.is_miscomputed()) {
-        const std::string need = what_it_needs(pipeline, outcome, stock);
-        found.cause.topic = is_shared ? need : stored_index_funcs(pipeline).empty() ? "boxes" : "clamp pass";
-        found.signature = found.cause.id() + ", with " + need;
-        found.worth = need == no_schedule ? 30 : 3;
-        if (is_shared && need == no_schedule) {
-            found.cause.topic += ", " + rarest_operator(pipeline);
-            if (outcome.symptom == Symptom::stray_access && has_inexact_index(pipeline)) {
-                found.cause = {"assumption", std::string(assumptions::floats_as_reals.name)};
-            }
-        }
+        name_topic(found, pipeline, outcome, what_it_needs(pipeline, outcome, stock));
     }
     // Anything that may be ours gets a closer look.
     found.worth = found.cause.owner == "verified" ? 100 : found.worth;

@@ -197,7 +197,8 @@ private:
 
     void add_domain(Update &update) {
         const bool has_param = !case_.params.empty();
-        for (int count = draw_.among({1, 1, 1, 2}), i = 0; i < count; i++) {
+        const int count = draw_.among({1, 1, 1, 2});
+        for (int i = 0; i < count; i++) {
             Update::Loop loop{draw_.between(-2, 2), draw_.between(1, i == 0 ? 5 : 4)};
             if (has_param && draw_.one_in(5)) {
                 loop.min = values_.params.front();

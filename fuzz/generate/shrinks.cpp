@@ -101,7 +101,9 @@ private:
         constexpr size_t largest = 1500;
         bool is_small = true;
         for (const FuncSpec &func : changed.funcs) {
-            for_each_expr(func, [&](const Expr &expr) { is_small = is_small && is_no_larger_than(expr, largest); });
+            for_each_expr(func, [&](const Expr &expr) {
+                is_small = is_small && is_no_larger_than(expr, largest);
+            });
         }
         if (!is_small) {
             return;
@@ -130,6 +132,27 @@ private:
         }
     }
 
+    void shrink_updates(size_t i) {
+        const FuncSpec &func = whole_.funcs[i];
+        for (int update = 0; update < std::ssize(func.updates); update++) {
+            offer([&](PipelineCase &changed) { drop_update(changed, i, update); });
+            if (const Update &whole = func.updates[static_cast<size_t>(update)]; whole.domain.size() > 1) {
+                offer([&](PipelineCase &changed) {
+                    Update &shorter = changed.funcs[i].updates[static_cast<size_t>(update)];
+                    shorter.domain.pop_back();
+                    for_each_expr_of(shorter, [&](Expr &expr) {
+                        expr = ir::substitute("ry", index_variable("rx"), expr);
+                    });
+                });
+            }
+            if (func.updates[static_cast<size_t>(update)].where.defined()) {
+                offer([&](PipelineCase &changed) {
+                    changed.funcs[i].updates[static_cast<size_t>(update)].where = {};
+                });
+            }
+        }
+    }
+
     void shrink_funcs() {
         for (size_t i = 0; i + 1 < whole_.funcs.size(); i++) {
             offer([&](PipelineCase &changed) {
@@ -141,24 +164,7 @@ private:
         }
         for (size_t i = 0; i < whole_.funcs.size(); i++) {
             const FuncSpec &func = whole_.funcs[i];
-            for (int update = 0; update < std::ssize(func.updates); update++) {
-                offer([&](PipelineCase &changed) { drop_update(changed, i, update); });
-                if (const Update &whole = func.updates[static_cast<size_t>(update)];
-                    whole.domain.size() > 1) {
-                    offer([&](PipelineCase &changed) {
-                        Update &shorter = changed.funcs[i].updates[static_cast<size_t>(update)];
-                        shorter.domain.pop_back();
-                        for_each_expr_of(shorter, [&](Expr &expr) {
-                            expr = ir::substitute("ry", index_variable("rx"), expr);
-                        });
-                    });
-                }
-                if (func.updates[static_cast<size_t>(update)].where.defined()) {
-                    offer([&](PipelineCase &changed) {
-                        changed.funcs[i].updates[static_cast<size_t>(update)].where = {};
-                    });
-                }
-            }
+            shrink_updates(i);
             if (func.external) {
                 offer([&](PipelineCase &changed) { changed.funcs[i].external.reset(); });
             } else if (func.updates.empty() && i + 1 < whole_.funcs.size()) {

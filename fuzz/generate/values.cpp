@@ -160,6 +160,16 @@ Expr Values::leaf(Type type, int depth) {
     return converted(draw_.one_in(3) ? make<ir::Mod>({position, draw_.between(2, 9)}) : position, type);
 }
 
+Expr Values::shift_amount(Type type, size_t dimension) {
+    const Expr amount = make<ir::Mod>({coordinate(dimension), draw_.between(2, 5)});
+    const int least = type.is_signed() ? draw_.between(-3, 1) : 0;
+    return converted(make<ir::Add>({amount, least}), type);
+}
+
+Expr Values::lesser_operand(Type type, int depth) {
+    return !type.is_bool() && draw_.percent(45) ? literal(type) : value(type, depth);
+}
+
 // `operand`, if defined, becomes one of the operation's own.
 Expr Values::operation(Type type, int depth, const Expr &operand) {
     for (int tries = 0; tries < 6; tries++) {
@@ -173,16 +183,14 @@ Expr Values::operation(Type type, int depth, const Expr &operand) {
         const size_t main = probe.name == "select" ? 1 + draw_.below(2) : 0;
         std::vector<Expr> operands;
         for (size_t i = 0; i < signature.arity(); i++) {
-            if (i == main) {
+            const bool is_amount =
+                probe.name.find("shift") != std::string::npos && i + 1 == signature.arity();
+            if (i != main) {
+                operands.push_back(
+                    is_amount ? shift_amount(signature[i], i) : lesser_operand(signature[i], depth - 1));
+            } else {
                 operands.push_back(
                     operand.defined() ? converted(operand, signature[i]) : value(signature[i], depth - 1));
-            } else if (probe.name.find("shift") != std::string::npos && i + 1 == signature.arity()) {
-                const Expr amount = make<ir::Mod>({coordinate(i), draw_.between(2, 5)});
-                const int least = signature[i].is_signed() ? draw_.between(-3, 1) : 0;
-                operands.push_back(converted(make<ir::Add>({amount, least}), signature[i]));
-            } else {
-                const bool is_literal = !signature[i].is_bool() && draw_.percent(45);
-                operands.push_back(is_literal ? literal(signature[i]) : value(signature[i], depth - 1));
             }
         }
         const bool divides_by_zero =
@@ -253,35 +261,35 @@ Expr Values::affine_index(size_t dimension) {
 
 // The idioms that narrowing and the remainder rules are for.
 Expr Values::guarded_index(size_t dimension, int depth) {
-    const Expr position = index(dimension, depth - 1);
+    const Expr value = index(dimension, depth - 1);
     const Expr limit = draw_.between(-2, 7);
     switch (draw_.below(6)) {
     case 0:
-        return draw_.one_in(2) ? make<ir::Min>({position, limit}) : make<ir::Max>({position, limit});
+        return draw_.one_in(2) ? make<ir::Min>({value, limit}) : make<ir::Max>({value, limit});
     case 1: {
         const Expr width = draw_.one_in(2) ? small_term() : Expr(draw_.among({3, 5, -4}));
-        return make<ir::Sub>({position, make<ir::Mul>({width, make<ir::Div>({position, width})})});
+        return make<ir::Sub>({value, make<ir::Mul>({width, make<ir::Div>({value, width})})});
     }
     case 2:
-        return make<ir::Mod>({position, draw_.among({3, 4, 8, 17, 20, 32})});
+        return make<ir::Mod>({value, draw_.among({3, 4, 8, 17, 20, 32})});
     case 3:
-        return ir::Cast::make(Halide::Int(32), Halide::abs(position));
+        return ir::Cast::make(Halide::Int(32), Halide::abs(value));
     default: {
-        const Expr compared = draw_.one_in(3) ? make<ir::Mul>({position, draw_.among({2, 3, -2})}) : position;
-        Expr test = draw_.one_in(2) ? make<ir::LT>({compared, limit}) : make<ir::GE>({compared, limit});
+        const Expr compared = draw_.one_in(3) ? make<ir::Mul>({value, draw_.among({2, 3, -2})}) : value;
+        Expr guard = draw_.one_in(2) ? make<ir::LT>({compared, limit}) : make<ir::GE>({compared, limit});
         if (draw_.one_in(2)) {
-            const std::array parts{test, condition(0)};
-            test = draw_.one_in(2) ? make<ir::And>(parts) : make<ir::Or>(parts);
+            const std::array parts{guard, condition(0)};
+            guard = draw_.one_in(2) ? make<ir::And>(parts) : make<ir::Or>(parts);
         }
         const Expr other = draw_.one_in(2) ? limit : affine_index(dimension);
-        return draw_.one_in(2) ? ir::Select::make(test, position, other)
-                               : ir::Select::make(test, other, position);
+        return draw_.one_in(2) ? ir::Select::make(guard, value, other)
+                               : ir::Select::make(guard, other, value);
     }
     }
 }
 
 Expr Values::tamed(const Expr &expr) {
-    const Expr wide = converted(expr, types::int32);
+    Expr wide = converted(expr, types::int32);
     const Range near = reach_of(wide).value().near;
     if (is_small(near) && (is_followed(wide) || is_small(reach_of(wide).value().far) || draw_.one_in(8))) {
         return wide;

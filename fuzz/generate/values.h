@@ -54,6 +54,8 @@ private:
     Expr literal(Type type);
     Expr leaf(Type type, int depth);
     Expr converted(const Expr &expr, Type type);
+    Expr shift_amount(Type type, size_t dimension);
+    Expr lesser_operand(Type type, int depth);
     Expr operation(Type type, int depth, const Expr &operand);
     Expr coordinate(size_t dimension);
     Expr small_term();

@@ -96,10 +96,7 @@ void BuiltPipeline::define(const FuncSpec &spec) {
         }
         return exprs;
     };
-    std::vector<Halide::Var> arguments;
-    for (size_t i = 0; i < spec.dimensions; i++) {
-        arguments.emplace_back(pure_names.at(i));
-    }
+    const std::vector<Halide::Var> arguments(pure_names.begin(), pure_names.begin() + spec.dimensions);
     // By way of Function, so that the name stays as it is however many cases have used it.
     Halide::Func &made = funcs_.emplace(spec.name, ir::Function(spec.name)).first->second;
     if (spec.external) {

@@ -88,7 +88,7 @@ private:
     }
 
     // A boundary condition's ends name the sizes of its input, which the reference does not model.
-    bool names_only_params(const Expr &end, const std::map<std::string, Expr> &symbols) const {
+    static bool names_only_params(const Expr &end, const std::map<std::string, Expr> &symbols) {
         bool is_known = true;
         for_each_node(end, [&](const Expr &node) {
             const auto *variable = node.as<ir::Variable>();

@@ -108,7 +108,8 @@ public:
 
     // Null when a run takes more than it is worth.
     uint8_t *take(size_t size, const std::string &name, bool is_aligned) {
-        if (size > largest || (spent_ += size + margin) > 8 * largest) {
+        spent_ += std::min(size, largest) + margin;
+        if (size > largest || spent_ > 8 * largest) {
             return nullptr;
         }
         const size_t alignment = is_aligned ? alignment_ : 1;
@@ -447,7 +448,7 @@ private:
 
 inline Result run(const Pipeline &pipeline, const Trial &trial) {
     const bool stale = trial.stale && pipeline.device != nullptr;
-    const Result result = Attempt(pipeline, trial).run(stale);
+    Result result = Attempt(pipeline, trial).run(stale);
     if (!stale || result.verdict == Verdict::passed) {
         return result;
     }

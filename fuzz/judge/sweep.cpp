@@ -49,8 +49,8 @@ constexpr auto modulo = [](Int a, Int b) {
 constexpr auto quotient = [](Int a, Int b) { return b == 0 ? 0 : (a - modulo(a, b)) / b; };
 
 const std::unordered_map<std::string, Kernel> &kernels() {
-    constexpr std::plus<Int> plus;
-    constexpr std::minus<Int> minus;
+    constexpr std::plus<> plus;
+    constexpr std::minus<> minus;
     constexpr Excess usual = Excess::as_the_type_does;
     static const std::unordered_map<std::string, Kernel> all{
         {"add", kernel<plus>(usual)},
@@ -135,11 +135,9 @@ const Kernel *kernel_for(const Tape::Step &step) {
                : nullptr;
 }
 
-} // namespace
-
-Swept sweep(Tape &tape, Tape::Slot variable, const Range &over, Tape::Slot result, const Range &inside) {
+// The steps that the variable feeds. None, if any of them has no kernel.
+std::vector<Pass> passes_of(Tape &tape, Tape::Slot variable, std::map<Tape::Slot, Column> &columns) {
     std::set<Tape::Slot> moving{variable};
-    std::map<Tape::Slot, Column> columns;
     std::vector<Pass> passes;
     for (const Tape::Step &step : tape.steps()) {
         const auto operands = std::span(step.operands).first(step.signature.arity());
@@ -163,6 +161,20 @@ Swept sweep(Tape &tape, Tape::Slot variable, const Range &over, Tape::Slot resul
         pass.result = &columns[step.result];
         moving.insert(step.result);
     }
+    return passes;
+}
+
+} // namespace
+
+Swept sweep(Tape &tape, Tape::Slot variable, const Range &over, Tape::Slot result, const Range &inside) {
+    std::map<Tape::Slot, Column> columns;
+    const std::vector<Pass> passes = passes_of(tape, variable, columns);
+    const Column &results = columns[result];
+    if (std::none_of(passes.begin(), passes.end(), [&](const Pass &pass) {
+            return pass.result == &results;
+        })) {
+        return {};
+    }
     Swept swept;
     const Int last = native(over.hi);
     // An odd stride visits every pattern of the low bits.
@@ -170,8 +182,7 @@ Swept sweep(Tape &tape, Tape::Slot variable, const Range &over, Tape::Slot resul
     const Int least = native(inside.lo);
     const Int most = native(inside.hi);
     Column &values = columns[variable];
-    const Column &results = columns[result];
-    for (Int next = native(over.lo); next <= last && moving.contains(result);) {
+    for (Int next = native(over.lo); next <= last;) {
         std::array<bool, rows> is_defined{};
         for (size_t i = 0; i < rows; i++, next += stride) {
             is_defined[i] = next <= last;

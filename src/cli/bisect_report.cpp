@@ -68,7 +68,15 @@ explain(const Bisection::Culprit &culprit, const std::vector<QueryVerdict> &verd
     return told;
 }
 
-std::string write_files(const Fault &fault, bool by_stock, const std::filesystem::path &stem) {
+Json json_of(const Explanation &told) {
+    Json fields = told.side ? to_json(told.query, *told.side)
+                            : Json{{"pass", told.query.pass}, {"query", told.query.kind}};
+    fields["kind"] = told.kind;
+    fields["index_funcs"] = told.index_funcs;
+    return fields;
+}
+
+void write_files(const Fault &fault, bool by_stock, const std::filesystem::path &stem) {
     std::filesystem::create_directories(stem.parent_path());
     const fuzz::Finding finding{
         {by_stock ? "stock" : "verified", fault.operator_name},
@@ -76,7 +84,6 @@ std::string write_files(const Fault &fault, bool by_stock, const std::filesystem
         {fuzz::Symptom::outside_interval, "", fault.example.expression}};
     write_file(stem.string() + ".cpp", standalone_program(finding));
     write_file(stem.string() + ".smt2", as_smtlib(fault.claim));
-    return stem;
 }
 
 std::string summary_of(const Bisection &found) {
@@ -103,7 +110,7 @@ std::string summary_of(const Bisection &found) {
 }
 
 std::string text_of(const Explanation &told, bool by_stock, const std::string &stem) {
-    std::string text = told.side ? describe(*told.side, by_stock) : "";
+    const std::string text = told.side ? describe(*told.side, by_stock) : "";
     if (told.kind == "clamp pass") {
         return fmt::format(
             "  No interval is wrong, so the fault is in the clamp pass: it lets a value that was never\n"
@@ -131,26 +138,19 @@ void print_bisection(const Bisection &found, Solver solver, unsigned jobs,
     for (const Bisection::Culprit &culprit : found.culprits) {
         for (const Explanation &told : explain(culprit, decide(culprit.evidence, by_stock, solver, jobs))) {
             const size_t number = culprits.size() + 1;
-            Json fields = told.side ? to_json(told.query, *told.side)
-                                    : Json{{"pass", told.query.pass}, {"query", told.query.kind}};
-            fields["kind"] = told.kind;
+            const std::string stem = folder / fmt::format("culprit-{}", number);
+            Json fields = json_of(told);
             fields["in_unit"] = culprit.is_unit();
-            fields["index_funcs"] = told.index_funcs;
             text += fmt::format(
                 "\n{}. {}{}: {}\n", number, place_of(told.query),
                 culprit.is_unit() ? ", swapped with all that uses value bounds" : "", told.kind);
-            const Fault *fault = told.side && told.side->fault ? &*told.side->fault : nullptr;
-            const std::string stem =
-                fault != nullptr ? write_files(*fault, by_stock, folder / fmt::format("culprit-{}", number))
-                                 : "";
-            if (fault != nullptr) {
+            size_t first = number;
+            if (const SideVerdict side = told.side.value_or(SideVerdict()); side.fault) {
+                write_files(*side.fault, by_stock, stem);
                 fields["program"] = stem + ".cpp";
                 fields["smtlib"] = stem + ".smt2";
+                first = first_with.emplace(side.side.about + side.fault->operator_name, number).first->second;
             }
-            const size_t first =
-                fault != nullptr
-                    ? first_with.emplace(told.side->side.about + fault->operator_name, number).first->second
-                    : number;
             text += first == number ? text_of(told, by_stock, stem)
                                     : fmt::format("  The same fault as in {}.\n", first);
             culprits.push_back(fields);

@@ -154,7 +154,7 @@ std::string text_of(const First &first, const Rest &...rest) {
     describe(text, first);
     (describe(text, rest), ...);
     if constexpr (std::same_as<First, Expr> || std::same_as<First, ir::Stmt>) {
-        const Scope *scope = find_in<Scope>(rest...);
+        const auto *scope = find_in<Scope>(rest...);
         for (const Enclosure &entry :
              scope != nullptr ? Comparison::given(*scope, as_stmt(first)) : std::vector<Enclosure>()) {
             text << entry.name << ' ' << entry.lo << ' ' << entry.hi << '\n';
@@ -179,7 +179,7 @@ struct Judge {
 
     template <class... Unused>
     void operator()(const HalideInterval &claimed, const HalideInterval &other, const Expr &expr,
-                    const Scope &scope, const Unused &...) const {
+                    const Scope &scope, const Unused &.../*rest*/) const {
         compare.interval("its value", func, expr, Comparison::given(scope, as_stmt(expr)), claimed, other);
     }
     void operator()(const Expr &claimed, const Expr &other, const Expr &expr, ir::Direction way,
@@ -240,22 +240,22 @@ bool is_explained(const Record &record) {
 // Each engine gets its own value bounds.
 template <auto own, class Result, class... Arguments>
 void judge(Record &record, bool stock, const Result &answer, const Arguments &...arguments) try {
-    const FuncValueBounds *table = find_in<FuncValueBounds>(arguments...);
+    const auto *table = find_in<FuncValueBounds>(arguments...);
     const bool has_twin = table != nullptr && !table->empty() && unit.is_stock == stock;
-    const auto for_other = [&]<class Argument>(const Argument &argument) -> const Argument & {
+    const auto for_other = [&]<class Argument>(const Argument &argument) {
         if constexpr (std::same_as<Argument, FuncValueBounds>) {
-            return has_twin ? unit.twin : argument;
+            return has_twin ? &unit.twin : &argument;
         } else {
-            return argument;
+            return &argument;
         }
     };
-    const Result second = ask<own>(!stock, for_other(arguments)...);
+    const Result second = ask<own>(!stock, *for_other(arguments)...);
     const bool claims = orders().judges_stock == stock;
     static const FuncValueBounds none;
     // Once its clamp pass has run, the engine believes nothing of a read in a statement.
     const bool believes =
         table != nullptr && (orders().judges_stock || find_in<ir::Stmt>(arguments...) == nullptr);
-    const FuncValueBounds *believed = !believes ? &none : claims ? table : &for_other(*table);
+    const FuncValueBounds *believed = !believes ? &none : claims ? table : for_other(*table);
     if constexpr (std::same_as<Result, FuncValueBounds>) {
         unit.twin = second;
         believed = claims ? &answer : &second;
@@ -283,9 +283,9 @@ struct Refereed {
         const std::string text = text_of(arguments...);
         Record record{.kind = kind, .pass = starts_unit ? kind : calling_pass()};
         record.id = hash_of(record.kind + record.pass + text);
-        const std::string *name = find_in<std::string>(arguments...);
+        const auto *name = find_in<std::string>(arguments...);
         record.func = name != nullptr ? *name : func_in(text);
-        const FuncValueBounds *table = find_in<FuncValueBounds>(arguments...);
+        const auto *table = find_in<FuncValueBounds>(arguments...);
         record.unit = starts_unit ? record.id : table != nullptr && !table->empty() ? unit.id : 0;
         const bool follows_unit = !starts_unit && record.unit != 0 && !unit.is_stock;
         const bool stock = !follows_unit && orders().stock != orders().exceptions.contains(record.id);
