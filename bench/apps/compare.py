@@ -182,37 +182,11 @@ class Bench:
                 row |= self.check(app, name, fails_anyway, "stock fails too" if fails_anyway else "fails")
         return row
 
-
-def keeps_fixed_sizes(stock: str, ours: str) -> bool:
-    """Whether each allocation's constant extents, which are what folding makes, are there and no larger."""
-
-    def allocations(text: str) -> dict[str, tuple[int, int]]:
-        worst: dict[str, tuple[int, int]] = {}
-        for name, shape in re.findall(r"allocate (\S+)\[\w+((?: \* .*)?)\]", text):
-            fixed = [int(extent) for extent in re.findall(r" \* (\d+)(?= \* |$)", shape)]
-            size = (shape.count(" * ") - len(fixed), math.prod(fixed))
-            worst[name] = max(size, worst.get(name, size))
-        return worst
-
-    theirs = allocations(stock)
-    return all(size <= theirs.get(name, size) for name, size in allocations(ours).items())
-
     def checking(self, app: str) -> Row:
         """`boundsmith check` with no stored answers and on one core, beside a plain compile."""
         folder = self.generator(app).parent
-        plain = [
-            self.generator(app),
-            "-g",
-            app,
-            "-f",
-            "app",
-            "-o",
-            folder,
-            "-e",
-            "object",
-            "target=host",
-            *APPS[app],
-        ]
+        flags = ["-g", app, "-f", "app", "-e", "object", "target=host", *APPS[app]]
+        plain = [self.generator(app), "-o", folder, *flags]
         check = [
             self.options.build / "boundsmith",
             "check",
@@ -238,6 +212,21 @@ def keeps_fixed_sizes(stock: str, ours: str) -> bool:
             **{name: str(len(result[name])) for name in ("refused", "enlarged", "lifted")},
             **self.ratio(app, "time", middle - start, seconds, 10),
         }
+
+
+def keeps_fixed_sizes(stock: str, ours: str) -> bool:
+    """Whether each allocation's constant extents, which are what folding makes, are there and no larger."""
+
+    def allocations(text: str) -> dict[str, tuple[int, int]]:
+        worst: dict[str, tuple[int, int]] = {}
+        for name, shape in re.findall(r"allocate (\S+)\[\w+((?: \* .*)?)\]", text):
+            fixed = [int(extent) for extent in re.findall(r" \* (\d+)(?= \* |$)", shape)]
+            size = (shape.count(" * ") - len(fixed), math.prod(fixed))
+            worst[name] = max(size, worst.get(name, size))
+        return worst
+
+    theirs = allocations(stock)
+    return all(size <= theirs.get(name, size) for name, size in allocations(ours).items())
 
 
 def print_table(rows: dict[str, Row]) -> None:

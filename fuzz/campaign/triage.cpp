@@ -113,10 +113,21 @@ Attribution plainly(const Cause &cause, std::string evidence = "") {
 // For a wrong value or a stray access at which no interval is wrong.
 void name_topic(Attribution &found, const PipelineCase &pipeline, const Outcome &outcome,
                 const std::string &need) {
-    const char *part = stored_index_funcs(pipeline).empty() ? "boxes" : "clamp pass";
+    const bool has_extern =
+        std::any_of(pipeline.funcs.begin(), pipeline.funcs.end(), [](const FuncSpec &func) {
+            return func.external.has_value();
+        });
+    const char *part =
+        has_extern ? "extern stage"
+        : stored_index_funcs(pipeline).empty()
+            ? "boxes"
+            : "clamp pass";
     const bool is_shared = !found.cause.is_an_engine();
     found.cause.topic = is_shared ? need : part;
     found.signature = found.cause.id() + ", with " + need;
+    // One fault of ours must not hide behind another.
+    found.cause.topic +=
+        found.cause.owner == "verified" && !has_extern && need != no_schedule ? ", with " + need : "";
     found.worth = need == no_schedule ? 30 : 3;
     if (is_shared && need == no_schedule) {
         found.cause.topic += ", " + rarest_operator(pipeline);

@@ -33,7 +33,8 @@ Outcome outcome_of_exception() {
         const std::string text = error.what();
         const size_t extension = text.substr(0, text.find('\n')).find(".cpp:");
         if (extension == std::string::npos) {
-            return {Symptom::internal_error, generalized(gist_of(error)), trimmed(text)};
+            const std::string gist = generalized(gist_of(error));
+            return {Symptom::internal_error, gist.empty() ? "an error with no message" : gist, trimmed(text)};
         }
         // Without the folder that Halide was built in.
         const size_t file = text.find_last_of("/ ", extension) + 1;

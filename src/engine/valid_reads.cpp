@@ -66,7 +66,11 @@ bool ValidReads::may_be_warming_up() const {
 
 bool ValidReads::computes_extra(const ir::Function &func) const {
     // An output is asked for the whole of its buffer, and a run that would write beyond that is refused.
-    const bool is_output = !realized_.contains(func.name());
+    // Under a predicate it is not known what would be written.
+    const auto is_predicated = [](const ir::Definition &update) { return !update.split_predicate().empty(); };
+    const bool is_output =
+        !realized_.contains(func.name()) &&
+        std::none_of(func.updates().begin(), func.updates().end(), is_predicated);
     const auto overruns = [&](const ir::Split &split) {
         return split.split_type == ir::Split::SplitVar && split.tail != TailStrategy::GuardWithIf &&
                split.tail != TailStrategy::Predicate && (!is_output || is_half_predicated(split));
