@@ -34,6 +34,8 @@ void decide_one(const Obligation &obligation, bool by_stock, Solver solver, Side
         give_up(std::string("it cannot be read back: ") + error.what());
     } catch (const HasNoMeaning &error) {
         give_up(error.what());
+    } catch (const std::overflow_error &) {
+        give_up("its witness has a float that is not finite");
     } catch (const Halide::Error &error) {
         give_up("Halide would not compile its witness: " + gist_of(error));
     }

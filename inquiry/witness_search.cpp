@@ -41,6 +41,21 @@ bool are_defined(const ir::Interval &ends, const Claim &claim, const Model &poin
     return Claim{claim.problem, ends}.ends_are_defined(evaluator).is_true();
 }
 
+std::optional<Model>
+try_a_point(const StatedClaim &stated, const Claim &wrapping, int size, Sampler &sampler) try {
+    const std::optional<Model> point = random_point(stated, size, sampler);
+    // A product that overflows in the other engine's ends too is one that both take to be affine.
+    const bool escapes =
+        point && wrapping.is_escaped_at(*point) &&
+        (stated.claim.is_escaped_at(*point) ||
+         (are_defined(stated.other, stated.claim, *point) &&
+          !ir::equal(stated.other.max, stated.claim.bounds.max)));
+    return escapes ? point : std::nullopt;
+} catch (const std::overflow_error &) {
+    // The evaluator goes on past a float that is not finite, and may then fail.
+    return std::nullopt;
+}
+
 // Z3 takes floats for reals and is slow on products, so plain tries come first.
 std::optional<Model> sampled_witness(const StatedClaim &stated, std::initializer_list<int> sizes) {
     const Claim wrapping{stated.claim.problem, with_wrapping_products(stated.claim.bounds)};
@@ -48,12 +63,7 @@ std::optional<Model> sampled_witness(const StatedClaim &stated, std::initializer
     Sampler sampler(1);
     for (const int size : sizes) {
         for (size_t i = 0; i < tries; i++) {
-            const std::optional<Model> point = random_point(stated, size, sampler);
-            // A product that overflows in the other engine's ends too is one that both take to be affine.
-            if (point && wrapping.is_escaped_at(*point) &&
-                (stated.claim.is_escaped_at(*point) ||
-                 (are_defined(stated.other, stated.claim, *point) &&
-                  !ir::equal(stated.other.max, stated.claim.bounds.max)))) {
+            if (std::optional<Model> point = try_a_point(stated, wrapping, size, sampler)) {
                 return point;
             }
         }

@@ -78,7 +78,7 @@ TEST_F(InquiryCommand, CheckRefutesWithAWitnessAndSaysWhatWouldChange) {
         run_json(on({"check"}, R"(
 u = hl.ImageParam(hl.UInt(32), 1, "u")
 offset = hl.ImageParam(hl.Int(32), 1, "offset")
-stage("out", lookup("a", shifted) + lookup("b", hl.min(hl.i32(hl.max(u[x], 5)), 256)) + lookup("c", x + offset[0])).compile_jit()
+stage("out", lookup("a", shifted) + lookup("b", hl.min(hl.i32(hl.max(hl.u32(u[x]), hl.u32(5))), 256)) + lookup("c", x + offset[0])).compile_jit()
 )"),
                  1);
     EXPECT_THAT(each(result["refuted"], "operator"), testing::UnorderedElementsAre("shift_left", "cast"));

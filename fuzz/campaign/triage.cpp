@@ -94,6 +94,14 @@ bool has_inexact_index(const PipelineCase &pipeline) {
     return found && !pipeline.strict_float;
 }
 
+// Halide cannot compile the size of hoisted storage if that reads an input. Stock refuses many such cases
+// first.
+bool is_known_in_halide(const PipelineCase &pipeline, const Outcome &outcome) {
+    const std::set<std::string> features = features_of(pipeline);
+    return outcome.gist == "Can only codegen extern calls and intrinsics" && !pipeline.inputs.empty() &&
+           (features.contains("hoist_storage") || features.contains("hoist_storage_root"));
+}
+
 // Stock has many messages for one mistake: it computes with its mark for an infinity.
 std::string topic_of(const ExpressionCase &tried, const Outcome &outcome) {
     const auto lacks_an_end = [&](const RangedVariable &variable) {
@@ -204,7 +212,7 @@ Attribution Triage::attribute_pipeline(const PipelineCase &pipeline, const Outco
             is_assumed ? Cause{"assumption", claims.assumption} : Cause{engine, claims.gist}, claims.detail);
     }
     const Outcome other = worker_.judge({pipeline}, !stock).at(0);
-    const bool is_shared = are_alike(outcome, other);
+    const bool is_shared = are_alike(outcome, other) || is_known_in_halide(pipeline, outcome);
     Attribution found = plainly({is_shared ? "halide" : engine, outcome.gist});
     found.is_exclusive = other.symptom == Symptom::none;
     found.is_open = !stock && !is_shared && !found.is_exclusive;
