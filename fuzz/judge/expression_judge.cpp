@@ -206,6 +206,13 @@ bool has_end_past_sign_bit(const ExpressionCase &tried) {
     return is_past(tried) || std::any_of(parts.begin(), parts.end(), has_end_past_sign_bit);
 }
 
+// A float remainder is a difference of two numbers as large as the dividend, and has their rounding error.
+bool is_remainder_of_a_great_float(const ExpressionCase &tried) {
+    const auto *modulo = tried.problem.expr.as<ir::Mod>();
+    return modulo != nullptr && modulo->type.is_float() &&
+           std::abs(value_of(modulo->a, tried.values).value_or(0).real()) > 1e6;
+}
+
 void drop_unused_variables(ExpressionCase &tried) {
     std::set<std::string> used;
     add_names(tried.problem.expr, used);
@@ -312,6 +319,8 @@ Outcome judge_expression(ExpressionCase &tried) {
     Outcome outcome = judge_claim(tried, claimed);
     if (outcome.symptom == Symptom::outside_interval && has_end_past_sign_bit(tried)) {
         outcome.assumption = assumptions::abs_of_ends.name;
+    } else if (outcome.symptom == Symptom::outside_interval && is_remainder_of_a_great_float(tried)) {
+        outcome.assumption = assumptions::floats_as_reals.name;
     }
     return outcome;
 }
