@@ -186,9 +186,9 @@ class Bench:
         """`boundsmith check` with no stored answers and on one core, beside a plain compile."""
         folder = self.generator(app).parent
         flags = ["-g", app, "-f", "app", "-e", "object", "target=host", *APPS[app]]
-        plain = [self.generator(app), "-o", folder, *flags]
+        plain = [str(self.generator(app)), "-o", str(folder), *flags]
         check = [
-            self.options.build / "boundsmith",
+            str(self.options.build / "boundsmith"),
             "check",
             "--json",
             "--no-cache",

@@ -82,8 +82,9 @@ std::variant<Reply, Outcome> Worker::ask(const Request &request) {
             ? sigdescr_np(end.status - 128)
             : fmt::format("exit status {}", end.status);
     if (phase <= Phase::generating) {
-        throw std::runtime_error(
-            fmt::format("a worker failed while {} ({}): {}", name_of(phase), how, end.err.substr(end.err.size() - std::min<size_t>(end.err.size(), 1000))));
+        throw std::runtime_error(fmt::format(
+            "a worker failed while {} ({}): {}", name_of(phase), how,
+            end.err.substr(end.err.size() - std::min<size_t>(end.err.size(), 1000))));
     }
     const std::string said = end.status == 128 + SIGABRT || end.status < 128 ? ": " + last_line(end.err) : "";
     return Outcome{is_hung() ? Symptom::hang : Symptom::crash,
