@@ -172,6 +172,9 @@ Expr Values::lesser_operand(Type type, int depth) {
 
 // `operand`, if defined, becomes one of the operation's own.
 Expr Values::operation(Type type, int depth, const Expr &operand) {
+    const auto main_operand = [&](Type of) {
+        return operand.defined() ? converted(operand, of) : value(of, depth - 1);
+    };
     for (int tries = 0; tries < 6; tries++) {
         const Group &group = draw_.pick_leaning(
             operators_giving(type, draw_.percent(50)), [](const Group &one) { return one.front()->name; });
@@ -189,8 +192,7 @@ Expr Values::operation(Type type, int depth, const Expr &operand) {
                 operands.push_back(
                     is_amount ? shift_amount(signature[i], i) : lesser_operand(signature[i], depth - 1));
             } else {
-                operands.push_back(
-                    operand.defined() ? converted(operand, signature[i]) : value(signature[i], depth - 1));
+                operands.push_back(main_operand(signature[i]));
             }
         }
         const bool divides_by_zero =

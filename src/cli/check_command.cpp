@@ -77,9 +77,10 @@ public:
             }
         }
         for (const auto &[read, func] : lifted_) {
-            text += fmt::format("\nLifted into a bound of {}: {}. The input needs a valid host copy, in a "
-                                "bounds query too.\n",
-                                func, read);
+            text += fmt::format(
+                "\nLifted into a bound of {}: {}. The input needs a valid host copy, in a "
+                "bounds query too.\n",
+                func, read);
         }
         text += fmt::format(
             "\nboundsmith: {} queries, {} distinct: {} confirmed, of which {} {} looser than {}; {} refuted; "
