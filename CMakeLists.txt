@@ -42,21 +42,23 @@ find_package(SQLiteCpp REQUIRED)
 boundsmith_component(verifier FOLDERS verifier USES engine
                      LINKS fmt::fmt z3::libz3 OpenSSL::Crypto Threads::Threads)
 
+boundsmith_component(record SOURCES src/referee/record.cpp src/referee/lowering.cpp
+                     LINKS nlohmann_json::nlohmann_json)
+boundsmith_component(regions FOLDERS regions USES verifier record)
 boundsmith_component(parser FOLDERS src/parser LINKS fmt::fmt)
-boundsmith_component(fuzz FOLDERS fuzz/cases fuzz/generate fuzz/judge fuzz/campaign USES verifier parser
+boundsmith_component(fuzz FOLDERS fuzz/cases fuzz/generate fuzz/judge fuzz/campaign USES regions parser
                      LINKS rapidcheck SQLiteCpp SQLite::SQLite3 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 set_source_files_properties(fuzz/judge/sweep.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 include(Embed)
 boundsmith_embed(boundsmith_fuzz fuzz/judge/harness.h fuzz/judge/devices.h fuzz/campaign/bundle_driver.h)
 
-boundsmith_component(record SOURCES src/referee/record.cpp LINKS nlohmann_json::nlohmann_json)
 boundsmith_component(refereeing SOURCES src/referee/accesses.cpp src/referee/caller.cpp src/referee/comparison.cpp
                      src/referee/obligation_writer.cpp)
 boundsmith_library(boundsmith_referee MODULE src/referee/referee.cpp
                    "$<TARGET_OBJECTS:boundsmith_refereeing>" "$<TARGET_OBJECTS:boundsmith_record>"
                    "$<TARGET_OBJECTS:boundsmith_rules>" "$<TARGET_OBJECTS:boundsmith_engine>")
 
-boundsmith_component(inquiry FOLDERS inquiry USES fuzz record)
+boundsmith_component(inquiry FOLDERS inquiry USES fuzz)
 boundsmith_component(cli FOLDERS src/cli USES inquiry
                      LINKS CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml)
 target_compile_definitions(boundsmith_cli PRIVATE BOUNDSMITH_VERSION="${PROJECT_VERSION}"
@@ -64,8 +66,9 @@ target_compile_definitions(boundsmith_cli PRIVATE BOUNDSMITH_VERSION="${PROJECT_
 
 boundsmith_compile_together(boundsmith_fuzz cases/ generate/ judge/ campaign/)
 boundsmith_compile_together(boundsmith_refereeing referee/)
+boundsmith_compile_together(boundsmith_regions regions/)
 boundsmith_compile_together(boundsmith_inquiry inquiry/)
-boundsmith_compile_together(boundsmith_cli "(bisect|check|fault|fuzz|replay)_")
+boundsmith_compile_together(boundsmith_cli "(bisect|check|fault|fuzz|replay|splits)_")
 
 boundsmith_program(boundsmith USES cli)
 add_dependencies(boundsmith boundsmith_front boundsmith_referee)

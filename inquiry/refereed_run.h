@@ -20,6 +20,8 @@ public:
 
     RefereedRun run(const Orders &orders, std::chrono::seconds limit, Streams streams) const;
 
+    const std::filesystem::path &folder() const { return folder_.path(); }
+
 private:
     std::vector<std::string> command_;
     TemporaryFolder folder_;

@@ -5,16 +5,6 @@
 
 namespace boundsmith {
 
-struct Solver {
-    AnswerCache &cache;
-    unsigned resources;
-};
-
-inline constexpr unsigned inquiry_resources = 5'000'000;
-
-// Sizes and Params up to this are ones that any user may pass.
-inline constexpr int ordinary_size = 4096;
-
 // A witness has ordinary sizes if there is one that does. It is a witness against the claim
 // `with_wrapping_products`.
 Search find_witness(const StatedClaim &stated, Solver solver);

@@ -173,6 +173,11 @@ std::optional<Counterexample> Claim::execute(const Model &values) const {
     return example;
 }
 
+Effort effort_for(unsigned resources, bool preprocess) {
+    constexpr unsigned steps_in_a_millisecond = 1000;
+    return {.resources = resources, .milliseconds = std::max(resources / steps_in_a_millisecond, 500U), .preprocess = preprocess};
+}
+
 Search search(TermGraph &graph, Cond condition, AnswerCache &cache, unsigned resources,
               const std::function<bool(const Model &)> &is_real) {
     if (condition.is_false()) {
@@ -187,16 +192,15 @@ Search search(TermGraph &graph, Cond condition, AnswerCache &cache, unsigned res
                 continue;
             }
             const Query query = make_query(graph, condition, encodings[i]);
-            const Effort effort{.resources = limit,
-                                .preprocess = encodings[i].detail != Detail::linear || limit == resources};
+            const Effort effort = effort_for(limit, encodings[i].detail != Detail::linear || limit == resources);
             const Answer answer = cache.answer(query.text, effort);
             if (answer == Answer::unsat) {
                 return {answer, {}};
             }
             if (answer == Answer::sat) {
-                Model model = solve(query.text, effort).model;
-                if (is_real ? is_real(model) : query.is_exact) {
-                    return {answer, std::move(model)};
+                Solution found = is_real || query.is_exact ? solve(query.text, effort) : Solution();
+                if (found.answer == Answer::sat && (!is_real || is_real(found.model))) {
+                    return {answer, std::move(found.model)};
                 }
                 gave_a_false_model[i] = true;
             }

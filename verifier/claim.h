@@ -45,6 +45,19 @@ struct Claim {
     std::optional<Counterexample> execute(const Model &values) const;
 };
 
+struct Solver {
+    AnswerCache &cache;
+    unsigned resources;
+};
+
+inline constexpr unsigned inquiry_resources = 5'000'000;
+
+// Sizes and Params up to this are ones that any user may pass.
+inline constexpr int ordinary_size = 4096;
+
+// Z3 does not count all of its work, so a try has a time limit too. It is far more than the steps need.
+Effort effort_for(unsigned resources, bool preprocess);
+
 struct Search {
     Answer answer = Answer::unknown;
     Model model;

@@ -32,15 +32,20 @@ public:
     void bind(const std::string &name, std::vector<Num> lanes) { variables_[name] = {std::move(lanes)}; }
     void bind(const std::string &name, const Num &value) { bind(name, std::vector{value}); }
 
-    Value evaluate(const Expr &expr);
+    virtual ~Evaluator() = default;
+
+    virtual Value evaluate(const Expr &expr);
     // The meaning of a rule, with its latitude resolved.
     Meaning apply(const Rule &rule, const Signature &signature, std::span<const Num> operands);
 
     // Whether every float computed since the last call was finite.
     Cond take_finite() { return std::exchange(finite_, true); }
 
-private:
+protected:
+    // One node, from what evaluate() gives for its children.
     Value compute(const Expr &expr);
+
+private:
     Value compute_call(const Halide::Internal::Call &call);
     Value compute_let(const Halide::Internal::Let &let);
     Value compute_ramp(const Halide::Internal::Ramp &ramp);

@@ -22,7 +22,7 @@ Num value_in(const Model &model, const std::string &name, Type type);
 struct Effort {
     // In Z3's own count of steps, so that an answer does not depend on the machine or its load.
     unsigned resources = 0;
-    // For benchmarks only.
+    // Zero for no limit, which is what proofs of rules have.
     unsigned milliseconds = 0;
     // Z3's preprocessing costs more than it saves on a small linear query.
     bool preprocess = true;

@@ -219,6 +219,20 @@ private:
         }
     }
 
+    // A proof costs several runs, so only the first pipeline of a unit gets one. A witness is judged by running it.
+    static void try_all_sizes(const CaseFile &file, Worker &worker, Counts &counts, std::vector<Finding> &failures) {
+        const bool stock = file.engine == "stock";
+        const Reply reply = worker.ask_about({Request::Kind::all_sizes, stock}, file.tried);
+        counts["all sizes " + (reply.text.empty() ? "undecided" : reply.text)]++;
+        if (!reply.text.empty() && !reply.cases.empty()) {
+            const Case at_witness = case_from_text(reply.cases.front()).tried;
+            if (const Outcome outcome = worker.judge({at_witness}, stock).at(0); outcome.is_finding()) {
+                counts["all sizes found"]++;
+                failures.push_back({{}, {at_witness, file.engine}, outcome});
+            }
+        }
+    }
+
     void try_unit(const Unit &unit, Worker &worker, Triage &triage) {
         Request expressions{Request::Kind::expressions, false, {}, plan_.seed, {}, unit.focus};
         std::vector<Case> pipelines;
@@ -248,6 +262,8 @@ private:
                 count_pipeline(std::get<PipelineCase>(pipelines[i]), outcomes[i], seen.counts);
                 if (outcomes[i].is_finding()) {
                     failures.push_back({{}, {pipelines[i], engine}, outcomes[i]});
+                } else if (i == 0 && outcomes[i].checks > 0 && !is_for_gpu()) {
+                    try_all_sizes({pipelines[i], engine}, worker, seen.counts, failures);
                 }
             }
         }

@@ -22,6 +22,12 @@ struct Request {
         blame,
         // Compiles a pipeline to the object file `path`, as the function `name`.
         compile,
+        // Proves a pipeline's accesses. The reply's text is the verdict, and its case has a run for each witness.
+        all_sizes,
+        // The reply's text names a pass of Halide's, or an assumption, that explains a failure at the first run.
+        explain,
+        // Runs the serialized pipeline `path` at the witness `name`. The reply's text says what went astray.
+        run_witness,
     };
     Kind kind = Kind::hello;
     bool stock = false;

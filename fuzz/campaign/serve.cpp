@@ -3,10 +3,12 @@
 #include "fuzz/campaign/messages.h"
 #include "fuzz/cases/case_file.h"
 #include "fuzz/generate/expressions.h"
+#include "fuzz/judge/all_sizes.h"
 #include "fuzz/judge/batch.h"
 #include "fuzz/judge/claims.h"
 #include "fuzz/judge/devices.h"
 #include "fuzz/judge/expression_judge.h"
+#include "fuzz/judge/witness_run.h"
 #include "src/preload/steering.h"
 
 #include <sys/prctl.h>
@@ -52,6 +54,11 @@ public:
             } else {
                 judge(cases, reply);
             }
+            break;
+        case Request::Kind::all_sizes:
+        case Request::Kind::explain:
+        case Request::Kind::run_witness:
+            study(cases, request, reply);
             break;
         default:
             reply.outcomes = {inspect(std::get<PipelineCase>(cases.at(0)), request)};
@@ -103,10 +110,42 @@ private:
         reply.cases = {to_text({tried})};
     }
 
-    void judge(const std::vector<Case> &cases, Reply &reply) {
+    void need_runtime() {
         if (!std::exchange(has_runtime_, true)) {
             prepare_runtime(target_);
         }
+    }
+
+    std::string explain(const PipelineCase &pipeline) const {
+        if (is_broken_by_sliding(pipeline, target_, watch_)) {
+            return "sliding window";
+        }
+        const AllSizes found = prove_for_all_sizes(pipeline, target_, watch_);
+        return std::string(found.verdict == "proved" && found.takes_floats_for_reals ? assumptions::floats_as_reals.name : "");
+    }
+
+    // Whatever cannot be lowered or judged gets an empty reply.
+    void study(std::vector<Case> &cases, const Request &request, Reply &reply) try {
+        announce(Phase::lowering, 0);
+        if (request.kind == Request::Kind::run_witness) {
+            need_runtime();
+            reply.text = run_at_witness(request.path, request.name, target_);
+        } else if (auto &pipeline = std::get<PipelineCase>(cases.at(0)); request.kind == Request::Kind::explain) {
+            reply.text = explain(pipeline);
+        } else {
+            const AllSizes found = prove_for_all_sizes(pipeline, target_, watch_);
+            pipeline.runs = found.runs;
+            reply.text = found.verdict;
+            reply.cases = found.runs.empty() ? std::vector<std::string>() : std::vector{to_text({pipeline})};
+        }
+    } catch (const Halide::Error &) {
+        reply = {};
+    } catch (const std::runtime_error &) {
+        reply = {};
+    }
+
+    void judge(const std::vector<Case> &cases, Reply &reply) {
+        need_runtime();
         std::vector<PipelineCase> pipelines;
         std::transform(cases.begin(), cases.end(), std::back_inserter(pipelines), [](const Case &one) {
             return std::get<PipelineCase>(one);
@@ -139,6 +178,7 @@ private:
     bool has_runtime_ = false;
     decltype(&boundsmith_steer) steer_ =
         reinterpret_cast<decltype(steer_)>(dlsym(RTLD_DEFAULT, "boundsmith_steer"));
+    decltype(&boundsmith_watch) watch_ = reinterpret_cast<decltype(watch_)>(dlsym(RTLD_DEFAULT, "boundsmith_watch"));
     Whereabouts &whereabouts_ = map_whereabouts(3);
     Coverage coverage_;
 };

@@ -213,6 +213,16 @@ Attribution Triage::attribute_pipeline(const PipelineCase &pipeline, const Outco
     }
     const Outcome other = worker_.judge({pipeline}, !stock).at(0);
     const bool is_shared = are_alike(outcome, other) || is_known_in_halide(pipeline, outcome);
+    if (!is_shared && outcome.is_miscomputed() && is_thorough_) {
+        // Other bounds than stock's may set off a fault of Halide's that stock's happen to miss.
+        const std::string reason = worker_.ask_about({Request::Kind::explain, stock}, pipeline).text;
+        if (reason == assumptions::floats_as_reals.name && outcome.symptom == Symptom::stray_access && has_inexact_index(pipeline)) {
+            return plainly({"assumption", reason});
+        }
+        if (reason == "sliding window") {
+            return plainly({"halide", reason});
+        }
+    }
     Attribution found = plainly({is_shared ? "halide" : engine, outcome.gist});
     found.is_exclusive = other.symptom == Symptom::none;
     found.is_open = !stock && !is_shared && !found.is_exclusive;

@@ -110,6 +110,11 @@ Reply Worker::ask_about(Request request, const Case &tried) {
     return death != nullptr ? Reply{{*death}, request.cases} : std::get<Reply>(answer);
 }
 
+std::string Worker::text_for(const Request &request) {
+    const std::variant<Reply, Outcome> answer = ask(request);
+    return std::holds_alternative<Reply>(answer) ? std::get<Reply>(answer).text : "";
+}
+
 std::vector<Outcome> Worker::judge(const std::vector<Case> &cases, bool stock, Reply *seen) {
     if (cases.empty()) {
         return {};

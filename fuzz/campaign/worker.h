@@ -34,6 +34,9 @@ public:
     // For a request about one case. The reply has one outcome.
     Reply ask_about(Request request, const Case &tried);
 
+    // The reply's text, which is empty if the process dies.
+    std::string text_for(const Request &request);
+
     // The next request gets a new process.
     void retire() { process_.reset(); }
 

@@ -309,6 +309,41 @@ private:
     std::vector<halide_dimension_t> shape_;
 };
 
+// Catches a fault in compiled code.
+struct Trap {
+    static inline sigjmp_buf escape;
+    static inline const uint8_t *fault_address = nullptr;
+    static inline thread_local bool is_calling = false;
+
+    // NOLINTBEGIN(modernize-avoid-setjmp-longjmp): compiled pipelines cannot be unwound.
+    static void on_fault(int number, siginfo_t *fault, void * /*context*/) {
+        if (is_calling) {
+            fault_address = static_cast<const uint8_t *>(fault->si_addr);
+            siglongjmp(escape, 1);
+        }
+        std::signal(number, SIG_DFL);
+    }
+
+    // False if it faults.
+    static bool call(const Pipeline &pipeline, void **arguments) {
+        struct sigaction catching{};
+        struct sigaction before{};
+        catching.sa_sigaction = on_fault;
+        catching.sa_flags = SA_SIGINFO | SA_NODEFER;
+        sigaction(SIGSEGV, &catching, &before);
+        is_calling = true;
+        if (sigsetjmp(escape, 0) == 0) {
+            if (const int status = pipeline.call(arguments); status != 0 && last_error.empty()) {
+                last_error = "error " + std::to_string(status);
+            }
+            is_calling = false;
+        }
+        sigaction(SIGSEGV, &before, nullptr);
+        return !std::exchange(is_calling, false);
+    }
+    // NOLINTEND(modernize-avoid-setjmp-longjmp)
+};
+
 class Attempt {
 public:
     Attempt(const Pipeline &pipeline, const Trial &trial)
@@ -342,7 +377,7 @@ public:
             has_room = has_room && output.allocate("the output", true);
         }
         if (has_room && !call()) {
-            return {Verdict::stray_access, memory.describe(fault_address)};
+            return {Verdict::stray_access, memory.describe(Trap::fault_address)};
         }
         for (Buffer &output : outputs_) {
             if (output.raw.device_dirty() && last_error.empty()) {
@@ -360,37 +395,7 @@ public:
     }
 
 private:
-    static inline sigjmp_buf escape;
-    static inline const uint8_t *fault_address = nullptr;
-    static inline thread_local bool is_calling = false;
-
-    // NOLINTBEGIN(modernize-avoid-setjmp-longjmp): compiled pipelines cannot be unwound.
-    static void on_fault(int number, siginfo_t *fault, void * /*context*/) {
-        if (is_calling) {
-            fault_address = static_cast<const uint8_t *>(fault->si_addr);
-            siglongjmp(escape, 1);
-        }
-        std::signal(number, SIG_DFL);
-    }
-
-    // False if it faults.
-    bool call() {
-        struct sigaction catching{};
-        struct sigaction before{};
-        catching.sa_sigaction = on_fault;
-        catching.sa_flags = SA_SIGINFO | SA_NODEFER;
-        sigaction(SIGSEGV, &catching, &before);
-        is_calling = true;
-        if (sigsetjmp(escape, 0) == 0) {
-            if (const int status = pipeline_.call(arguments_.data()); status != 0 && last_error.empty()) {
-                last_error = "error " + std::to_string(status);
-            }
-            is_calling = false;
-        }
-        sigaction(SIGSEGV, &before, nullptr);
-        return !std::exchange(is_calling, false);
-    }
-    // NOLINTEND(modernize-avoid-setjmp-longjmp)
+    bool call() { return Trap::call(pipeline_, arguments_.data()); }
 
     bool give_inputs(bool queried_too, bool stale) {
         for (size_t i = 0; i < inputs_.size(); i++) {

@@ -1,4 +1,5 @@
-#include "inquiry/refereed_run.h"
+#include "inquiry/pipeline_check.h"
+#include "src/cli/check_pipeline_report.h"
 #include "src/cli/fault_report.h"
 #include "src/cli/interposition.h"
 #include "src/cli/setup.h"
@@ -35,11 +36,8 @@ public:
 
     size_t count(Soundness soundness) const { return counts_.at(static_cast<size_t>(soundness)); }
 
-    Json as_json(uint64_t seen, const Ending &ending) const {
+    Json as_json(uint64_t seen) const {
         Json result{
-            {"format", 1},
-            {"engine", by_stock_ ? "stock" : "verified"},
-            {"command", {{"status", ending.status}, {"timed_out", ending.has_timed_out}}},
             {"summary",
              {{"seen", seen},
               {"distinct", distinct_},
@@ -139,16 +137,38 @@ private:
     std::set<std::pair<std::string, std::string>> lifted_;
 };
 
+struct Checked {
+    Json json;
+    std::string text;
+    bool is_refuted;
+    bool is_undecided;
+};
+
+Checked check_queries(const std::vector<QueryVerdict> &verdicts, bool stock, uint64_t seen) {
+    const CheckReport report(verdicts, stock);
+    return {report.as_json(seen), report.as_text(seen), report.count(Soundness::refuted) > 0,
+            report.count(Soundness::undecided) > 0};
+}
+
+Checked check_pipelines(const std::vector<PipelineProof> &proofs) {
+    Checked checked{to_json(proofs), describe(proofs), false, false};
+    for (const PipelineProof &proof : proofs) {
+        checked.is_refuted |= std::ranges::any_of(proof.faults, &PipelineFault::is_refuted);
+        checked.is_undecided |= !proof.faults.empty();
+    }
+    return checked;
+}
+
 } // namespace
 
 ExitCode run_check(const CommonArguments &common, const CheckArguments &arguments) {
     const bool stock = arguments.engine.engine == "stock";
     const Tally &tally = interpose(arguments.engine);
     const std::chrono::seconds limit(arguments.timeout);
-    const RefereedRun done =
-        Referee(arguments.command)
-            .run({.depth = Orders::Depth::check, .stock = stock, .judges_stock = stock}, limit,
-                 common.json ? Streams::output_to_errors : Streams::inherited);
+    const Referee referee(arguments.command);
+    const RefereedRun done = referee.run(
+        {.depth = arguments.pipeline ? Orders::Depth::lowerings : Orders::Depth::check, .stock = stock, .judges_stock = stock},
+        limit, common.json ? Streams::output_to_errors : Streams::inherited);
     const std::string &name = arguments.command.front();
     const std::string end =
         done.ending.has_timed_out
@@ -156,24 +176,31 @@ ExitCode run_check(const CommonArguments &common, const CheckArguments &argument
         : done.ending.status != 0
             ? describe_status(done.ending.status)
             : "";
-    if (done.records.empty()) {
-        throw BadInput(no_query_from(name) + (end.empty() ? "" : "; it " + end));
-    }
+    const uint64_t seen = tally.queries;
     const std::unique_ptr<AnswerCache> cache = open_cache(common);
-    const std::vector<QueryVerdict> verdicts =
-        decide(done.records, stock, {*cache, common.resources != 0 ? common.resources : inquiry_resources},
-               common.jobs);
-    const CheckReport report(verdicts, stock);
+    const Solver solver{*cache, common.resources != 0 ? common.resources : inquiry_resources};
+    const std::vector<PipelineProof> proofs =
+        arguments.pipeline ? prove_lowerings(referee, stock, solver, common.jobs) : std::vector<PipelineProof>();
+    if (done.records.empty() && proofs.empty()) {
+        throw BadInput((seen > 0 && arguments.pipeline ? name + " lowered no pipeline to the end" : no_query_from(name)) +
+                       (end.empty() ? "" : "; it " + end));
+    }
+    const Checked checked = arguments.pipeline ? check_pipelines(proofs)
+                                               : check_queries(decide(done.records, stock, solver, common.jobs), stock, seen);
     if (common.json) {
-        print_json(report.as_json(tally.queries, done.ending));
+        Json result{{"format", 1},
+                    {"engine", arguments.engine.engine},
+                    {"command", {{"status", done.ending.status}, {"timed_out", done.ending.has_timed_out}}}};
+        result.update(checked.json);
+        print_json(result);
     } else {
-        std::fputs(report.as_text(tally.queries).c_str(), stderr);
+        std::fputs(checked.text.c_str(), stderr);
     }
     if (!end.empty()) {
-        fmt::print(stderr, "boundsmith: {} {}, so it may have more queries than these\n", name, end);
+        fmt::print(stderr, "boundsmith: {} {}, so it may have more {} than these\n", name, end,
+                   arguments.pipeline ? "pipelines" : "queries");
     }
-    return exit_code(
-        report.count(Soundness::refuted) > 0, report.count(Soundness::undecided) > 0 || !end.empty());
+    return exit_code(checked.is_refuted, checked.is_undecided || !end.empty());
 }
 
 } // namespace boundsmith

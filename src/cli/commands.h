@@ -75,6 +75,7 @@ struct ReplayArguments {
 struct CheckArguments {
     EngineArguments engine{.engine = "stock"};
     unsigned timeout = 3600;
+    bool pipeline = false;
     std::vector<std::string> command;
 };
 
@@ -94,6 +95,7 @@ struct BisectArguments {
 [[noreturn]] void run_command(const RunArguments &arguments);
 ExitCode run_prove(const CommonArguments &common, const ProveArguments &arguments);
 ExitCode run_audit(const CommonArguments &common);
+ExitCode run_audit_splits(const CommonArguments &common);
 ExitCode run_bounds(const CommonArguments &common, const BoundsArguments &arguments);
 ExitCode run_fuzz(const CommonArguments &common, const FuzzArguments &arguments);
 ExitCode run_fuzz_export(const CommonArguments &common, const FuzzArguments &arguments);

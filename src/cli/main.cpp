@@ -138,8 +138,16 @@ private:
     }
 
     void add_audit() {
-        add_selection_options(add(app_, "audit", "Look for unsound rules in the installed Halide",
-                                  "audit shift_left", [this] { return run_audit(common_); }));
+        CLI::App &audit = add(app_, "audit", "Look for unsound rules in the installed Halide", "audit shift_left",
+                              [this] { return run_audit(common_); });
+        audit.require_subcommand(0, 1);
+        add_selection_options(audit);
+
+        CLI::App &splits = add(audit, "splits", "Prove or refute how the installed Halide splits, fuses and renames loops",
+                               "audit splits 'split(x, PredicateStores)'", [this] { return run_audit_splits(common_); });
+        splits.add_option("PATTERN", common_.pattern, "A schedule's name, part of one, or a glob (default: all)");
+        add_jobs(splits);
+        add_solver_options(splits);
     }
 
     void add_bounds() {
@@ -250,6 +258,7 @@ private:
             add(app_, "check", "Run a Halide program, and decide whether the bounds that it gets are sound",
                 "check -- python blur.py", [this] { return run_check(common_, check_); });
         check.add_option("CMD", check_.command, "The program and its arguments, after --")->required();
+        check.add_flag("--pipeline", check_.pipeline, "Prove every access of each whole pipeline, for all sizes");
         add_engine_options(check, check_.engine);
         add_timeout(check, check_.timeout, "the program");
         add_jobs(check);

@@ -6,7 +6,10 @@
 #include "src/engine/footprints.h"
 #include "src/engine/func_definition.h"
 #include "src/engine/losses.h"
+#include "src/engine/valid_reads.h"
 #include "src/engine/walker.h"
+
+#include <list>
 
 namespace boundsmith {
 namespace {
@@ -56,6 +59,44 @@ Interval without_input_reads(const Interval &side) {
     }
     const Interval constant = settled_by(values::fall_back, types::int32, side);
     return is_usable(constant) ? constant : side;
+}
+
+bool is_tagged(const Expr &condition) {
+    return ir::Call::as_intrinsic(condition, {ir::Call::likely, ir::Call::likely_if_innermost}) != nullptr;
+}
+
+// The same place, under only some of its conditions. Halide tags those of a split's tail, and those of a
+// reduction's predicate when it asks what a stage requires.
+class Unguarded {
+public:
+    enum class Keep : uint8_t { tagged, untagged };
+
+    Unguarded(Place place, Keep keep) : place_{place.scope, nullptr, place.follows_periods} {
+        std::vector<const Guard *> kept;
+        for (const Guard *guard = place.guard; guard != nullptr; guard = guard->outside.guard) {
+            if (is_tagged(guard->condition) == (keep == Keep::tagged)) {
+                kept.push_back(guard);
+            }
+        }
+        for (auto guard = kept.rbegin(); guard != kept.rend(); ++guard) {
+            const Guard &old = **guard;
+            guards_.push_back({old.condition, old.truth, {old.outside.scope, place_.guard}, old.is_branch,
+                               old.passes_tag_on, old.funcs_stand_still});
+            place_.guard = Walker::under(guards_.back()).guard;
+        }
+    }
+
+    Place place() const { return place_; }
+
+private:
+    std::list<Guard> guards_;
+    Place place_;
+};
+
+// It fills all of its allocation, which no select narrows. So none may narrow what is required of it.
+bool reads_an_inner_extern(const ir::Call &call) {
+    return call.func.defined() && ir::Function(call.func).has_extern_definition() &&
+           !is_extern_at_root(ir::Function(call.func));
 }
 
 class BoxWalker {
@@ -186,6 +227,8 @@ private:
         }
         if (call.call_type != ir::Call::Halide && call.call_type != ir::Call::Image) {
             walk_extern(call, place);
+        } else if (is_wanted(call.name) && is_expression_ && reads_an_inner_extern(call)) {
+            access({call.name}, call.args, Unguarded(place, Unguarded::Keep::tagged).place());
         } else if (is_wanted(call.name)) {
             access({call.name}, call.args, place);
         }
@@ -279,6 +322,19 @@ private:
         Place place_;
     };
 
+    // When Halide trims idle iterations, it may evaluate a condition outside the guard of an unrolled tail.
+    void walk_condition(const Expr &condition, Place place) {
+        const auto is_read = [](const ir::Call &call) {
+            return call.call_type == ir::Call::Halide || call.call_type == ir::Call::Image;
+        };
+        if (query_.reads && place.guard != nullptr && has_call(condition, is_read)) {
+            const ir::ScopedValue<uint64_t> outside(branch_, walker_.environment().next_serial());
+            walk(condition, Unguarded(place, Unguarded::Keep::untagged).place());
+        } else {
+            walk(condition, place);
+        }
+    }
+
     void walk_statement(const Stmt &stmt, Place place) {
         const auto walk_part = [&](const auto &part, Place at) { walk(part, at); };
         if (const auto *let = stmt.as<ir::LetStmt>()) {
@@ -288,7 +344,7 @@ private:
         } else if (const auto *write = stmt.as<ir::Provide>()) {
             walk_provide(*write, place);
         } else if (const auto *test = stmt.as<ir::IfThenElse>()) {
-            walk(test->condition, place);
+            walk_condition(test->condition, place);
             branch(test->condition, test->then_case, test->else_case, place, walk_part);
         } else if (const auto *stage = stmt.as<ir::ProducerConsumer>();
                    stage != nullptr && stage->is_producer) {

@@ -3,6 +3,7 @@
 #include "src/halide/plugin.h"
 #include "src/preload/dispatch.h"
 #include "src/preload/queries.h"
+#include "src/preload/watching.h"
 
 namespace Halide::Internal {
 namespace {
@@ -28,8 +29,8 @@ auto answering() {
     return boundsmith::has_referee() ? namesake<own, boundsmith::in_referee>() : in_force<own>();
 }
 
-template <class Pass>
-Stmt explained(Values values, Pass pass) {
+template <class WatchedPass>
+Stmt explained(Values values, WatchedPass pass) {
     if (!boundsmith::is_engine_in_force()) {
         return pass();
     }
@@ -38,6 +39,15 @@ Stmt explained(Values values, Pass pass) {
     Stmt result;
     explaining(values, [&] { result = pass(); });
     return result;
+}
+
+thread_local boundsmith::PassWatcher *watcher = nullptr;
+
+Stmt watched(boundsmith::WatchedPass pass, const Stmt &before, Funcs funcs, const FuncValueBounds *values, Stmt after) {
+    if (watcher != nullptr) {
+        watcher->saw({pass, before, after, funcs, values});
+    }
+    return after;
 }
 
 } // namespace
@@ -76,10 +86,32 @@ EXPLAIN(bounds_inference,
          Funcs funcs, Values values, const Target &target),
         (std::move(s), outputs, order, groups, funcs, values, target))
 EXPLAIN(allocation_bounds_inference, (Stmt s, Funcs funcs, Values values), (std::move(s), funcs, values))
-EXPLAIN(add_image_checks,
-        (const Stmt &s, Outputs outputs, const Target &target, Names order, Funcs funcs, Values values,
-         bool copies),
-        (s, outputs, target, order, funcs, values, copies))
+
+Stmt add_image_checks(const Stmt &s, Outputs outputs, const Target &target, Names order, Funcs funcs,
+                      Values values, bool copies) {
+    const auto pass = namesake<&add_image_checks, boundsmith::in_halide>();
+    return watched(boundsmith::WatchedPass::add_image_checks, s, funcs, &values,
+                   explained(values, [&] { return pass(s, outputs, target, order, funcs, values, copies); }));
+}
+
+// These stay Halide's too, and are only watched.
+Stmt sliding_window(const Stmt &s, Funcs funcs) {
+    return watched(boundsmith::WatchedPass::sliding_window, s, funcs, nullptr,
+                   namesake<&sliding_window, boundsmith::in_halide>()(s, funcs));
+}
+
+Stmt storage_folding(const Stmt &s, Funcs funcs) {
+    return watched(boundsmith::WatchedPass::storage_folding, s, funcs, nullptr,
+                   namesake<&storage_folding, boundsmith::in_halide>()(s, funcs));
+}
+
+Module lower(Outputs outputs, Name name, const Target &target, const std::vector<Argument> &arguments,
+             LinkageType linkage, const std::vector<Stmt> &requirements, bool traces,
+             const std::vector<IRMutator *> &passes) {
+    const auto pass = boundsmith::has_referee() ? namesake<&lower, boundsmith::in_referee>()
+                                                : namesake<&lower, boundsmith::in_halide>();
+    return pass(outputs, name, target, arguments, linkage, requirements, traces, passes);
+}
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,performance-unnecessary-value-param)
 
 bool Box::maybe_unused() const {
@@ -90,3 +122,7 @@ bool Box::maybe_unused() const {
 }
 
 } // namespace Halide::Internal
+
+void boundsmith_watch(boundsmith::PassWatcher *watcher) {
+    Halide::Internal::watcher = watcher;
+}

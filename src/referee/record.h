@@ -12,6 +12,9 @@ namespace boundsmith {
 // Files in the folder that the referee's variable names.
 inline constexpr const char *orders_file = "orders";
 inline constexpr const char *records_file = "records";
+// Each lowering is a file of the first kind. One of the second has its pipeline, if Halide can save that.
+inline constexpr const char *lowering_extension = ".lowering";
+inline constexpr const char *pipeline_extension = ".hlpipe";
 
 struct Orders {
     enum class Depth : uint8_t {
@@ -21,6 +24,8 @@ struct Orders {
         check,
         // The same for the queries in `explained`, and unless the two answers are written alike.
         explain,
+        // No query is recorded, but each pipeline's lowering is.
+        lowerings,
     };
     Depth depth = Depth::list;
     // Which engine answers, but for the `exceptions`.

@@ -6,6 +6,7 @@
 #include "src/preload/tally.h"
 #include "src/referee/caller.h"
 #include "src/referee/comparison.h"
+#include "src/referee/lowering.h"
 
 #include <unistd.h>
 
@@ -43,6 +44,24 @@ void keep(const Record &record) {
         _exit(2);
     }
     close(file);
+}
+
+// The lowering gets its name last, so that a process which is killed leaves no half of one.
+void keep(const Lowering &lowering, const Halide::Pipeline &pipeline) {
+    const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
+    const std::string stem = in_folder("") + std::to_string(now) + "-" + std::to_string(gettid());
+    try {
+        Halide::serialize_pipeline(pipeline, stem + pipeline_extension);
+    } catch (const Halide::Error &) {
+        std::filesystem::remove(stem + pipeline_extension);
+    }
+    try {
+        save(lowering, stem);
+    } catch (const Halide::Error &) {
+        // An empty file is reported, and the program goes on.
+        const std::ofstream emptied(stem);
+    }
+    std::filesystem::rename(stem, stem + lowering_extension);
 }
 
 bool is_first_sight(uint64_t id) {
@@ -93,7 +112,7 @@ thread_local std::optional<bool> stock_is_answering;
 // The pipeline that this thread is lowering.
 struct Unit {
     uint64_t id = 0;
-    bool is_stock = true;
+    bool is_stock = orders().depth != Depth::lowerings || orders().stock;
     // The value bounds of the engine that is not in force.
     FuncValueBounds twin;
 };
@@ -279,6 +298,9 @@ struct Refereed {
         if (stock_is_answering) {
             return ask<own>(*stock_is_answering, arguments...);
         }
+        if (orders().depth == Depth::lowerings) {
+            return ask<own>(orders().stock, arguments...);
+        }
         constexpr bool starts_unit = std::same_as<decltype(ask<own>(true, arguments...)), FuncValueBounds>;
         const std::string text = text_of(arguments...);
         Record record{.kind = kind, .pass = starts_unit ? kind : calling_pass()};
@@ -335,6 +357,20 @@ Stmt clamp_unsafe_accesses(const Stmt &s, Funcs funcs, FuncValueBounds &values) 
         boundsmith::keep(record);
     }
     return boundsmith::ask<&clamp_unsafe_accesses>(unit.is_stock, s, funcs, values);
+}
+
+Module lower(const std::vector<Function> &outputs, Name name, const Target &target,
+             const std::vector<Argument> &arguments, LinkageType linkage, const std::vector<Stmt> &requirements,
+             bool traces, const std::vector<IRMutator *> &passes) {
+    static const auto own = reinterpret_cast<decltype(&lower)>(boundsmith_namesake(reinterpret_cast<void *>(&lower), true));
+    if (boundsmith::orders().depth != boundsmith::Depth::lowerings) {
+        return own(outputs, name, target, arguments, linkage, requirements, traces, passes);
+    }
+    boundsmith::Recorder recorder(boundsmith_watch);
+    Module module = own(outputs, name, target, arguments, linkage, requirements, traces, passes);
+    boundsmith::keep(recorder.lowering(outputs.front().name(), target),
+                     Pipeline({outputs.begin(), outputs.end()}, requirements));
+    return module;
 }
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,performance-unnecessary-value-param)
 

@@ -1,0 +1,107 @@
+#include "fuzz/judge/all_sizes.h"
+
+#include "fuzz/judge/built_pipeline.h"
+#include "fuzz/judge/reference.h"
+#include "regions/interpreter.h"
+#include "regions/pipeline_proof.h"
+#include "regions/statement_evaluator.h"
+
+namespace boundsmith::fuzz {
+namespace {
+
+// Halide makes a name unique by adding to it, as in "f1$3".
+std::string as_in_the_case(const std::string &name) {
+    const size_t mark = name.find('$');
+    return mark == std::string::npos ? name
+                                     : name.substr(0, mark) + name.substr(std::min(name.find('.', mark), name.size()));
+}
+
+Lowering lowering_of(const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
+    const Recorder recorder(watch);
+    const Halide::Module module = BuiltPipeline(pipeline).lower("watched", target);
+    // The name of the first output buffer.
+    const std::vector<Halide::Internal::LoweredArgument> arguments = module.get_function_by_name("watched").args;
+    return recorder.lowering(std::ranges::find_if(arguments, &Halide::Argument::is_output)->name, target);
+}
+
+std::optional<Run> run_at(const PipelineCase &pipeline, const Lowering &lowering, const Model &symbols, uint32_t seed) {
+    Run run{.seed = seed};
+    for (size_t i = 0; i < pipeline.funcs.back().dimensions; i++) {
+        const Num min = value_in(symbols, field_name(lowering.name, "min", i), types::int32);
+        const Num extent = value_in(symbols, field_name(lowering.name, "extent", i), types::int32);
+        if ((abs(min) > 512 || extent > 64 || extent < 1).is_true()) {
+            return std::nullopt;
+        }
+        run.region.push_back({static_cast<int>(min.real()), static_cast<int>(extent.real())});
+    }
+    for (const ParamSpec &param : pipeline.params) {
+        const auto found = std::ranges::find_if(symbols, [&](const auto &entry) { return as_in_the_case(entry.first) == param.name; });
+        run.params[param.name] = found != symbols.end() ? value_in(symbols, found->first, param.type)
+                                                        : pipeline.runs.front().params.at(param.name);
+    }
+    return run;
+}
+
+bool is_right(const std::optional<Outputs> &outputs, const harness::Trial &trial) {
+    bool is_right = outputs && outputs->size() == 1;
+    size_t next = 0;
+    harness::for_each_site(trial.region, [&](const harness::Site &site) {
+        const Coordinates at(site.begin(), site.begin() + std::ssize(trial.region));
+        is_right = is_right && outputs->begin()->second.contains(at);
+        for (size_t i = 0; is_right && i < trial.outputs.size(); i++) {
+            const harness::Output &output = trial.outputs[i];
+            const uint64_t got = to_bits(from_halide(Halide::Type(output.type)), outputs->begin()->second.at(at).at(i));
+            is_right = harness::text_of(output.type, got) == harness::text_of(output.type, output.expected[next].value_or(got));
+        }
+        next++;
+    });
+    return is_right;
+}
+
+} // namespace
+
+AllSizes prove_for_all_sizes(const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
+    constexpr unsigned resources = 200'000;
+    const Lowering lowering = lowering_of(pipeline, target, watch);
+    AnswerCache cache;
+    const PipelineProof proof = prove_pipeline(lowering, {.solver = {cache, resources}, .only_accesses = true});
+    AllSizes found{proof.refuted > 0 ? "refuted" : proof.undecided() > 0 ? "undecided" : "proved", {},
+                   proof.assumptions.contains(std::string(assumptions::floats_as_reals.name))};
+    for (const PipelineFault &fault : proof.faults) {
+        // One for each side that the guard pages may be on.
+        for (uint32_t seed = 0; fault.witness && seed < 2; seed++) {
+            if (const std::optional<Run> run = run_at(pipeline, lowering, fault.witness->symbols, seed)) {
+                found.runs.push_back(*run);
+            }
+        }
+    }
+    return found;
+}
+
+bool is_broken_by_sliding(const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
+    const Lowering lowering = lowering_of(pipeline, target, watch);
+    const Run &run = pipeline.runs.front();
+    const harness::Trial trial = Reference(pipeline).trial_of(run);
+    Given given{.input = [&](const std::string &name, Type type, const Coordinates &at) {
+        harness::Site site{};
+        std::ranges::transform(at, site.begin(), [](int64_t index) { return static_cast<int>(index); });
+        const auto which = static_cast<size_t>(pipeline.input(as_in_the_case(name)) - pipeline.inputs.data());
+        return from_bits(type, harness::input_bits(to_halide(type), run.seed, which, site));
+    }};
+    const auto give = [&](const std::string &buffer, const Region &region) {
+        for (size_t i = 0; i < region.size(); i++) {
+            given.symbols[field_name(buffer, "min", i)] = region[i].min;
+            given.symbols[field_name(buffer, "extent", i)] = region[i].extent;
+        }
+    };
+    given.symbols = run.params;
+    give(lowering.name, run.region);
+    for (const InputSpec &input : pipeline.inputs) {
+        give(input.name, input.region);
+    }
+    const std::optional<Outputs> slid = interpret(lowering.slid, given);
+    given.forgets = true;
+    return slid && !is_right(slid, trial) && is_right(interpret(lowering.inferred, given), trial);
+}
+
+} // namespace boundsmith::fuzz

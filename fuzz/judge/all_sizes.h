@@ -1,0 +1,23 @@
+// What the statements of a case's lowering show, where a few runs cannot.
+#pragma once
+
+#include "fuzz/cases/case.h"
+#include "src/preload/watching.h"
+
+namespace boundsmith::fuzz {
+
+struct AllSizes {
+    // "proved", "refuted" or "undecided".
+    std::string verdict;
+    // For each witness, a run at its size and Params.
+    std::vector<Run> runs;
+    bool takes_floats_for_reals = false;
+};
+
+// Whether every access stays inside, at every size. Halide's errors pass through.
+AllSizes prove_for_all_sizes(const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch);
+
+// Whether, at its first run, the statement gives the right output before Halide slides windows and a wrong one after.
+bool is_broken_by_sliding(const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch);
+
+} // namespace boundsmith::fuzz

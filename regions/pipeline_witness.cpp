@@ -1,0 +1,44 @@
+#include "regions/pipeline_witness.h"
+
+namespace boundsmith {
+
+std::optional<PipelineWitness> find_pipeline_witness(Unknowns &unknowns, Decider &decider, const PathGoal &goal,
+                                                     std::vector<Num> wanted, int most) {
+    const Cond failure = decider.whole_violation(goal);
+    const size_t asked_for = wanted.size();
+    std::vector<const Unknown *> shown;
+    for (const TermId id : unknowns.in(failure.term())) {
+        const Unknown &about = unknowns[id];
+        const bool is_size = about.is_field("min") || about.is_field("extent") || about.is_param();
+        if (is_size || about.kind == Unknown::Kind::input) {
+            shown.push_back(&about);
+            wanted.push_back(unknowns.graph.number(id));
+            wanted.insert(wanted.end(), about.site.begin(), about.site.end());
+        }
+    }
+    for (const int size : {8, 64, 512, ordinary_size, 1 << 17, 0}) {
+        if (most != 0 && (size == 0 || size > most)) {
+            break;
+        }
+        const std::optional<std::vector<Num>> values = decider.values_in_a_model(
+            failure && (size == 0 ? true : decider.has_sizes_up_to(size, failure)), wanted);
+        if (!values) {
+            continue;
+        }
+        auto next = values->begin() + static_cast<ptrdiff_t>(asked_for);
+        PipelineWitness witness{.values = {values->begin(), next}};
+        for (const Unknown *about : shown) {
+            const Num value = *next++;
+            if (about->kind == Unknown::Kind::input) {
+                witness.contents.push_back({about->name, {next, next + std::ssize(about->site)}, value});
+                next += std::ssize(about->site);
+            } else {
+                witness.symbols[about->name] = value;
+            }
+        }
+        return witness;
+    }
+    return std::nullopt;
+}
+
+} // namespace boundsmith

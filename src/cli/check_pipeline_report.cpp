@@ -1,0 +1,132 @@
+#include "src/cli/check_pipeline_report.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace boundsmith {
+namespace {
+
+Model all_values_of(const PipelineWitness &witness) {
+    Model values = witness.symbols;
+    for (const PipelineWitness::Content &content : witness.contents) {
+        std::vector<std::string> site;
+        std::ranges::transform(content.site, std::back_inserter(site), &Num::to_string);
+        values[fmt::format("{}({})", content.input, fmt::join(site, ", "))] = content.value;
+    }
+    return values;
+}
+
+Json json_of(const PipelineFault &fault) {
+    Json entry{{"verdict", fault.is_refuted ? "refuted" : "undecided"},
+               {"what", fault.what},
+               {"func", fault.func},
+               {"pass", fault.pass},
+               {"reason", fault.reason},
+               {"witness", to_json(fault.witness ? all_values_of(*fault.witness) : Model())},
+               {"confirmed", fault.confirmed}};
+    if (fault.witness && !fault.witness->values.empty()) {
+        const std::vector<Num> &values = fault.witness->values;
+        entry["claimed"] = to_json(Counterexample::Bounds{values.at(0), values.at(1)});
+        entry["value"] = values.at(2).to_string();
+    }
+    return entry;
+}
+
+std::string text_of(const PipelineFault &fault) {
+    std::string text = fmt::format("  {}: {}\n", fault.is_refuted ? "Refuted" : "Undecided", fault.what);
+    text += fault.pass.empty() ? fmt::format("    reason    {}\n", fault.reason)
+                               : fmt::format("    at fault  {}: {}\n", fault.pass, fault.reason);
+    if (!fault.witness) {
+        return text;
+    }
+    text += fmt::format("    witness   {}\n", describe(all_values_of(*fault.witness)));
+    if (const std::vector<Num> &values = fault.witness->values; !values.empty()) {
+        text += fmt::format("    index     {}, outside [{}, {}]\n    run       {}\n", values.at(2).to_string(),
+                            values.at(0).to_string(), values.at(1).to_string(),
+                            fault.confirmed.empty() ? "none showed it under guard pages" : fault.confirmed);
+    }
+    return text;
+}
+
+std::string text_of(const OverflowRange &overflow) {
+    return fmt::format("  Rests on no-overflow: the bounds of {} may overflow for some {}.{}\n", overflow.func, overflow.param,
+                       overflow.safe ? fmt::format(" With sizes up to {}, {} is safe in [{}, {}].", ordinary_size, overflow.param,
+                                                   overflow.safe->lo.to_string(), overflow.safe->hi.to_string())
+                                     : "");
+}
+
+PipelineProof total_of(const std::vector<PipelineProof> &proofs) {
+    PipelineProof total;
+    for (const PipelineProof &proof : proofs) {
+        total.accesses += proof.accesses;
+        total.proved += proof.proved;
+        total.refuted += proof.refuted;
+        total.faults.insert(total.faults.end(), proof.faults.begin(), proof.faults.end());
+    }
+    return total;
+}
+
+Json counts_of(Json named, const PipelineProof &proof) {
+    named.update({{"accesses", proof.accesses}, {"proved", proof.proved}, {"refuted", proof.refuted}, {"undecided", proof.undecided()}});
+    return named;
+}
+
+std::string counts_of(const PipelineProof &proof) {
+    return fmt::format("{} of {} accesses proved, {} refuted, {} undecided", proof.proved, proof.accesses, proof.refuted,
+                       proof.undecided());
+}
+
+} // namespace
+
+Json to_json(const Model &values) {
+    Json named = Json::object();
+    for (const auto &[name, value] : values) {
+        named[name] = value.to_string();
+    }
+    return named;
+}
+
+std::string describe(const Model &values) {
+    std::vector<std::string> parts;
+    for (const auto &[name, value] : values) {
+        parts.push_back(name + " = " + value.to_string());
+    }
+    return parts.empty() ? "any sizes" : fmt::format("{}", fmt::join(parts, ", "));
+}
+
+Json to_json(const std::vector<PipelineProof> &proofs) {
+    Json result{{"summary", counts_of({{"pipelines", proofs.size()}}, total_of(proofs))}, {"pipelines", Json::array()}};
+    for (const PipelineProof &proof : proofs) {
+        Json entry = counts_of({{"name", proof.name}}, proof);
+        entry.update({{"seconds", proof.seconds}, {"assumptions", proof.assumptions}, {"faults", Json::array()}, {"overflows", Json::array()}});
+        for (const PipelineFault &fault : proof.faults) {
+            entry["faults"].push_back(json_of(fault));
+        }
+        for (const OverflowRange &overflow : proof.overflows) {
+            entry["overflows"].push_back(
+                {{"func", overflow.func}, {"param", overflow.param},
+                 {"safe", overflow.safe ? to_json(Counterexample::Bounds{overflow.safe->lo, overflow.safe->hi}) : Json()}});
+        }
+        result["pipelines"].push_back(entry);
+    }
+    return result;
+}
+
+std::string describe(const std::vector<PipelineProof> &proofs) {
+    std::string text;
+    for (const PipelineProof &proof : proofs) {
+        text += fmt::format("\n{}: {} ({:.1f} s)\n  Assumes {}.\n", proof.name, counts_of(proof), proof.seconds,
+                            fmt::join(proof.assumptions, ", "));
+        for (const PipelineFault &fault : proof.faults) {
+            text += text_of(fault);
+        }
+        for (const OverflowRange &overflow : proof.overflows) {
+            text += text_of(overflow);
+        }
+    }
+    const PipelineProof total = total_of(proofs);
+    const auto refuted = static_cast<size_t>(std::ranges::count_if(total.faults, &PipelineFault::is_refuted));
+    return text + fmt::format("\nboundsmith: {}: {}; {}\n", counted(proofs.size(), "pipeline"), counts_of(total), counted(refuted, "fault"));
+}
+
+} // namespace boundsmith
