@@ -14,6 +14,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+    include(Wheel)
+endif()
 if(NOT TARGET Halide::Halide)
     find_package(Halide 21 REQUIRED)
 endif()
@@ -25,6 +28,9 @@ boundsmith_component(engine FOLDERS src/binding src/engine USES rules LEVEL fast
 include(Engine)
 
 if(NOT BOUNDSMITH_WORKBENCH)
+    if(PROJECT_IS_TOP_LEVEL)
+        include(Install)
+    endif()
     return()
 endif()
 
@@ -66,12 +72,16 @@ target_compile_definitions(boundsmith_cli PRIVATE BOUNDSMITH_VERSION="${PROJECT_
 
 boundsmith_compile_together(boundsmith_fuzz cases/ generate/ judge/ campaign/)
 boundsmith_compile_together(boundsmith_refereeing referee/)
+boundsmith_compile_together(boundsmith_verifier "verifier/[a-m]" "verifier/[n-z]")
+boundsmith_compile_together(boundsmith_parser parser/)
 boundsmith_compile_together(boundsmith_regions regions/)
 boundsmith_compile_together(boundsmith_inquiry inquiry/)
-boundsmith_compile_together(boundsmith_cli "(bisect|check|fault|fuzz|replay|splits)_")
+boundsmith_compile_together(boundsmith_cli "(bisect|check|fault|fuzz|replay|splits)_" "(bounds_|prove_|run_|colour|interposition|output|setup)")
 
 boundsmith_program(boundsmith USES cli)
 add_dependencies(boundsmith boundsmith_front boundsmith_referee)
+
+include(Install)
 
 if(BOUNDSMITH_TESTS)
     enable_testing()

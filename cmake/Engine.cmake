@@ -37,7 +37,9 @@ add_dependencies(boundsmith_front boundsmith_plugin)
 # program need not name any of its symbols, so it must be kept on purpose.
 add_library(boundsmith_interposed INTERFACE)
 add_library(boundsmith::engine ALIAS boundsmith_interposed)
-target_include_directories(boundsmith_interposed INTERFACE "${PROJECT_SOURCE_DIR}/include")
+set_target_properties(boundsmith_interposed PROPERTIES EXPORT_NAME engine)
+target_include_directories(boundsmith_interposed INTERFACE
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
 target_link_libraries(boundsmith_interposed INTERFACE boundsmith_front Halide::Halide)
 target_link_options(boundsmith_interposed INTERFACE
-    LINKER:--push-state,--no-as-needed "$<TARGET_FILE:boundsmith_front>" LINKER:--pop-state)
+    LINKER:--push-state,--no-as-needed "$<TARGET_FILE:$<TARGET_NAME:boundsmith_front>>" LINKER:--pop-state)

@@ -23,11 +23,6 @@ bool has_overflowed(const Expr &end) {
     });
 }
 
-std::string text_of(const ir::Interval &ends) {
-    return fmt::format("[{}, {}]", ends.has_lower_bound() ? to_string(ends.min) : "-inf",
-                       ends.has_upper_bound() ? to_string(ends.max) : "inf");
-}
-
 class FaultFinder {
 public:
     FaultFinder(const StatedClaim &stated, Model witness, bool by_stock)
@@ -69,11 +64,11 @@ public:
         }
         fault.example = std::move(*example);
         fault.example.claimed_as =
-            ir::is_const(claimed.min) && ir::is_const(claimed.max) ? "" : text_of(claimed);
+            ir::is_const(claimed.min) && ir::is_const(claimed.max) ? "" : to_string(claimed);
         for (const Expr &operand : smallest ? children_of(expr) : std::vector<Expr>()) {
-            fault.operands.push_back(to_string(operand) + " in " + text_of(bounds_of(operand, by_stock_)));
+            fault.operands.push_back(to_string(operand) + " in " + to_string(bounds_of(operand, by_stock_)));
         }
-        fault.sound = text_of(smallest && by_stock_ ? bounds_of(expr, false) : stated_.other);
+        fault.sound = to_string(smallest && by_stock_ ? bounds_of(expr, false) : stated_.other);
         for (const RangedVariable &variable : fault.claim.problem.variables) {
             const Num &value = witness_.at(variable.name);
             if (!scope_.contains(variable.name) && variable.type.bits >= 32 &&

@@ -8,7 +8,8 @@ namespace boundsmith {
 
 std::vector<PipelineProof> prove_lowerings(const Referee &referee, bool stock, Solver solver, unsigned jobs) {
     std::set<std::filesystem::path> files;
-    for (const std::filesystem::directory_entry &entry : std::filesystem::directory_iterator(referee.folder())) {
+    for (const std::filesystem::directory_entry &entry :
+         std::filesystem::directory_iterator(referee.folder())) {
         if (entry.path().extension() == lowering_extension) {
             files.insert(entry.path());
         }
@@ -22,7 +23,10 @@ std::vector<PipelineProof> prove_lowerings(const Referee &referee, bool stock, S
     for (std::filesystem::path file : files) {
         const std::string contents = read_file(file);
         if (contents.empty()) {
-            proofs.push_back({.name = "a pipeline", .faults = {{.what = "each access lies inside", .reason = "Halide could not save its statement"}}});
+            proofs.push_back(
+                {.name = "a pipeline",
+                 .faults = {
+                     {.what = "each access lies inside", .reason = "Halide could not save its statement"}}});
         }
         if (contents.empty() || !seen.insert(std::hash<std::string>()(contents)).second) {
             continue;
@@ -31,8 +35,11 @@ std::vector<PipelineProof> prove_lowerings(const Referee &referee, bool stock, S
         Halide::Internal::run_with_large_stack([&] { lowering = load_lowering(file); });
         file.replace_extension(pipeline_extension);
         const auto run = [&](const PipelineWitness &witness, const std::string &func) {
-            return worker.text_for({.kind = fuzz::Request::Kind::run_witness, .stock = stock, .path = file,
-                                    .name = fuzz::witness_to_text(witness, func)});
+            return worker.text_for(
+                {.kind = fuzz::Request::Kind::run_witness,
+                 .stock = stock,
+                 .path = file,
+                 .name = fuzz::witness_to_text(witness, func)});
         };
         proofs.push_back(prove_pipeline(lowering, {solver, jobs, run}));
     }

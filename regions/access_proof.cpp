@@ -21,8 +21,9 @@ std::string doubt_about(Cond failure, Unknowns &unknowns) {
 }
 
 bool uses(const std::set<TermId> &terms, Cond condition, const Unknowns &unknowns) {
-    return !terms.empty() && std::ranges::any_of(unknowns.graph.reachable(condition.term()),
-                                                 [&](TermId id) { return terms.contains(id); });
+    return !terms.empty() && std::ranges::any_of(unknowns.graph.reachable(condition.term()), [&](TermId id) {
+        return terms.contains(id);
+    });
 }
 
 PathGoal goal_of(const Access &access, size_t dimension) {
@@ -91,7 +92,8 @@ private:
         std::map<std::tuple<PathId, std::string, size_t>, std::vector<SideGoal *>> groups;
         for (SideGoal &side : sides_) {
             if (side.violated != Answer::unsat && (with_checks || side.access->buffer.empty())) {
-                groups[{side.goal.path, side.access->func, together ? side.dimension : groups.size()}].push_back(&side);
+                groups[{side.goal.path, side.access->func, together ? side.dimension : groups.size()}]
+                    .push_back(&side);
             }
         }
         std::vector<PathGoal> goals;
@@ -117,7 +119,8 @@ private:
 
 class AccessReport {
 public:
-    AccessReport(const Lowering &lowering, const Trace &trace, Unknowns &unknowns, Decider &decider, const PipelineOptions &options)
+    AccessReport(const Lowering &lowering, const Trace &trace, Unknowns &unknowns, Decider &decider,
+                 const PipelineOptions &options)
         : lowering_(lowering), trace_(trace), unknowns_(unknowns), decider_(decider), options_(options) {}
 
     PipelineFault fault_at(const SideGoal &side) {
@@ -151,8 +154,9 @@ public:
 private:
     static PipelineFault described(const SideGoal &side) {
         const Access &access = *side.access;
-        return {.what = fmt::format("each {} {} lies inside its {} in dimension {}", access.is_store ? "store to" : "load of",
-                                    access.func, access.buffer.empty() ? "allocation" : "buffer", side.dimension),
+        return {.what = fmt::format(
+                    "each {} {} lies inside its {} in dimension {}", access.is_store ? "store to" : "load of",
+                    access.func, access.buffer.empty() ? "allocation" : "buffer", side.dimension),
                 .func = access.func};
     }
 
@@ -163,7 +167,8 @@ private:
         const Num &index = side.access->site[side.dimension].lanes.at(0);
         const PathGoal far{goal.path, Limits{region.lo, region.hi + padding}.contains(index), goal.defined};
         for (const auto &[tried, size] : {std::pair(far, most == 0 ? 512 : most), std::pair(goal, most)}) {
-            if (auto witness = find_pipeline_witness(unknowns_, decider_, tried, {region.lo, region.hi, index}, size)) {
+            if (auto witness =
+                    find_pipeline_witness(unknowns_, decider_, tried, {region.lo, region.hi, index}, size)) {
                 fault.confirmed = options_.run ? options_.run(*witness, fault.func) : "";
                 fault.witness = std::move(witness);
                 if (!options_.run || !fault.confirmed.empty()) {
@@ -177,7 +182,9 @@ private:
         const Trace unfolded = run_on_terms(lowering_.checked, unknowns_);
         AccessProver prover(unfolded, decider_);
         prover.decide([&](const Access &access) { return access.func == func; });
-        return std::ranges::all_of(prover.sides(), [](const SideGoal &side) { return side.violated == Answer::unsat; });
+        return std::ranges::all_of(prover.sides(), [](const SideGoal &side) {
+            return side.violated == Answer::unsat;
+        });
     }
 
     void blame(const SideGoal &side, PipelineFault &fault) {
@@ -189,12 +196,14 @@ private:
         } else if (is_safe_before_folding(access.func)) {
             fault.pass = "storage_folding";
             fault.reason = "it lay inside until the storage was folded";
-        } else if (unknowns_.has(side.goal.holds.term(), Unknown::Kind::load) && !uses(trace_.summaries, side.goal.holds, unknowns_)) {
+        } else if (unknowns_.has(side.goal.holds.term(), Unknown::Kind::load) &&
+                   !uses(trace_.summaries, side.goal.holds, unknowns_)) {
             fault.pass = "clamp_unsafe_accesses";
             fault.reason = "the index is loaded from a Func, and has no clamp";
         } else {
             fault.pass = access.buffer.empty() ? "allocation_bounds_inference" : "add_image_checks";
-            fault.reason = "the region is too small; `check` without --pipeline looks for the rule that gave it";
+            fault.reason =
+                "the region is too small; `check` without --pipeline looks for the rule that gave it";
         }
     }
 
@@ -212,17 +221,21 @@ void name_assumptions(const Trace &trace, Unknowns &unknowns, PipelineProof &pro
         for (size_t i = 0; i < access.site.size(); i++) {
             all = all && goal_of(access, i).holds;
         }
-        for (const PathFact &premise : paths.insert(access.path).second ? unknowns.premises(access.path) : std::vector<PathFact>()) {
+        for (const PathFact &premise :
+             paths.insert(access.path).second ? unknowns.premises(access.path) : std::vector<PathFact>()) {
             all = all && (premise.is_check ? true : premise.holds);
         }
     }
     const auto has = [&](std::initializer_list<Op> ops) {
-        return mentions(unknowns.graph, all, [&](const Term &term) { return std::ranges::count(ops, term.op) > 0; });
+        return mentions(unknowns.graph, all, [&](const Term &term) {
+            return std::ranges::count(ops, term.op) > 0;
+        });
     };
     using namespace assumptions;
     for (const auto &[assumption, is_used] :
          {std::pair(&no_overflow, true),
-          {&floats_as_reals, mentions(unknowns.graph, all, [](const Term &term) { return term.sort == Sort::real; })},
+          {&floats_as_reals,
+           mentions(unknowns.graph, all, [](const Term &term) { return term.sort == Sort::real; })},
           {&rounding_increases, has({Op::round_to_float32, Op::round_to_float64})},
           {&math_increases, has({Op::sqrt, Op::exp, Op::log})},
           {&unit_waves, has({Op::sin, Op::cos})},
@@ -236,18 +249,20 @@ void name_assumptions(const Trace &trace, Unknowns &unknowns, PipelineProof &pro
 }
 
 // The accesses of a second run, in which products wrap, line up with those of the first.
-std::map<size_t, PipelineFault> faults_by_wrapping(const Lowering &lowering, AccessReport &report, Unknowns &unknowns,
-                                                   std::set<std::string> settled) {
+std::map<size_t, PipelineFault> faults_by_wrapping(
+    const Lowering &lowering, AccessReport &report, Unknowns &unknowns, std::set<std::string> settled) {
     const Trace wrapping = run_on_terms(lowering.folded, unknowns, {.wraps_products = true});
     std::map<size_t, PipelineFault> faults;
     for (size_t i = 0; i < wrapping.accesses.size(); i++) {
         const Access &access = wrapping.accesses[i];
-        for (size_t side = 0; side < access.site.size() && !access.is_store && access.buffer.empty(); side++) {
+        for (size_t side = 0; side < access.site.size() && !access.is_store && access.buffer.empty();
+             side++) {
             const Limits &region = access.region[side];
             if (uses(wrapping.wrapped_products, region.lo <= region.hi, unknowns) &&
                 uses(wrapping.wrapped_products, access.site[side].lanes.at(0) < 0, unknowns) &&
                 settled.insert(access.func).second) {
-                if (std::optional<PipelineFault> fault = report.fault_by_wrapping({&access, side, goal_of(access, side)})) {
+                if (std::optional<PipelineFault> fault =
+                        report.fault_by_wrapping({&access, side, goal_of(access, side)})) {
                     faults.emplace(i, *fault);
                 }
             }
@@ -275,7 +290,8 @@ void prove_accesses(const Lowering &lowering, const Trace &trace, Unknowns &unkn
         }
     }
     const std::map<size_t, PipelineFault> wrapped =
-        options.run ? faults_by_wrapping(lowering, report, unknowns, told) : std::map<size_t, PipelineFault>();
+        options.run ? faults_by_wrapping(lowering, report, unknowns, told)
+                    : std::map<size_t, PipelineFault>();
     proof.accesses = trace.accesses.size();
     for (size_t i = 0; i < trace.accesses.size(); i++) {
         const Answer violated = prover.violated(i);
@@ -293,7 +309,8 @@ void prove_accesses(const Lowering &lowering, const Trace &trace, Unknowns &unkn
 
 PipelineFault fault_for(PipelineFault fault, const PathGoal &goal, Unknowns &unknowns, Decider &decider) {
     fault.witness = find_pipeline_witness(unknowns, decider, goal, {});
-    const std::string doubt = fault.witness ? doubt_about(decider.violation(goal), unknowns) : "Z3 could not tell";
+    const std::string doubt =
+        fault.witness ? doubt_about(decider.violation(goal), unknowns) : "Z3 could not tell";
     fault.is_refuted = doubt.empty();
     if (!fault.is_refuted) {
         fault.reason = doubt;

@@ -16,9 +16,11 @@ struct PathGoal {
 
 class Decider {
 public:
-    Decider(Unknowns &unknowns, Solver solver, unsigned jobs) : unknowns_(unknowns), solver_(solver), jobs_(jobs) {}
+    Decider(Unknowns &unknowns, Solver solver, unsigned jobs)
+        : unknowns_(unknowns), solver_(solver), jobs_(jobs) {}
 
-    // Which of the goals a short linear query proves. `with_checks` adds the pipeline's larger run-time checks.
+    // Which of the goals a short linear query proves. `with_checks` adds the pipeline's larger run-time
+    // checks.
     std::vector<bool> prove_quickly(std::span<const PathGoal> goals, bool with_checks);
     // "unsat" is a proof, and "sat" an exact model of the premises that bear on the goal.
     Answer find_violation(const PathGoal &goal);
@@ -27,7 +29,8 @@ public:
     Cond violation(const PathGoal &goal);
     // The same with all of them.
     Cond whole_violation(const PathGoal &goal);
-    // That no Param, min or extent in a condition is larger than `size`, but for one, and that no buffer is empty.
+    // That no Param, min or extent in a condition is larger than `size`, but for one, and that no buffer is
+    // empty.
     Cond has_sizes_up_to(int size, Cond condition, TermId but_for = no_term);
 
     Answer can_hold(Cond condition);

@@ -54,7 +54,8 @@ private:
     Value read(const ir::Call &call, const std::vector<Value> &site) override {
         if (call.call_type == ir::Call::Image) {
             const Type type = from_halide(call.type);
-            return {{type.is_opaque() ? throw CannotGoOn() : given_.input(call.name, type, coordinates(site))}};
+            return {
+                {type.is_opaque() ? throw CannotGoOn() : given_.input(call.name, type, coordinates(site))}};
         }
         const auto &cells = stored_[call.name];
         const auto cell = cells.find(coordinates(site));
@@ -64,7 +65,11 @@ private:
 
     Value branch(const ir::Call &call) override {
         const bool is_taken = is_set(evaluate(call.args[0])).is_true();
-        return evaluate(is_taken ? call.args[1] : call.args.size() > 2 ? call.args[2] : ir::make_zero(call.type));
+        return evaluate(
+            is_taken ? call.args[1]
+            : call.args.size() > 2
+                ? call.args[2]
+                : ir::make_zero(call.type));
     }
 
     Value promise(const ir::Call &call) override { return evaluate(call.args[0]); }

@@ -38,7 +38,8 @@ std::vector<OverflowRange> find_overflow_ranges(const Trace &trace, Unknowns &un
             if (unknowns[id].is_param() && unknowns[id].type.is_integer()) {
                 Cond overflows = overflow_of(allocation, unknowns);
                 overflows = overflows && unknowns.facts_about(overflows, false);
-                by_param[id].emplace_back(allocation.func, overflows && decider.has_sizes_up_to(ordinary_size, overflows, id));
+                by_param[id].emplace_back(
+                    allocation.func, overflows && decider.has_sizes_up_to(ordinary_size, overflows, id));
             }
         }
     }
@@ -50,7 +51,8 @@ std::vector<OverflowRange> find_overflow_ranges(const Trace &trace, Unknowns &un
         // Each allocation narrows what the earlier ones left, so most need one query.
         for (const auto &[func, overflows] : allocations) {
             const auto is_safe = [&](const Num &a, const Num &b) {
-                return decider.can_hold(overflows && Range{min(a, b), max(a, b)}.contains(param)) == Answer::unsat;
+                return decider.can_hold(overflows && Range{min(a, b), max(a, b)}.contains(param)) ==
+                       Answer::unsat;
             };
             if (is_safe(safe.lo, safe.hi)) {
                 continue;

@@ -34,7 +34,9 @@ private:
     }
 
     bool require(const PathGoal &goal, const PipelineFault &otherwise) {
-        const bool holds = decider_.prove_quickly({&goal, 1}, true).front() || decider_.find_violation(goal) == Answer::unsat;
+        const bool holds =
+            decider_.prove_quickly({&goal, 1}, true).front() ||
+            decider_.find_violation(goal) == Answer::unsat;
         if (!holds) {
             proof_.faults.push_back(fault_for(otherwise, goal, unknowns_, decider_));
         }
@@ -49,27 +51,32 @@ private:
                 continue;
             }
             const auto check = [&](Cond holds, const std::string &what) {
-                return require({access.path, holds}, {.what = what, .func = access.func, .pass = "add_image_checks",
-                                                      .reason = "no run-time check says so"});
+                return require(
+                    {access.path, holds},
+                    {.what = what,
+                     .func = access.func,
+                     .pass = "add_image_checks",
+                     .reason = "no run-time check says so"});
             };
             Num elements = 1;
             for (size_t i = 0; i < access.site.size(); i++) {
                 const Num extent = field(access.buffer, "extent", i);
                 elements = i == 0 ? extent : extent * elements;
-                check(abs(extent * field(access.buffer, "stride", i)) <= lowering_.largest_buffer,
-                      fmt::format("dimension {} of {} spans no more than the target allows", i, access.buffer));
+                check(
+                    abs(extent * field(access.buffer, "stride", i)) <= lowering_.largest_buffer,
+                    fmt::format("dimension {} of {} spans no more than the target allows", i, access.buffer));
             }
             check(elements <= lowering_.largest_buffer,
                   fmt::format("{} has no more elements than the target allows", access.buffer));
         }
     }
 
-    // A query may enlarge an output, and is then asked again. So it is the answer that leaves the outputs as they
-    // are which must pass.
+    // An answer may depend on the very sizes that it changes, and the query is then asked again. For those,
+    // it is the answer that leaves them as they are which must pass.
     void prove_bounds_query() {
-        std::set<std::string> outputs;
-        for (const Access &access : trace_.accesses) {
-            outputs.insert(access.is_store ? access.buffer : "");
+        std::set<TermId> asked_with;
+        for (const auto &[name, value] : trace_.answers) {
+            std::ranges::copy(unknowns_.in(value.term()), std::inserter(asked_with, asked_with.end()));
         }
         RunOptions answered{.pinned = trace_.answers, .only_checks = true};
         PathId path = trace_.answered_at;
@@ -77,19 +84,24 @@ private:
             const Unknown about{Unknown::Kind::symbol, name, types::int32};
             const Num given = unknowns_.named(name, about);
             const std::string buffer = name.substr(0, name.rfind('.', name.rfind('.') - 1));
-            const Cond is_queried = unknowns_.named(buffer + ".is_queried", {about.kind, buffer + ".is_queried", types::boolean}) == 1;
+            const Cond is_queried =
+                unknowns_.named(
+                    buffer + ".is_queried", {about.kind, buffer + ".is_queried", types::boolean}) == 1;
             answered.pinned[buffer + ".is_queried"] = 0;
-            const Cond is_settled = outputs.contains(buffer) && !about.is_field("stride") ? given == value : true;
+            const Cond is_settled = asked_with.contains(given.term()) ? given == value : true;
             const Cond is_filled = about.is_field("extent") ? given > 0 && value > 0 : true;
             path = unknowns_.extended(unknowns_.extended(path, {is_queried}), {is_settled && is_filled});
         }
         for (const Assertion &check : run_on_terms(lowering_.folded, unknowns_, answered).checks) {
-            const bool is_of_shape = check.about == "halide_error_access_out_of_bounds" ||
-                                     check.about == "halide_error_constraint_violated";
+            const bool is_of_shape =
+                check.about == "halide_error_access_out_of_bounds" ||
+                check.about == "halide_error_constraint_violated";
             if (is_of_shape && !trace_.answers.empty() && !trace_.has_extern_stage) {
                 require({path, check.holds},
-                        {.what = "the answer to a bounds query passes the check on " + check.func, .func = check.func,
-                         .pass = "add_image_checks", .reason = "it raises " + check.about});
+                        {.what = "the answer to a bounds query passes the check on " + check.func,
+                         .func = check.func,
+                         .pass = "add_image_checks",
+                         .reason = "it raises " + check.about});
             }
         }
     }
@@ -99,15 +111,18 @@ private:
         for (const Assertion &end : run_on_terms(lowering_.inferred, unknowns_).reduction_ends) {
             const std::string loop = end.about.substr(0, end.about.rfind('.'));
             if (!failed.contains(loop) &&
-                !require({end.path, end.holds}, {.what = "the loop " + loop + " runs over its RDom", .func = end.func,
-                                                 .pass = "bounds_inference", .reason = "it is given other ends"})) {
+                !require({end.path, end.holds},
+                         {.what = "the loop " + loop + " runs over its RDom",
+                          .func = end.func,
+                          .pass = "bounds_inference",
+                          .reason = "it is given other ends"})) {
                 failed.insert(loop);
             }
         }
     }
 
-    // What a window holds depends on the order of iterations, which one symbolic iteration cannot show. So this
-    // is a test at one size. It can refute, and proves nothing.
+    // What a window holds depends on the order of iterations, which one symbolic iteration cannot show. So
+    // this is a test at one size. It can refute, and proves nothing.
     void try_windows() {
         if (!lowering_.slides() || trace_.accesses.empty()) {
             return;
@@ -123,16 +138,18 @@ private:
             return;
         }
         Given given{sizes->symbols, [](const std::string & /*input*/, Type type, const Coordinates &site) {
-                        const int64_t value = std::accumulate(site.begin(), site.end(), int64_t{1},
-                                                              [](int64_t sum, int64_t at) { return (sum * 31 + at) % 97; });
+                        const int64_t value = std::accumulate(
+                            site.begin(), site.end(), int64_t{1},
+                            [](int64_t sum, int64_t at) { return (sum * 31 + at) % 97; });
                         return type.is_float() ? to_real(value) : wrapped(type, std::abs(value));
                     }};
         const std::optional<Outputs> slid = interpret(lowering_.slid, given);
         given.forgets = true;
         const std::optional<Outputs> plain = slid ? interpret(lowering_.inferred, given) : std::nullopt;
-        if (const std::string difference = plain ? first_difference(*plain, *slid, given.symbols) : ""; !difference.empty()) {
-            proof_.faults.push_back({true, "sliding a window leaves the output as it is", last.func, "sliding_window",
-                                     difference, PipelineWitness{sizes->symbols}});
+        if (const std::string difference = plain ? first_difference(*plain, *slid, given.symbols) : "";
+            !difference.empty()) {
+            proof_.faults.push_back({true, "sliding a window leaves the output as it is", last.func,
+                                     "sliding_window", difference, PipelineWitness{sizes->symbols}});
         }
     }
 
@@ -143,15 +160,20 @@ private:
                 const std::string buffer = tuple.size() > 1 ? func + ".0" : func;
                 bool is_inside = true;
                 for (size_t i = 0; i < site.size(); i++) {
-                    const Num offset = Num(site[i]) - value_in(sizes, field_name(buffer, "min", i), types::int32);
-                    is_inside &= (offset >= 0 && offset < value_in(sizes, field_name(buffer, "extent", i), types::int32)).is_true();
+                    const Num offset =
+                        Num(site[i]) - value_in(sizes, field_name(buffer, "min", i), types::int32);
+                    is_inside &=
+                        (offset >= 0 &&
+                         offset < value_in(sizes, field_name(buffer, "extent", i), types::int32))
+                            .is_true();
                 }
                 const bool is_stored = slid.contains(func) && slid.at(func).contains(site);
                 for (size_t i = 0; is_inside && i < tuple.size(); i++) {
-                    const std::string got = is_stored ? slid.at(func).at(site).at(i).to_string() : "not stored";
+                    const std::string got =
+                        is_stored ? slid.at(func).at(site).at(i).to_string() : "not stored";
                     if (got != tuple[i].to_string()) {
-                        return fmt::format("{}({}) is {} before that pass, and {} after it", func, fmt::join(site, ", "),
-                                           tuple[i].to_string(), got);
+                        return fmt::format("{}({}) is {} before that pass, and {} after it", func,
+                                           fmt::join(site, ", "), tuple[i].to_string(), got);
                     }
                 }
             }

@@ -2,8 +2,8 @@
 
 namespace boundsmith {
 
-std::optional<PipelineWitness> find_pipeline_witness(Unknowns &unknowns, Decider &decider, const PathGoal &goal,
-                                                     std::vector<Num> wanted, int most) {
+std::optional<PipelineWitness> find_pipeline_witness(
+    Unknowns &unknowns, Decider &decider, const PathGoal &goal, std::vector<Num> wanted, int most) {
     const Cond failure = decider.whole_violation(goal);
     const size_t asked_for = wanted.size();
     std::vector<const Unknown *> shown;

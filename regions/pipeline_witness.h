@@ -19,7 +19,7 @@ struct PipelineWitness {
 };
 
 // With sizes as small as can be, and no larger than `most` unless that is zero.
-std::optional<PipelineWitness> find_pipeline_witness(Unknowns &unknowns, Decider &decider, const PathGoal &goal,
-                                                     std::vector<Num> wanted, int most = 0);
+std::optional<PipelineWitness> find_pipeline_witness(
+    Unknowns &unknowns, Decider &decider, const PathGoal &goal, std::vector<Num> wanted, int most = 0);
 
 } // namespace boundsmith

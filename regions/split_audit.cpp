@@ -8,14 +8,15 @@ namespace {
 constexpr int largest_factor_tried = 64;
 
 // Nothing if the property is not asked of this nest.
-std::optional<Search> decide_claim(SplitProperty property, const LoopNest &nest, const Model &pinned, Solver solver) {
+std::optional<Search>
+decide_claim(SplitProperty property, const LoopNest &nest, const Model &pinned, Solver solver) {
     Unknowns unknowns;
     const std::optional<SplitClaim> claim = split_claim(property, nest, pinned, unknowns);
     if (!claim) {
         return std::nullopt;
     }
     Decider decider(unknowns, solver, 1);
-    const Answer answer = decider.can_hold(decider.violation(claim->goal));
+    const Answer answer = decider.find_violation(claim->goal);
     const std::optional<PipelineWitness> witness =
         answer == Answer::sat ? find_pipeline_witness(unknowns, decider, claim->goal, {}) : std::nullopt;
     if (!witness) {
@@ -25,7 +26,8 @@ std::optional<Search> decide_claim(SplitProperty property, const LoopNest &nest,
     if (claim->if_none_visits) {
         Cond is_visited = decider.violation(*claim->if_none_visits);
         for (const auto &[name, value] : witness->symbols) {
-            is_visited = is_visited && unknowns.named(name, {Unknown::Kind::symbol, name, types::int32}) == value;
+            is_visited =
+                is_visited && unknowns.named(name, {Unknown::Kind::symbol, name, types::int32}) == value;
         }
         if (decider.can_hold(is_visited) != Answer::unsat) {
             return Search();
@@ -39,7 +41,8 @@ std::optional<Search> decide_claim(SplitProperty property, const LoopNest &nest,
 }
 
 // Tries each value of the factors in `pinning`, and stops at the first that is not proved.
-Search decide_each(SplitProperty property, const LoopNest &nest, std::span<const char *const> pinning, Model pinned, Solver solver) {
+Search decide_each(SplitProperty property, const LoopNest &nest, std::span<const char *const> pinning,
+                   Model pinned, Solver solver) {
     if (pinning.empty()) {
         return decide_claim(property, nest, pinned, solver).value_or(Search());
     }
@@ -53,17 +56,18 @@ Search decide_each(SplitProperty property, const LoopNest &nest, std::span<const
 
 std::optional<SplitRow> audit_property(const SplitSchedule &schedule, SplitProperty property, Solver solver) {
     const bool is_update = property == SplitProperty::visits_once;
-    const std::optional<LoopNest> nest =
-        loop_nest(schedule, is_update, {Halide::Param<int>(factor_names[0]), Halide::Param<int>(factor_names[1])});
+    const std::optional<LoopNest> nest = loop_nest(
+        schedule, is_update, {Halide::Param<int>(factor_names[0]), Halide::Param<int>(factor_names[1])});
     std::optional<Search> found = nest ? decide_claim(property, *nest, {}, solver) : std::nullopt;
     if (!nest || !found) {
         return std::nullopt;
     }
     std::string factors = "all";
     const std::span<const char *const> names(factor_names.data(), schedule.factors);
-    for (const auto &[pinning, covered] : {std::pair(names.first(std::min<size_t>(names.size(), 1)), "the first from 1 to 64"),
-                                           {names.last(names.size() / 2), "the second from 1 to 64"},
-                                           {names.last(names.size() / 2 * 2), "1 to 64"}}) {
+    for (const auto &[pinning, covered] :
+         {std::pair(names.first(std::min<size_t>(names.size(), 1)), "the first from 1 to 64"),
+          {names.last(names.size() / 2), "the second from 1 to 64"},
+          {names.last(names.size() / 2 * 2), "1 to 64"}}) {
         if (found->answer == Answer::unknown && !pinning.empty()) {
             found = decide_each(property, *nest, pinning, {}, solver);
             factors = names.size() == 1 ? "1 to 64" : covered;
@@ -71,27 +75,33 @@ std::optional<SplitRow> audit_property(const SplitSchedule &schedule, SplitPrope
     }
     // Halide has paths of its own for a factor of one, and for one that is seen to divide the extent.
     for (const auto &[first, second] : {std::pair(1, 1), {8, 4}}) {
-        const std::optional<LoopNest> constant = found->answer == Answer::unsat && !names.empty()
-                                                     ? loop_nest(schedule, is_update, {first, second}) : std::nullopt;
+        const std::optional<LoopNest> constant =
+            found->answer == Answer::unsat && !names.empty()
+                ? loop_nest(schedule, is_update, {first, second})
+                : std::nullopt;
         if (constant) {
-            found = decide_claim(property, *constant, {{factor_names[0], first}, {factor_names[1], second}}, solver).value_or(*found);
+            found = decide_claim(
+                        property, *constant, {{factor_names[0], first}, {factor_names[1], second}}, solver)
+                        .value_or(*found);
         }
     }
     for (size_t i = schedule.factors; i < factor_names.size(); i++) {
         found->model.erase(factor_names.at(i));
     }
-    return SplitRow{schedule.name, property, found->answer, found->answer == Answer::unsat ? factors : "", found->model};
+    return SplitRow{
+        schedule.name, property, found->answer, found->answer == Answer::unsat ? factors : "", found->model};
 }
 
 } // namespace
 
-std::vector<SplitRow> audit_splits(const std::vector<SplitSchedule> &schedules, Solver solver, unsigned jobs,
-                                   const Progress &progress) {
+std::vector<SplitRow> audit_splits(
+    const std::vector<SplitSchedule> &schedules, Solver solver, unsigned jobs, const Progress &progress) {
     constexpr size_t properties = split_property_names.size();
     std::vector<std::optional<SplitRow>> rows(schedules.size() * properties);
     std::atomic<size_t> done = 0;
     in_parallel(rows.size(), jobs, [&](size_t i) {
-        rows[i] = audit_property(schedules[i / properties], static_cast<SplitProperty>(i % properties), solver);
+        rows[i] =
+            audit_property(schedules[i / properties], static_cast<SplitProperty>(i % properties), solver);
         progress(++done, rows.size());
     });
     std::vector<SplitRow> asked;

@@ -17,7 +17,7 @@ struct SplitRow {
 };
 
 // For the schedules that Halide accepts.
-std::vector<SplitRow> audit_splits(const std::vector<SplitSchedule> &schedules, Solver solver, unsigned jobs,
-                                   const Progress &progress);
+std::vector<SplitRow> audit_splits(
+    const std::vector<SplitSchedule> &schedules, Solver solver, unsigned jobs, const Progress &progress);
 
 } // namespace boundsmith

@@ -16,7 +16,8 @@ enum class Visit : uint8_t { load, store, effect };
 
 bool is_guarded(const Split &split, Visit visit) {
     return split.split_type != Split::SplitVar || split.tail == TailStrategy::GuardWithIf ||
-           split.tail == TailStrategy::Predicate || (split.tail == TailStrategy::PredicateLoads && visit != Visit::store) ||
+           split.tail == TailStrategy::Predicate ||
+           (split.tail == TailStrategy::PredicateLoads && visit != Visit::store) ||
            (split.tail == TailStrategy::PredicateStores && visit != Visit::load);
 }
 
@@ -27,10 +28,12 @@ struct Allowance {
 };
 
 // This is the specification, and owes nothing to how Halide splits.
-Allowance allowance_of(const Split &split, Visit visit, const Expr &extent, const Allowance &outer, const Allowance &inner) {
+Allowance allowance_of(const Split &split, Visit visit, const Expr &extent, const Allowance &outer,
+                       const Allowance &inner) {
     Allowance sum{outer.below * split.factor + inner.below, outer.above * split.factor + inner.above};
-    const bool is_masked = visit == Visit::effect && (split.tail == TailStrategy::ShiftInwardsAndBlend ||
-                                                      split.tail == TailStrategy::RoundUpAndBlend);
+    const bool is_masked =
+        visit == Visit::effect &&
+        (split.tail == TailStrategy::ShiftInwardsAndBlend || split.tail == TailStrategy::RoundUpAndBlend);
     if (is_guarded(split, visit)) {
         return {sum.below, 0};
     }
@@ -42,7 +45,8 @@ Allowance allowance_of(const Split &split, Visit visit, const Expr &extent, cons
 
 class Claimant {
 public:
-    Claimant(const LoopNest &nest, const Model &pinned, Unknowns &unknowns) : nest_(nest), unknowns_(unknowns) {
+    Claimant(const LoopNest &nest, const Model &pinned, Unknowns &unknowns)
+        : nest_(nest), unknowns_(unknowns) {
         options_.contents = {{"f", held}, {"g", 1}};
         for (const char *factor : factor_names) {
             options_.pinned[factor] = pinned.contains(factor) ? pinned.at(factor) : symbol(factor);
@@ -67,7 +71,8 @@ public:
             return about(visits_once());
         case SplitProperty::keeps_values: {
             const Stage stage = run();
-            return about(implies(stage.stores && is_inside(stage.site), stage.has_effect || stage.stored == held));
+            return about(
+                implies(stage.stores && is_inside(stage.site), stage.has_effect || stage.stored == held));
         }
         case SplitProperty::stays_near:
             return about(stays_near());
@@ -95,10 +100,14 @@ private:
         Trace trace;
     };
 
-    Num symbol(const std::string &name) { return unknowns_.named(name, {Unknown::Kind::symbol, name, types::int32}); }
+    Num symbol(const std::string &name) {
+        return unknowns_.named(name, {Unknown::Kind::symbol, name, types::int32});
+    }
     void assume(Cond fact) { path_ = unknowns_.extended(path_, {fact}); }
     SplitClaim about(Cond holds) const { return {{path_, holds}}; }
-    Expr variable(const std::string &name) const { return ir::Variable::make(Halide::Int(32), nest_.prefix + name); }
+    Expr variable(const std::string &name) const {
+        return ir::Variable::make(Halide::Int(32), nest_.prefix + name);
+    }
 
     Cond is_reached(PathId path) const {
         Cond reached = true;
@@ -114,10 +123,13 @@ private:
         return site;
     }
 
-    Cond is_inside(const std::vector<Num> &site) const { return ranges_[0].contains(site[0]) && ranges_[1].contains(site[1]); }
+    Cond is_inside(const std::vector<Num> &site) const {
+        return ranges_[0].contains(site[0]) && ranges_[1].contains(site[1]);
+    }
     static Cond are_equal(const std::vector<Num> &a, const std::vector<Num> &b) {
-        return std::inner_product(a.begin(), a.end(), b.begin(), Cond(true), [](Cond all, Cond one) { return all && one; },
-                                  [](const Num &x, const Num &y) { return x == y; });
+        return std::inner_product(
+            a.begin(), a.end(), b.begin(), Cond(true), [](Cond all, Cond one) { return all && one; },
+            [](const Num &x, const Num &y) { return x == y; });
     }
 
     Stage run(const std::vector<Num> &iteration = {}) {
@@ -127,24 +139,32 @@ private:
         }
         Trace trace = run_on_terms(nest_.stmt, unknowns_, options);
         const Access store = trace.accesses.back();
-        const Access load = *std::find_if(trace.accesses.rbegin(), trace.accesses.rend(),
-                                          [](const Access &access) { return access.func == "g"; });
+        const Access load =
+            *std::find_if(trace.accesses.rbegin(), trace.accesses.rend(), [](const Access &access) {
+                return access.func == "g";
+            });
         const Cond stores = is_reached(store.path);
         const int result = nest_.prefix == "f.s0." ? 1 : held + 1;
-        return {site_of(store), site_of(load), is_reached(load.path), stores, stores && store.stored == result, store.stored,
-                std::move(trace)};
+        return {
+            site_of(store), site_of(load),   is_reached(load.path), stores, stores && store.stored == result,
+            store.stored,   std::move(trace)};
     }
 
     // The bounds of every loop are in scope, as Halide works them out, and then `lets`.
-    std::vector<Num> values_of(const std::vector<Expr> &exprs, const std::vector<std::pair<std::string, Expr>> &lets = {}) {
+    std::vector<Num>
+    values_of(const std::vector<Expr> &exprs, const std::vector<std::pair<std::string, Expr>> &lets = {}) {
         std::vector<std::pair<std::string, Expr>> all;
         for (const std::string axis : {"x", "y"}) {
-            all.insert(all.end(), {{nest_.prefix + axis + ".loop_min", variable(axis + ".min")},
-                                   {nest_.prefix + axis + ".loop_max", variable(axis + ".max")},
-                                   {nest_.prefix + axis + ".loop_extent", variable(axis + ".max") + 1 - variable(axis + ".min")}});
+            all.insert(
+                all.end(),
+                {{nest_.prefix + axis + ".loop_min", variable(axis + ".min")},
+                 {nest_.prefix + axis + ".loop_max", variable(axis + ".max")},
+                 {nest_.prefix + axis + ".loop_extent",
+                  variable(axis + ".max") + 1 - variable(axis + ".min")}});
         }
         for (const Split &split : nest_.splits) {
-            std::ranges::copy(ir::compute_loop_bounds_after_split(split, nest_.prefix), std::back_inserter(all));
+            std::ranges::copy(
+                ir::compute_loop_bounds_after_split(split, nest_.prefix), std::back_inserter(all));
         }
         all.insert(all.end(), lets.begin(), lets.end());
         ir::Stmt stmt = ir::Provide::make("values", {0}, exprs, ir::const_true());
@@ -157,19 +177,25 @@ private:
     // A guess at the iteration that visits the point. It is only a hint: a wrong one can prove nothing false.
     std::vector<Num> iteration_for_the_point() {
         std::vector<std::pair<std::string, Expr>> lets;
-        const auto let = [&](const std::string &name, const Expr &value) { lets.emplace_back(nest_.prefix + name, value); };
-        const auto offset = [&](const std::string &name) { return variable(name) - variable(name + ".loop_min"); };
+        const auto let = [&](const std::string &name, const Expr &value) {
+            lets.emplace_back(nest_.prefix + name, value);
+        };
+        const auto offset = [&](const std::string &name) {
+            return variable(name) - variable(name + ".loop_min");
+        };
         let("x", ir::Variable::make(Halide::Int(32), "point_x"));
         let("y", ir::Variable::make(Halide::Int(32), "point_y"));
         std::map<std::string, Expr> alignments;
         for (const Split &split : nest_.splits) {
-            const std::vector<ir::ApplySplitResult> results = ir::apply_split(split, nest_.prefix, alignments);
+            const std::vector<ir::ApplySplitResult> results =
+                ir::apply_split(split, nest_.prefix, alignments);
             if (split.split_type == Split::SplitVar) {
                 let(split.outer, offset(split.old_var) / split.factor);
                 // The last result is the first point of the tile.
                 let(split.inner, variable(split.old_var) - results.back().value);
             } else if (split.split_type == Split::FuseVars) {
-                let(split.old_var, offset(split.inner) + offset(split.outer) * variable(split.inner + ".loop_extent"));
+                let(split.old_var,
+                    offset(split.inner) + offset(split.outer) * variable(split.inner + ".loop_extent"));
             } else {
                 let(split.outer, variable(split.old_var));
             }
@@ -197,23 +223,36 @@ private:
     Cond visits_once() {
         const Stage one = run();
         const Stage other = run();
-        return implies(one.has_effect && other.has_effect && is_inside(one.site) && are_equal(one.site, other.site),
-                       are_equal(iteration_of(one), iteration_of(other)));
+        return implies(
+            one.has_effect && other.has_effect && is_inside(one.site) && are_equal(one.site, other.site),
+            are_equal(iteration_of(one), iteration_of(other)));
+    }
+
+    // Two identities, which give the solver the products that lie between the loop's and the allowance's.
+    void distribute(const Split &split, const Allowance &outer) {
+        const std::vector<Num> values =
+            values_of({variable(split.outer + ".loop_extent"), outer.below, outer.above, split.factor});
+        const Num &factor = values[3];
+        assume((values[0] + values[2]) * factor == values[0] * factor + values[2] * factor &&
+               (0 - values[1]) * factor == 0 - values[1] * factor);
     }
 
     Cond is_allowed(Visit visit, const std::vector<Num> &site) {
         std::map<std::string, Allowance> allowed;
         for (auto split = nest_.splits.rbegin(); split != nest_.splits.rend(); ++split) {
             if (split->split_type == Split::SplitVar) {
-                allowed[split->old_var] = allowance_of(*split, visit, variable(split->old_var + ".loop_extent"),
-                                                       allowed[split->outer], allowed[split->inner]);
+                allowed[split->old_var] = allowance_of(
+                    *split, visit, variable(split->old_var + ".loop_extent"), allowed[split->outer],
+                    allowed[split->inner]);
+                distribute(*split, allowed[split->outer]);
             } else if (split->split_type == Split::FuseVars) {
                 allowed[split->outer] = allowed[split->old_var];
             } else {
                 allowed[split->old_var] = allowed[split->outer];
             }
         }
-        const std::vector<Num> by = values_of({allowed["x"].below, allowed["x"].above, allowed["y"].below, allowed["y"].above});
+        const std::vector<Num> by =
+            values_of({allowed["x"].below, allowed["x"].above, allowed["y"].below, allowed["y"].above});
         Cond is_near = true;
         for (size_t i = 0; i < 2; i++) {
             is_near = is_near && ranges_[i].lo <= ranges_[i].hi &&
@@ -240,10 +279,12 @@ private:
 
     // A side that is unbounded holds everything, and is not exact.
     std::vector<Limits> box_of(const char *func, bool writes) {
-        const Box box = find_boxes(nest_.stmt, {!writes, writes, func, IntervalScope::empty_scope(), {}}).at(func);
+        const Box box =
+            find_boxes(nest_.stmt, {!writes, writes, func, IntervalScope::empty_scope(), {}}).at(func);
         std::vector<Limits> sides;
         for (const HalideInterval &side : box.bounds) {
-            const std::vector<Num> ends = side.is_bounded() ? values_of({side.min, side.max}) : std::vector<Num>(2);
+            const std::vector<Num> ends =
+                side.is_bounded() ? values_of({side.min, side.max}) : std::vector<Num>(2);
             sides.push_back({ends[0], ends[1], side.is_bounded()});
         }
         return sides;
@@ -255,21 +296,25 @@ private:
         const std::vector<Limits> read = box_of("g", false);
         Cond holds = true;
         for (size_t i = 0; i < 2; i++) {
-            holds = holds && implies(stage.stores && written.at(i).defined, written[i].contains(stage.site[i])) &&
-                    implies(stage.loads && read.at(i).defined, read[i].contains(stage.read_at[i]));
+            holds =
+                holds && implies(stage.stores && written.at(i).defined, written[i].contains(stage.site[i])) &&
+                implies(stage.loads && read.at(i).defined, read[i].contains(stage.read_at[i]));
         }
         return holds;
     }
 
     std::optional<SplitClaim> box_is_exact() {
-        if (!std::ranges::all_of(nest_.splits, [](const Split &split) { return is_guarded(split, Visit::store); })) {
+        if (!std::ranges::all_of(nest_.splits, [](const Split &split) {
+                return is_guarded(split, Visit::store);
+            })) {
             return std::nullopt;
         }
         const std::vector<Limits> written = box_of("f", true);
         Cond is_exact = true;
         for (size_t i = 0; i < 2; i++) {
             assume(ranges_[i].lo <= ranges_[i].hi);
-            is_exact = is_exact && written.at(i).defined && written[i].lo == ranges_[i].lo && written[i].hi == ranges_[i].hi;
+            is_exact = is_exact && written.at(i).defined && written[i].lo == ranges_[i].lo &&
+                       written[i].hi == ranges_[i].hi;
         }
         return about(is_exact);
     }
@@ -283,7 +328,8 @@ private:
 
 } // namespace
 
-std::optional<SplitClaim> split_claim(SplitProperty property, const LoopNest &nest, const Model &pinned, Unknowns &unknowns) {
+std::optional<SplitClaim>
+split_claim(SplitProperty property, const LoopNest &nest, const Model &pinned, Unknowns &unknowns) {
     return Claimant(nest, pinned, unknowns).claim(property);
 }
 

@@ -6,7 +6,15 @@
 
 namespace boundsmith {
 
-enum class SplitProperty : uint8_t { visits_all, visits_once, keeps_values, stays_near, keeps_promises, box_holds, box_is_exact };
+enum class SplitProperty : uint8_t {
+    visits_all,
+    visits_once,
+    keeps_values,
+    stays_near,
+    keeps_promises,
+    box_holds,
+    box_is_exact
+};
 
 inline constexpr std::array split_property_names{
     "every point is visited",
@@ -23,8 +31,9 @@ struct SplitClaim {
     std::optional<PathGoal> if_none_visits{};
 };
 
-// Nothing if the property is not asked of this nest. Its unknowns are named "x.min.0", "x.extent.0", the same for y,
-// "point_x" and "point_y", and as the factors are, unless those are `pinned`.
-std::optional<SplitClaim> split_claim(SplitProperty property, const LoopNest &nest, const Model &pinned, Unknowns &unknowns);
+// Nothing if the property is not asked of this nest. Its unknowns are named "x.min.0", "x.extent.0", the same
+// for y, "point_x" and "point_y", and as the factors are, unless those are `pinned`.
+std::optional<SplitClaim>
+split_claim(SplitProperty property, const LoopNest &nest, const Model &pinned, Unknowns &unknowns);
 
 } // namespace boundsmith

@@ -13,27 +13,32 @@ using Factors = std::array<Halide::Expr, 2>;
 // Splitting v gives vo and vi, renaming it gives vr, and fusing gives t.
 std::vector<SplitSchedule> steps_on(const std::string &loop, size_t factors_before) {
     std::vector<SplitSchedule> steps;
-    for (const auto &[name, tail] : {std::pair("RoundUp", TailStrategy::RoundUp),
-                                     {"GuardWithIf", TailStrategy::GuardWithIf},
-                                     {"Predicate", TailStrategy::Predicate},
-                                     {"PredicateLoads", TailStrategy::PredicateLoads},
-                                     {"PredicateStores", TailStrategy::PredicateStores},
-                                     {"ShiftInwards", TailStrategy::ShiftInwards},
-                                     {"ShiftInwardsAndBlend", TailStrategy::ShiftInwardsAndBlend},
-                                     {"RoundUpAndBlend", TailStrategy::RoundUpAndBlend}}) {
-        steps.push_back({fmt::format("split({}, {})", loop, name), 1,
-                         [=, strategy = tail](Halide::Stage stage, const Factors &factors) {
-                             stage.split(Var(loop), Var(loop + "o"), Var(loop + "i"), factors.at(factors_before), strategy);
-                         }});
+    for (const auto &[name, tail] :
+         {std::pair("RoundUp", TailStrategy::RoundUp),
+          {"GuardWithIf", TailStrategy::GuardWithIf},
+          {"Predicate", TailStrategy::Predicate},
+          {"PredicateLoads", TailStrategy::PredicateLoads},
+          {"PredicateStores", TailStrategy::PredicateStores},
+          {"ShiftInwards", TailStrategy::ShiftInwards},
+          {"ShiftInwardsAndBlend", TailStrategy::ShiftInwardsAndBlend},
+          {"RoundUpAndBlend", TailStrategy::RoundUpAndBlend}}) {
+        steps.push_back(
+            {fmt::format("split({}, {})", loop, name), 1,
+             [=, strategy = tail](Halide::Stage stage, const Factors &factors) {
+                 stage.split(
+                     Var(loop), Var(loop + "o"), Var(loop + "i"), factors.at(factors_before), strategy);
+             }});
     }
-    steps.push_back({"rename(" + loop + ")", 0,
-                     [=](Halide::Stage stage, const Factors & /*none*/) { stage.rename(Var(loop), Var(loop + "r")); }});
+    steps.push_back({"rename(" + loop + ")", 0, [=](Halide::Stage stage, const Factors & /*none*/) {
+                         stage.rename(Var(loop), Var(loop + "r"));
+                     }});
     return steps;
 }
 
 SplitSchedule fusing(const std::string &inner, const std::string &outer) {
-    return {fmt::format("fuse({}, {})", inner, outer), 0,
-            [=](Halide::Stage stage, const Factors & /*none*/) { stage.fuse(Var(inner), Var(outer), Var("t")); }};
+    return {fmt::format("fuse({}, {})", inner, outer), 0, [=](Halide::Stage stage, const Factors & /*none*/) {
+                stage.fuse(Var(inner), Var(outer), Var("t"));
+            }};
 }
 
 std::vector<SplitSchedule> steps_after(const SplitSchedule &first) {
@@ -86,10 +91,14 @@ std::optional<LoopNest> loop_nest(const SplitSchedule &schedule, bool is_update,
         funcs[func.name()] = func.compute_root().store_root().function();
         funcs[func.name()].lock_loop_levels();
     }
-    const ir::StageSchedule &stage = (is_update ? f.function().update(0) : f.function().definition()).schedule();
+    const ir::StageSchedule &stage =
+        (is_update ? f.function().update(0) : f.function().definition()).schedule();
     bool is_memoized = false;
-    LoopNest nest{ir::schedule_functions({f.function()}, {{"g"}, {"f"}}, funcs, Halide::get_host_target(), is_memoized),
-                  is_update ? "f.s1." : "f.s0.", stage.splits(), {}};
+    LoopNest nest{
+        ir::schedule_functions({f.function()}, {{"g"}, {"f"}}, funcs, Halide::get_host_target(), is_memoized),
+        is_update ? "f.s1." : "f.s0.",
+        stage.splits(),
+        {}};
     for (const ir::Dim &loop : stage.dims()) {
         if (loop.var != Var::outermost().name()) {
             nest.loops.push_back(nest.prefix + loop.var);

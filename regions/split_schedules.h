@@ -27,6 +27,7 @@ struct LoopNest {
 };
 
 // Nothing if Halide refuses the schedule.
-std::optional<LoopNest> loop_nest(const SplitSchedule &schedule, bool is_update, const std::array<Halide::Expr, 2> &factors);
+std::optional<LoopNest>
+loop_nest(const SplitSchedule &schedule, bool is_update, const std::array<Halide::Expr, 2> &factors);
 
 } // namespace boundsmith

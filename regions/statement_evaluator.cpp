@@ -47,9 +47,9 @@ Value StatementEvaluator::evaluate(const Expr &expr) {
             return evaluate_all(call->args).at(static_cast<size_t>(value - call->args.data()));
         }
     }
-    const bool has_meaning = expr.type().is_scalar() && !from_halide(expr.type()).is_opaque() &&
-                             (literal_value(expr) || as_operation(expr) ||
-                              (call != nullptr && call->is_intrinsic(ir::Call::mux)));
+    const bool has_meaning =
+        expr.type().is_scalar() && !from_halide(expr.type()).is_opaque() &&
+        (literal_value(expr) || as_operation(expr) || (call != nullptr && call->is_intrinsic(ir::Call::mux)));
     return has_meaning ? compute(expr) : opaque(expr, evaluate_all(children_of(expr)));
 }
 

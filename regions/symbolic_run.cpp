@@ -31,7 +31,8 @@ public:
     }
 
     Value evaluate(const Expr &expr) override {
-        if (const ir::Call *shift = ir::Call::as_intrinsic(expr, {ir::Call::shift_left, ir::Call::shift_right});
+        if (const ir::Call *shift =
+                ir::Call::as_intrinsic(expr, {ir::Call::shift_left, ir::Call::shift_right});
             shift != nullptr && expr.type().is_scalar() && !ir::is_const(shift->args[1])) {
             return shifted(*shift);
         }
@@ -54,19 +55,25 @@ private:
         Value result{{0}, false};
         for (int by = shift.args[1].type().is_int() ? 1 - bits : 0; by < bits; by++) {
             const Value one = compute(with_children(
-                &shift, {ir::Variable::make(shift.type, "#shifted"), ir::make_const(shift.args[1].type(), by)}, 1));
+                &shift,
+                {ir::Variable::make(shift.type, "#shifted"), ir::make_const(shift.args[1].type(), by)}, 1));
             const Cond is_this = scalar(amount) == by;
-            result = {{choose(is_this, scalar(one), scalar(result))}, (is_this && one.defined) || result.defined};
+            result = {
+                {choose(is_this, scalar(one), scalar(result))}, (is_this && one.defined) || result.defined};
         }
         return {result.lanes, result.defined && amount.defined};
     }
 
     Num named(const std::string &name, Type type = types::int32) {
         const auto pinned = options_.pinned.find(name);
-        return pinned != options_.pinned.end() ? pinned->second : unknowns_.named(name, {Kind::symbol, name, type});
+        return pinned != options_.pinned.end()
+                   ? pinned->second
+                   : unknowns_.named(name, {Kind::symbol, name, type});
     }
 
-    Value symbol(const ir::Variable &variable) override { return {{named(variable.name, from_halide(variable.type))}}; }
+    Value symbol(const ir::Variable &variable) override {
+        return {{named(variable.name, from_halide(variable.type))}};
+    }
 
     static std::string key_of(std::string name, const std::vector<Value> &operands) {
         for (const Value &operand : operands) {
@@ -98,7 +105,8 @@ private:
         Unknown about{is_input ? Kind::input : Kind::load, call.name, from_halide(call.type)};
         std::ranges::transform(site, std::back_inserter(about.site), scalar);
         // Two loads of one site agree until something may have been stored.
-        const std::string version = is_input ? "" : " " + std::to_string(call.value_index) + " " + std::to_string(stores_);
+        const std::string version =
+            is_input ? "" : " " + std::to_string(call.value_index) + " " + std::to_string(stores_);
         return {{unknowns_.named(key_of(" " + call.name + version, site), about)}};
     }
 
@@ -117,8 +125,9 @@ private:
         Value if_true;
         Value if_false;
         under({taken, test.defined}, [&] { if_true = evaluate(call.args[1]); });
-        under({!taken, test.defined},
-              [&] { if_false = evaluate(call.args.size() > 2 ? call.args[2] : ir::make_zero(call.type)); });
+        under({!taken, test.defined}, [&] {
+            if_false = evaluate(call.args.size() > 2 ? call.args[2] : ir::make_zero(call.type));
+        });
         return {{choose(taken, scalar(if_true), scalar(if_false))},
                 test.defined && implies(taken, if_true.defined) && implies(!taken, if_false.defined)};
     }
@@ -138,8 +147,10 @@ private:
             return value;
         }
         // Adding zero makes a term of its own, by which the assumption is traced.
-        const Num held = promised.lo.term() == promised.hi.term() ? promised.lo
-                                                                  : clamp(scalar(value), promised.lo, promised.hi);
+        const Num held =
+            promised.lo.term() == promised.hi.term()
+                ? promised.lo
+                : clamp(scalar(value), promised.lo, promised.hi);
         value.lanes = {Num::from_term(held.term(), held.is_real()) + 0};
         (is_users ? trace_.user_promises : trace_.summaries).insert(scalar(value).term());
         return value;
@@ -156,7 +167,8 @@ private:
             for (size_t i = 0; shape != nullptr && i < shape->args.size(); i++) {
                 // The fourth number of each dimension is its flags.
                 if (i % 4 < fields.size()) {
-                    trace_.answers[field_name(buffer, fields.at(i % 4), i / 4)] = scalar(evaluate(shape->args[i]));
+                    trace_.answers[field_name(buffer, fields.at(i % 4), i / 4)] =
+                        scalar(evaluate(shape->args[i]));
                 }
             }
         }
@@ -187,10 +199,13 @@ private:
         if (call == nullptr) {
             return {{expr.type().is_handle() ? Num(0) : unknowns_.fresh(about)}};
         }
-        const auto of = [&](const std::string &name) { return unknowns_.named(key_of(" " + name, operands), about); };
+        const auto of = [&](const std::string &name) {
+            return unknowns_.named(key_of(" " + name, operands), about);
+        };
         if (call->name == reduction_end) {
-            trace_.reduction_ends.push_back({string_in(call->args[1]), string_in(call->args[0]),
-                                             scalar(operands[2]) == scalar(operands[3]), path_});
+            trace_.reduction_ends.push_back(
+                {string_in(call->args[1]), string_in(call->args[0]),
+                 scalar(operands[2]) == scalar(operands[3]), path_});
         } else if (call->name == ir::Call::buffer_is_bounds_query) {
             return {{named(buffer_named_by(call->args[0]) + ".is_queried", types::boolean)}};
         } else if (call->name == ir::Call::buffer_get_max) {
@@ -211,12 +226,16 @@ private:
         const Value min = evaluate(loop.min);
         const Value extent = evaluate(loop.extent);
         const auto pinned = options_.pinned.find(loop.name);
-        const Num at = pinned != options_.pinned.end() ? pinned->second : unknowns_.fresh({Kind::loop, loop.name, types::int32});
+        const Num at =
+            pinned != options_.pinned.end()
+                ? pinned->second
+                : unknowns_.fresh({Kind::loop, loop.name, types::int32});
         trace_.loops.push_back(at);
         const ir::ScopedBinding<Value> bound(scope(), loop.name, {{at}});
         stores_++;
-        under({scalar(min) <= at && at < scalar(min) + scalar(extent), min.defined && extent.defined},
-              [&] { run(loop.body); });
+        under({scalar(min) <= at && at < scalar(min) + scalar(extent), min.defined && extent.defined}, [&] {
+            run(loop.body);
+        });
     }
 
     void run_store(const ir::Provide &store) {
@@ -256,7 +275,8 @@ private:
         const Value passes = evaluate(check.condition);
         const auto *error = check.message.as<ir::Call>();
         if (error != nullptr) {
-            trace_.checks.push_back({error->name, error->args.empty() ? "" : string_in(error->args[0]), is_set(passes), path_});
+            trace_.checks.push_back(
+                {error->name, error->args.empty() ? "" : string_in(error->args[0]), is_set(passes), path_});
         }
         path_ = unknowns_.extended(path_, {is_set(passes), passes.defined, true});
     }
@@ -266,7 +286,10 @@ private:
         const size_t answers = trace_.answers.size();
         under({is_set(condition), condition.defined}, [&] { run(test.then_case); });
         under({!is_set(condition), condition.defined}, [&] { run(test.else_case); });
-        trace_.answered_at = trace_.answers.size() > answers && test.then_case.as<ir::Evaluate>() != nullptr ? path_ : trace_.answered_at;
+        trace_.answered_at =
+            trace_.answers.size() > answers && test.then_case.as<ir::Evaluate>() != nullptr
+                ? path_
+                : trace_.answered_at;
     }
 
     // Statements that only hold others.

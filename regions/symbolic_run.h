@@ -1,4 +1,5 @@
-// Runs a lowered statement once on terms. Each loop's variable is one unknown, which stands for any iteration.
+// Runs a lowered statement once on terms. Each loop's variable is one unknown, which stands for any
+// iteration.
 #pragma once
 
 #include "regions/unknowns.h"

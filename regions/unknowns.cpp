@@ -43,8 +43,9 @@ std::vector<PathFact> Unknowns::premises(PathId path) const {
 const std::vector<TermId> &Unknowns::in(TermId term) {
     const auto [entry, is_new] = inside_.try_emplace(term);
     if (is_new) {
-        std::ranges::copy_if(graph.reachable(term), std::back_inserter(entry->second),
-                             [&](TermId id) { return graph[id].op == Op::variable; });
+        std::ranges::copy_if(graph.reachable(term), std::back_inserter(entry->second), [&](TermId id) {
+            return graph[id].op == Op::variable;
+        });
     }
     return entry->second;
 }
@@ -70,7 +71,9 @@ Cond Unknowns::facts_about(Cond condition, bool with_reads) {
             for (size_t i = 0; i < about.site.size() && !same_site.is_false(); i++) {
                 same_site = same_site && about.site[i] == about_.at(other).site.at(i);
             }
-            known = known && (same_site.is_false() ? true : implies(same_site, graph.number(id) == graph.number(other)));
+            known =
+                known &&
+                (same_site.is_false() ? true : implies(same_site, graph.number(id) == graph.number(other)));
         }
         reads.push_back(id);
     }

@@ -11,6 +11,11 @@ export PATH=$deps/venv/bin:$PATH
 # ccache needs this to reuse objects built with a precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 
+build_packages=(g++ python3-venv ccache libcli11-dev libfmt-dev libpugixml-dev libssl-dev nlohmann-json3-dev
+    librapidcheck-dev libsqlite3-dev libsqlitecpp-dev)
+# shellcheck disable=SC2034
+test_packages=("${build_packages[@]}" libgmock-dev libgtest-dev chromium cvc5 ocl-icd-opencl-dev pocl-opencl-icd)
+
 fail() {
     echo "boundsmith: $*" >&2
     exit 2
@@ -25,7 +30,8 @@ need_packages() {
     done
     ((${#missing[@]})) || return 0
     if ((EUID != 0)); then
-        command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
+        sudo true 2>/dev/null ||
+            fail "some packages are missing. Ask someone with root to run: apt-get install ${missing[*]}"
         as_root=(sudo)
     fi
     echo "Installing ${missing[*]}" >&2
@@ -57,7 +63,7 @@ halide_root() {
 configure() {
     local tests=$1
     grep -qs BOUNDSMITH_TESTS=ON "$build/options.txt" && tests=ON
-    local options=(-S "$root" -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O1
+    local options=(-S "$root" -B "$build" -G Ninja -Wno-dev -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O1
         "-DCMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache)" "-DBOUNDSMITH_TESTS=$tests"
         "-DBOUNDSMITH_WERROR=${BOUNDSMITH_WERROR:-OFF}" "-DBOUNDSMITH_UNITY=${BOUNDSMITH_UNITY:-ON}"
         "-DHalide_ROOT=$(halide_root)" "-DZ3_ROOT=${Z3_ROOT:-$(wheel_folder)/z3}")
@@ -71,8 +77,7 @@ set_up() {
     mkdir -p "$deps" || fail "cannot write to $root"
     (
         flock 9
-        need_packages g++ python3-venv ccache libcli11-dev libfmt-dev libpugixml-dev libssl-dev nlohmann-json3-dev \
-            librapidcheck-dev libsqlite3-dev libsqlitecpp-dev
+        need_packages "${build_packages[@]}"
         [[ $2 == OFF ]] || need_packages libgmock-dev libgtest-dev
         need_wheels
         configure "$2"

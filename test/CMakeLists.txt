@@ -4,7 +4,7 @@ include(GoogleTest)
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 boundsmith_program(boundsmith_tests SOURCES main.cpp ${tests} USES fuzz parser_fuzz
                    LINKS GTest::gmock nlohmann_json::nlohmann_json pugixml::pugixml)
-boundsmith_compile_together(boundsmith_tests "[a-z]+_command_")
+boundsmith_compile_together(boundsmith_tests "[a-z]+_command_" "parser_" "(axioms|number|rule|rules)_")
 gtest_discover_tests(boundsmith_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1200)
 
 # The command line, with some faulty rules beside the real ones.
@@ -35,10 +35,14 @@ add_dependencies(boundsmith_tests mock_older mock_symbolic mock_static)
 boundsmith_program(engine_alone SOURCES engine_alone.cpp USES engine)
 add_test(NAME Engine.LinksOnlyHalide COMMAND engine_alone)
 
+boundsmith_program(engine_threads SOURCES engine_threads.cpp LINKS boundsmith::engine Threads::Threads)
+add_test(NAME Engine.AnswersSeveralThreadsAtOnce COMMAND engine_threads)
+
 add_test(NAME Rules.AreTightAtEightBits COMMAND bench_tightness 50)
 
 # Linked as a user's program is, so every pipeline in it gets the engine's bounds.
 file(GLOB pipeline_tests CONFIGURE_DEPENDS pipelines/*_test.cpp)
-boundsmith_program(boundsmith_pipeline_tests SOURCES main.cpp ${pipeline_tests}
+boundsmith_program(boundsmith_pipeline_tests SOURCES main.cpp ${pipeline_tests} USES regions
                    LINKS boundsmith::engine GTest::gmock rapidcheck)
+boundsmith_compile_together(boundsmith_pipeline_tests pipelines/)
 gtest_discover_tests(boundsmith_pipeline_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)

@@ -1,4 +1,5 @@
 #include "test/program.h"
+#include "verifier/files.h"
 
 namespace boundsmith {
 namespace {
@@ -88,6 +89,51 @@ TEST_F(Bounds, RefusesBadInputWithItsPosition) {
     expect_bad_input({"bounds", std::string(5000, '(') + "x" + std::string(5000, ')')}, "1000");
     expect_bad_input({"bounds", ""}, "EXPR");
     expect_bad_input({"bounds"}, "EXPR is required");
+}
+
+TEST_F(Bounds, ReadsAFileAsEditorsSaveIt) {
+    const std::string file = folder / "r\u00e9sum\u00e9 2.txt";
+    write_file(file, "\xEF\xBB\xBF\r\n(x +\r\n\r\n\t1) * 2\r\n\r\n");
+    const nlohmann::json ours = run_json({"bounds", "--file", file, "--var", "x=[0,9]"}, 0)["ours"];
+    EXPECT_EQ(ours["min"], "2");
+    EXPECT_EQ(ours["max"], "20");
+    write_file(file, "x +\r\n* 2");
+    expect_bad_input({"bounds", "--file", file}, "2.txt, line 2, column 1: ");
+    expect_bad_input({"bounds", "--file", folder / "missing"}, "No such file");
+}
+
+TEST_F(Bounds, HasColourOnlyOnATerminalAndWithoutNoColor) {
+    const auto on_a_terminal = [&](const std::string &no_color) {
+        return run_program({"env", "TERM=xterm", "NO_COLOR=" + no_color, BOUNDSMITH_PYTHON, "-c",
+                            "import pty, sys; pty.spawn(sys.argv[1:])", program, "bounds", "x", "--no-cache"})
+            .out;
+    };
+    EXPECT_THAT(on_a_terminal(""), testing::HasSubstr("\033[32mholds\033[0m"));
+    for (const std::string &plain : {on_a_terminal("1"), run({"bounds", "x"}).out}) {
+        EXPECT_THAT(
+            plain, testing::AllOf(testing::HasSubstr("holds"), testing::Not(testing::HasSubstr("\033"))));
+    }
+}
+
+TEST_F(Bounds, EveryCommandHasHelpWithAnExampleAndTheVersionNamesAllFour) {
+    EXPECT_THAT(run({"--version"}).out,
+                testing::MatchesRegex("boundsmith [0-9.]+ .Halide 21[0-9.]+, Z3 [0-9.]+, LLVM [0-9.]+.\n"));
+    const std::function<size_t(std::vector<std::string>)> count_helps = [&](std::vector<std::string> words) {
+        words.emplace_back("--help");
+        const std::string help = run(words).out;
+        EXPECT_THAT(
+            help, testing::HasSubstr(words.size() > 1 ? "Example: boundsmith " + words[0] : "Exit status"));
+        size_t count = 1;
+        std::istringstream lines(help.substr(std::min(help.find("Subcommands:"), help.size())));
+        for (std::string line; std::getline(lines, line);) {
+            if (line.starts_with("  ") && line[2] != ' ') {
+                words.back() = line.substr(2, line.find(' ', 2) - 2);
+                count += count_helps(words);
+            }
+        }
+        return count;
+    };
+    EXPECT_GE(count_helps({}), 12);
 }
 
 } // namespace

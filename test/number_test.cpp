@@ -8,9 +8,9 @@
 namespace boundsmith {
 namespace {
 
-using Operation = Num (*)(const Num &, const Num &);
+using Binary = Num (*)(const Num &, const Num &);
 
-const std::map<std::string, Operation> operations{
+const std::map<std::string, Binary> operations{
     {"add", operator+ },
      {"sub", operator- },
       {"mul", operator* },

@@ -10,7 +10,7 @@ namespace {
 using namespace Halide;
 using namespace Halide::Internal;
 
-const VariableTypes declared = {{"u", UInt(8)}, {"f", Float(32)}, {"v", Int(32, 4)}};
+const VariableTypes known_names = {{"u", UInt(8)}, {"f", Float(32)}, {"v", Int(32, 4)}};
 
 struct Rejection {
     std::string marked_text; // A backtick stands just before the position expected.
@@ -23,7 +23,7 @@ void expect_rejections(const Parse &parse, const std::vector<Rejection> &rejecti
         SCOPED_TRACE(marked_text.substr(0, 80));
         const size_t position = marked_text.find('`');
         try {
-            parse(std::string(marked_text).erase(position, 1), declared);
+            parse(std::string(marked_text).erase(position, 1), known_names);
             ADD_FAILURE() << "accepted";
         } catch (const ParseError &error) {
             EXPECT_EQ(error.position(), position) << error.what();

@@ -175,7 +175,9 @@ std::optional<Counterexample> Claim::execute(const Model &values) const {
 
 Effort effort_for(unsigned resources, bool preprocess) {
     constexpr unsigned steps_in_a_millisecond = 1000;
-    return {.resources = resources, .milliseconds = std::max(resources / steps_in_a_millisecond, 500U), .preprocess = preprocess};
+    return {.resources = resources,
+            .milliseconds = std::max(resources / steps_in_a_millisecond, 500U),
+            .preprocess = preprocess};
 }
 
 Search search(TermGraph &graph, Cond condition, AnswerCache &cache, unsigned resources,
@@ -192,7 +194,8 @@ Search search(TermGraph &graph, Cond condition, AnswerCache &cache, unsigned res
                 continue;
             }
             const Query query = make_query(graph, condition, encodings[i]);
-            const Effort effort = effort_for(limit, encodings[i].detail != Detail::linear || limit == resources);
+            const Effort effort =
+                effort_for(limit, encodings[i].detail != Detail::linear || limit == resources);
             const Answer answer = cache.answer(query.text, effort);
             if (answer == Answer::unsat) {
                 return {answer, {}};

@@ -7,7 +7,7 @@ namespace boundsmith {
 namespace {
 
 namespace ir = Halide::Internal;
-using Kind = EndShape::Kind;
+using EndKind = EndShape::Kind;
 using Form = OperandShape::Form;
 
 // A sign, a shift amount's limits and a type's limits are what rules test, so ends are drawn from around
@@ -29,15 +29,15 @@ Num landmark(Type type, Sampler &sampler) {
 OperandShape constant_shape(Type type, Sampler &sampler) {
     const Num a = landmark(type, sampler);
     const Num b = landmark(type, sampler);
-    OperandShape shape{Form::range, {Kind::constant, min(a, b)}, {Kind::constant, max(a, b)}};
+    OperandShape shape{Form::range, {EndKind::constant, min(a, b)}, {EndKind::constant, max(a, b)}};
     switch (sampler.below(10)) {
     case 0:
     case 1:
-        return {Form::point, {Kind::constant, a}, {}};
+        return {Form::point, {EndKind::constant, a}, {}};
     case 2:
-        return {Form::literal, {Kind::constant, a}, {}};
+        return {Form::literal, {EndKind::constant, a}, {}};
     case 3:
-        (sampler.one_in(2) ? shape.lo : shape.hi).kind = Kind::missing;
+        (sampler.one_in(2) ? shape.lo : shape.hi).kind = EndKind::missing;
         return shape;
     default:
         return shape;
@@ -45,30 +45,30 @@ OperandShape constant_shape(Type type, Sampler &sampler) {
 }
 
 OperandShape symbolic_shape(Type type, Sampler &sampler) {
-    const auto end = [&](Kind known_sign) {
-        const std::array kinds{
-            Kind::missing, Kind::symbolic, Kind::symbolic, type.is_unsigned() ? Kind::symbolic : known_sign};
+    const auto end = [&](EndKind known_sign) {
+        const std::array kinds{EndKind::missing, EndKind::symbolic, EndKind::symbolic,
+                               type.is_unsigned() ? EndKind::symbolic : known_sign};
         return EndShape{kinds.at(sampler.below(kinds.size())), {}};
     };
     if (sampler.one_in(3)) {
         return constant_shape(type, sampler);
     }
     if (sampler.one_in(4)) {
-        return {Form::point, {Kind::symbolic, {}}, {}};
+        return {Form::point, {EndKind::symbolic, {}}, {}};
     }
-    return {Form::range, end(Kind::symbolic_not_negative), end(Kind::symbolic_negative)};
+    return {Form::range, end(EndKind::symbolic_not_negative), end(EndKind::symbolic_negative)};
 }
 
 Expr end_expr(const EndShape &end, Type type, const std::string &name, Problem &problem) {
-    if (end.kind == Kind::missing || end.kind == Kind::constant) {
-        return end.kind == Kind::missing ? Expr() : make_literal(type, end.constant);
+    if (end.kind == EndKind::missing || end.kind == EndKind::constant) {
+        return end.kind == EndKind::missing ? Expr() : make_literal(type, end.constant);
     }
     problem.variables.push_back({name, type, {}, {}});
     Expr symbol = ir::Variable::make(to_halide(type), name);
-    if (end.kind == Kind::symbolic) {
+    if (end.kind == EndKind::symbolic) {
         return symbol;
     }
-    return end.kind == Kind::symbolic_negative
+    return end.kind == EndKind::symbolic_negative
                ? ir::Min::make(symbol, make_literal(type, -1))
                : ir::Max::make(symbol, make_literal(type, 0));
 }
@@ -91,7 +91,7 @@ Shapes shapes_for(const Signature &signature) {
     while (shapes.constant.size() < constant_count) {
         shapes.constant.push_back(draw(constant_shape));
     }
-    const EndShape symbol{Kind::symbolic, {}};
+    const EndShape symbol{EndKind::symbolic, {}};
     for (const OperandShape &all :
          {OperandShape{Form::range, symbol, symbol}, OperandShape{Form::range, symbol, {}},
           OperandShape{Form::range, {}, symbol}}) {

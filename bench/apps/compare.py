@@ -13,6 +13,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 ENGINES = ("stock", "verified")
 APPS: dict[str, list[str]] = {
@@ -32,7 +33,7 @@ AUTOSCHEDULERS: dict[str, list[str]] = {
     "Li2018": [],
     "Adams2019": ["autoscheduler.beam_size=1"],
 }
-PARTS = ("lowering", "running", "arm", "autoschedulers", "checking")
+PARTS = ("lowering", "running", "arm", "autoschedulers", "checking", "proving")
 Row = dict[str, str]
 
 
@@ -52,6 +53,7 @@ class Bench:
         self.library = next(options.halide.glob("lib*/libHalide.so")).parent
         self.misses: list[str] = []
         self.query_ratios: list[float] = []
+        self.proofs: list[tuple[int, int]] = []
 
     def generator(self, app: str) -> Path:
         program: Path = self.options.work / app / "generator"
@@ -182,35 +184,40 @@ class Bench:
                 row |= self.check(app, name, fails_anyway, "stock fails too" if fails_anyway else "fails")
         return row
 
-    def checking(self, app: str) -> Row:
-        """`boundsmith check` with no stored answers and on one core, beside a plain compile."""
+    def checked(self, app: str, *options: str) -> tuple[dict[str, Any], float, float]:
+        """`boundsmith check` on one core with no stored answers, its seconds, and those of a plain compile."""
         folder = self.generator(app).parent
         flags = ["-g", app, "-f", "app", "-e", "object", "target=host", *APPS[app]]
         plain = [str(self.generator(app)), "-o", str(folder), *flags]
-        check = [
-            str(self.options.build / "boundsmith"),
-            "check",
-            "--json",
-            "--no-cache",
-            "--jobs",
-            "1",
-            "--",
-            *plain,
-        ]
+        check = [str(self.options.build / "boundsmith"), "check", "--json", "--no-cache", "--jobs", "1"]
         start = time.monotonic()
         subprocess.run(plain, capture_output=True, check=True)
         middle = time.monotonic()
-        report = subprocess.run(check, capture_output=True, check=False).stdout
+        report = subprocess.run([*check, *options, "--", *plain], capture_output=True, check=False).stdout
         seconds = time.monotonic() - middle
-        (folder / "check.json").write_bytes(report)
-        result = json.loads(report)
+        (folder / f"check{''.join(options[:1])}.json").write_bytes(report)
+        return json.loads(report), seconds, middle - start
+
+    def proving(self, app: str) -> Row:
+        result, seconds, _ = self.checked(app, "--pipeline", "--engine", "verified")
+        (pipeline,) = result["pipelines"]
+        self.proofs.append((pipeline["proved"], pipeline["accesses"]))
+        return {
+            **{name: str(pipeline[name]) for name in ("accesses", "proved", "refuted", "undecided")},
+            "open claims": str(len(pipeline["faults"])),
+            "seconds": f"{seconds:.1f}",
+            "assumptions": " ".join(pipeline["assumptions"]),
+        }
+
+    def checking(self, app: str) -> Row:
+        result, seconds, plain_seconds = self.checked(app)
         summary = result["summary"]
         decided = 1 - summary["undecided"] / summary["distinct"]
         return {
             **{name: str(summary[name]) for name in ("seen", "distinct", "confirmed", "looser", "refuted")},
             **self.check(app, "decided", decided >= 0.99, f"{decided:.1%}"),
             **{name: str(len(result[name])) for name in ("refused", "enlarged", "lifted")},
-            **self.ratio(app, "time", middle - start, seconds, 10),
+            **self.ratio(app, "time", plain_seconds, seconds, 10),
         }
 
 
@@ -260,6 +267,11 @@ def main() -> int:
     if bench.query_ratios:
         mean = statistics.geometric_mean(bench.query_ratios)
         print("Query time, geometric mean:", *bench.ratio("all", "query time", 1, mean, 0.5).values())
+    if bench.proofs:
+        share = sum(proved for proved, _ in bench.proofs) / sum(accesses for _, accesses in bench.proofs)
+        whole = sum(proved == accesses for proved, accesses in bench.proofs)
+        print("Accesses proved:", *bench.check("all", "proved", share >= 0.95, f"{share:.1%}").values())
+        print("Apps proved whole:", *bench.check("all", "whole", whole >= 6, str(whole)).values())
     for miss in bench.misses:
         print("MISSED", miss)
     return 1 if bench.misses else 0

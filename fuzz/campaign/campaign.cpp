@@ -219,8 +219,10 @@ private:
         }
     }
 
-    // A proof costs several runs, so only the first pipeline of a unit gets one. A witness is judged by running it.
-    static void try_all_sizes(const CaseFile &file, Worker &worker, Counts &counts, std::vector<Finding> &failures) {
+    // A proof costs several runs, so only the first pipeline of a unit gets one. A witness is judged by
+    // running it.
+    static void
+    try_all_sizes(const CaseFile &file, Worker &worker, Counts &counts, std::vector<Finding> &failures) {
         const bool stock = file.engine == "stock";
         const Reply reply = worker.ask_about({Request::Kind::all_sizes, stock}, file.tried);
         counts["all sizes " + (reply.text.empty() ? "undecided" : reply.text)]++;

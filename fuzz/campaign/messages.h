@@ -22,9 +22,11 @@ struct Request {
         blame,
         // Compiles a pipeline to the object file `path`, as the function `name`.
         compile,
-        // Proves a pipeline's accesses. The reply's text is the verdict, and its case has a run for each witness.
+        // Proves a pipeline's accesses. The reply's text is the verdict, and its case has a run for each
+        // witness.
         all_sizes,
-        // The reply's text names a pass of Halide's, or an assumption, that explains a failure at the first run.
+        // The reply's text names a pass of Halide's, or an assumption, that explains a failure at the first
+        // run.
         explain,
         // Runs the serialized pipeline `path` at the witness `name`. The reply's text says what went astray.
         run_witness,

@@ -121,7 +121,10 @@ private:
             return "sliding window";
         }
         const AllSizes found = prove_for_all_sizes(pipeline, target_, watch_);
-        return std::string(found.verdict == "proved" && found.takes_floats_for_reals ? assumptions::floats_as_reals.name : "");
+        return std::string(
+            found.verdict == "proved" && found.takes_floats_for_reals
+                ? assumptions::floats_as_reals.name
+                : "");
     }
 
     // Whatever cannot be lowered or judged gets an empty reply.
@@ -130,7 +133,8 @@ private:
         if (request.kind == Request::Kind::run_witness) {
             need_runtime();
             reply.text = run_at_witness(request.path, request.name, target_);
-        } else if (auto &pipeline = std::get<PipelineCase>(cases.at(0)); request.kind == Request::Kind::explain) {
+        } else if (auto &pipeline = std::get<PipelineCase>(cases.at(0));
+                   request.kind == Request::Kind::explain) {
             reply.text = explain(pipeline);
         } else {
             const AllSizes found = prove_for_all_sizes(pipeline, target_, watch_);
@@ -178,7 +182,8 @@ private:
     bool has_runtime_ = false;
     decltype(&boundsmith_steer) steer_ =
         reinterpret_cast<decltype(steer_)>(dlsym(RTLD_DEFAULT, "boundsmith_steer"));
-    decltype(&boundsmith_watch) watch_ = reinterpret_cast<decltype(watch_)>(dlsym(RTLD_DEFAULT, "boundsmith_watch"));
+    decltype(&boundsmith_watch) watch_ =
+        reinterpret_cast<decltype(watch_)>(dlsym(RTLD_DEFAULT, "boundsmith_watch"));
     Whereabouts &whereabouts_ = map_whereabouts(3);
     Coverage coverage_;
 };

@@ -216,7 +216,8 @@ Attribution Triage::attribute_pipeline(const PipelineCase &pipeline, const Outco
     if (!is_shared && outcome.is_miscomputed() && is_thorough_) {
         // Other bounds than stock's may set off a fault of Halide's that stock's happen to miss.
         const std::string reason = worker_.ask_about({Request::Kind::explain, stock}, pipeline).text;
-        if (reason == assumptions::floats_as_reals.name && outcome.symptom == Symptom::stray_access && has_inexact_index(pipeline)) {
+        if (reason == assumptions::floats_as_reals.name && outcome.symptom == Symptom::stray_access &&
+            has_inexact_index(pipeline)) {
             return plainly({"assumption", reason});
         }
         if (reason == "sliding window") {

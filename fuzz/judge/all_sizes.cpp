@@ -12,19 +12,23 @@ namespace {
 // Halide makes a name unique by adding to it, as in "f1$3".
 std::string as_in_the_case(const std::string &name) {
     const size_t mark = name.find('$');
-    return mark == std::string::npos ? name
-                                     : name.substr(0, mark) + name.substr(std::min(name.find('.', mark), name.size()));
+    return mark == std::string::npos
+               ? name
+               : name.substr(0, mark) + name.substr(std::min(name.find('.', mark), name.size()));
 }
 
-Lowering lowering_of(const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
+Lowering
+lowering_of(const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
     const Recorder recorder(watch);
     const Halide::Module module = BuiltPipeline(pipeline).lower("watched", target);
     // The name of the first output buffer.
-    const std::vector<Halide::Internal::LoweredArgument> arguments = module.get_function_by_name("watched").args;
+    const std::vector<Halide::Internal::LoweredArgument> arguments =
+        module.get_function_by_name("watched").args;
     return recorder.lowering(std::ranges::find_if(arguments, &Halide::Argument::is_output)->name, target);
 }
 
-std::optional<Run> run_at(const PipelineCase &pipeline, const Lowering &lowering, const Model &symbols, uint32_t seed) {
+std::optional<Run>
+run_at(const PipelineCase &pipeline, const Lowering &lowering, const Model &symbols, uint32_t seed) {
     Run run{.seed = seed};
     for (size_t i = 0; i < pipeline.funcs.back().dimensions; i++) {
         const Num min = value_in(symbols, field_name(lowering.name, "min", i), types::int32);
@@ -35,9 +39,13 @@ std::optional<Run> run_at(const PipelineCase &pipeline, const Lowering &lowering
         run.region.push_back({static_cast<int>(min.real()), static_cast<int>(extent.real())});
     }
     for (const ParamSpec &param : pipeline.params) {
-        const auto found = std::ranges::find_if(symbols, [&](const auto &entry) { return as_in_the_case(entry.first) == param.name; });
-        run.params[param.name] = found != symbols.end() ? value_in(symbols, found->first, param.type)
-                                                        : pipeline.runs.front().params.at(param.name);
+        const auto found = std::ranges::find_if(symbols, [&](const auto &entry) {
+            return as_in_the_case(entry.first) == param.name;
+        });
+        run.params[param.name] =
+            found != symbols.end()
+                ? value_in(symbols, found->first, param.type)
+                : pipeline.runs.front().params.at(param.name);
     }
     return run;
 }
@@ -50,8 +58,10 @@ bool is_right(const std::optional<Outputs> &outputs, const harness::Trial &trial
         is_right = is_right && outputs->begin()->second.contains(at);
         for (size_t i = 0; is_right && i < trial.outputs.size(); i++) {
             const harness::Output &output = trial.outputs[i];
-            const uint64_t got = to_bits(from_halide(Halide::Type(output.type)), outputs->begin()->second.at(at).at(i));
-            is_right = harness::text_of(output.type, got) == harness::text_of(output.type, output.expected[next].value_or(got));
+            const uint64_t got =
+                to_bits(from_halide(Halide::Type(output.type)), outputs->begin()->second.at(at).at(i));
+            is_right = harness::text_of(output.type, got) ==
+                       harness::text_of(output.type, output.expected[next].value_or(got));
         }
         next++;
     });
@@ -60,13 +70,20 @@ bool is_right(const std::optional<Outputs> &outputs, const harness::Trial &trial
 
 } // namespace
 
-AllSizes prove_for_all_sizes(const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
+AllSizes prove_for_all_sizes(
+    const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
     constexpr unsigned resources = 200'000;
     const Lowering lowering = lowering_of(pipeline, target, watch);
     AnswerCache cache;
-    const PipelineProof proof = prove_pipeline(lowering, {.solver = {cache, resources}, .only_accesses = true});
-    AllSizes found{proof.refuted > 0 ? "refuted" : proof.undecided() > 0 ? "undecided" : "proved", {},
-                   proof.assumptions.contains(std::string(assumptions::floats_as_reals.name))};
+    const PipelineProof proof =
+        prove_pipeline(lowering, {.solver = {cache, resources}, .only_accesses = true});
+    AllSizes found{
+        proof.refuted > 0 ? "refuted"
+        : proof.undecided() > 0
+            ? "undecided"
+            : "proved",
+        {},
+        proof.assumptions.contains(std::string(assumptions::floats_as_reals.name))};
     for (const PipelineFault &fault : proof.faults) {
         // One for each side that the guard pages may be on.
         for (uint32_t seed = 0; fault.witness && seed < 2; seed++) {
@@ -78,7 +95,8 @@ AllSizes prove_for_all_sizes(const PipelineCase &pipeline, const Halide::Target 
     return found;
 }
 
-bool is_broken_by_sliding(const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
+bool is_broken_by_sliding(const PipelineCase &pipeline, const Halide::Target &target,
+                          decltype(&boundsmith_watch) watch) {
     const Lowering lowering = lowering_of(pipeline, target, watch);
     const Run &run = pipeline.runs.front();
     const harness::Trial trial = Reference(pipeline).trial_of(run);

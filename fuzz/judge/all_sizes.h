@@ -15,9 +15,12 @@ struct AllSizes {
 };
 
 // Whether every access stays inside, at every size. Halide's errors pass through.
-AllSizes prove_for_all_sizes(const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch);
+AllSizes prove_for_all_sizes(
+    const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch);
 
-// Whether, at its first run, the statement gives the right output before Halide slides windows and a wrong one after.
-bool is_broken_by_sliding(const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch);
+// Whether, at its first run, the statement gives the right output before Halide slides windows and a wrong
+// one after.
+bool is_broken_by_sliding(const PipelineCase &pipeline, const Halide::Target &target,
+                          decltype(&boundsmith_watch) watch);
 
 } // namespace boundsmith::fuzz

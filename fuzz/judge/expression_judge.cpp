@@ -202,8 +202,10 @@ bool has_end_past_sign_bit(const ExpressionCase &tried) {
         const Range whole = limits(from_halide(part.problem.expr.type()));
         return end && (*end > whole.hi / 2 && *end < whole.hi).is_true();
     };
-    const std::vector<ExpressionCase> parts = parts_of(tried);
-    return is_past(tried) || std::any_of(parts.begin(), parts.end(), has_end_past_sign_bit);
+    ExpressionCase flat = tried;
+    flat.problem.expr = ir::substitute_in_all_lets(tried.problem.expr);
+    const std::vector<ExpressionCase> parts = parts_of(flat);
+    return is_past(flat) || std::any_of(parts.begin(), parts.end(), has_end_past_sign_bit);
 }
 
 // A float remainder is a difference of two numbers as large as the dividend, and has their rounding error.

@@ -17,10 +17,12 @@ uint64_t bits_in(const nlohmann::json &number, Halide::Type type) {
 void write_contents(const nlohmann::json &witness, const std::string &name, const halide_buffer_t &buffer) {
     for (const nlohmann::json &content : witness["contents"]) {
         std::vector<int> site;
-        bool is_inside = content["input"] == name && std::cmp_equal(content["site"].size(), buffer.dimensions);
+        bool is_inside =
+            content["input"] == name && std::cmp_equal(content["site"].size(), buffer.dimensions);
         for (size_t i = 0; is_inside && i < content["site"].size(); i++) {
             site.push_back(static_cast<int>(bits_in(content["site"][i], Halide::Int(32))));
-            is_inside = site[i] >= buffer.dim[i].min && int64_t{site[i]} - buffer.dim[i].min < buffer.dim[i].extent;
+            is_inside =
+                site[i] >= buffer.dim[i].min && int64_t{site[i]} - buffer.dim[i].min < buffer.dim[i].extent;
         }
         if (is_inside) {
             const uint64_t bits = bits_in(content["value"], buffer.type);
@@ -46,8 +48,9 @@ std::string run_once(const harness::Pipeline &compiled, const Halide::Internal::
         }
         harness::Region region;
         for (size_t i = 0; i < argument.dimensions; i++) {
-            region.push_back({static_cast<int>(symbol(field_name(argument.name, "min", i), Halide::Int(32), "0")),
-                              static_cast<int>(symbol(field_name(argument.name, "extent", i), Halide::Int(32), "1"))});
+            region.push_back(
+                {static_cast<int>(symbol(field_name(argument.name, "min", i), Halide::Int(32), "0")),
+                 static_cast<int>(symbol(field_name(argument.name, "extent", i), Halide::Int(32), "1"))});
         }
         harness::Buffer &buffer = buffers.emplace_back(argument.type, region);
         if (!buffer.allocate(argument.name, argument.is_output())) {
@@ -69,19 +72,22 @@ std::string run_once(const harness::Pipeline &compiled, const Halide::Internal::
 } // namespace
 
 std::string witness_to_text(const PipelineWitness &witness, const std::string &func) {
-    nlohmann::json whole{{"func", func}, {"symbols", nlohmann::json::object()}, {"contents", nlohmann::json::array()}};
+    nlohmann::json whole{
+        {"func", func}, {"symbols", nlohmann::json::object()}, {"contents", nlohmann::json::array()}};
     for (const auto &[name, value] : witness.symbols) {
         whole["symbols"][name] = value.to_string();
     }
     for (const PipelineWitness::Content &content : witness.contents) {
         std::vector<std::string> site;
         std::ranges::transform(content.site, std::back_inserter(site), &Num::to_string);
-        whole["contents"].push_back({{"input", content.input}, {"site", site}, {"value", content.value.to_string()}});
+        whole["contents"].push_back(
+            {{"input", content.input}, {"site", site}, {"value", content.value.to_string()}});
     }
     return whole.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::string run_at_witness(const std::string &path, const std::string &witness, const Halide::Target &target) {
+std::string
+run_at_witness(const std::string &path, const std::string &witness, const Halide::Target &target) {
     const nlohmann::json values = nlohmann::json::parse(witness);
     Halide::Pipeline pipeline = Halide::deserialize_pipeline(path, {});
     std::vector<Halide::Internal::Function> outputs;
@@ -91,9 +97,9 @@ std::string run_at_witness(const std::string &path, const std::string &witness, 
             func.schedule().memory_type() = Halide::MemoryType::Heap;
         }
     }
-    const Halide::Module module =
-        pipeline.compile_to_module(pipeline.infer_arguments(), "witness", target.with_feature(Halide::Target::JIT),
-                                   Halide::LinkageType::ExternalPlusArgv);
+    const Halide::Module module = pipeline.compile_to_module(
+        pipeline.infer_arguments(), "witness", target.with_feature(Halide::Target::JIT),
+        Halide::LinkageType::ExternalPlusArgv);
     for (const Halide::Buffer<> &embedded : module.buffers()) {
         write_contents(values, embedded.name(), *embedded.raw_buffer());
     }

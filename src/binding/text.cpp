@@ -10,6 +10,11 @@ std::string to_string(const Halide::Expr &expr) {
     return text.str();
 }
 
+std::string to_string(const Halide::Internal::Interval &ends) {
+    return "[" + (ends.has_lower_bound() ? to_string(ends.min) : "-inf") + ", " +
+           (ends.has_upper_bound() ? to_string(ends.max) : "inf") + "]";
+}
+
 std::string gist_of(const Halide::Error &error) {
     constexpr std::string_view label = "Error: ";
     const std::string text = error.what();

@@ -1,11 +1,10 @@
+#include "src/cli/colour.h"
 #include "src/cli/output.h"
 #include "src/cli/setup.h"
 #include "verifier/audit.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-
-#include <iostream>
 
 namespace boundsmith {
 namespace {
@@ -138,7 +137,7 @@ ExitCode run_audit(const CommonArguments &common) {
     if (common.json) {
         print_json(as_json(rows));
     } else {
-        std::cout << as_text(rows, seconds);
+        print_verdicts(stdout, as_text(rows, seconds));
     }
     return exit_code(!refuted_operators(rows).empty(), count(rows, Outcome::undecided) > 0);
 }

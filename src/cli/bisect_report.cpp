@@ -1,6 +1,7 @@
 #include "src/cli/bisect_report.h"
 
 #include "fuzz/campaign/standalone.h"
+#include "src/cli/colour.h"
 #include "src/cli/fault_report.h"
 
 #include <fmt/format.h>
@@ -168,7 +169,7 @@ void print_bisection(const Bisection &found, Solver solver, unsigned jobs,
              {"runs", found.runs},
              {"culprits", culprits}});
     } else {
-        std::fputs(text.c_str(), stdout);
+        print_verdicts(stdout, text);
     }
 }
 

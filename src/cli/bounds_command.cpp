@@ -1,5 +1,6 @@
 #include "src/cli/bounds_input.h"
 #include "src/cli/bounds_report.h"
+#include "src/cli/colour.h"
 #include "src/cli/setup.h"
 #include "src/engine/expr_bounds.h"
 #include "verifier/exact_hull.h"
@@ -9,13 +10,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include <iostream>
-
 namespace boundsmith {
 namespace {
 
 namespace ir = Halide::Internal;
-using Verdict = BoundsAnswer::Verdict;
+using BoundsVerdict = BoundsAnswer::BoundsVerdict;
 
 // Halide's bounds and its simplifier take exponential time on some small expressions.
 constexpr std::chrono::seconds halide_time_limit{10};
@@ -60,7 +59,7 @@ void judge(BoundsAnswer &answer, const HalideInterval &bounds, const BoundsInput
     answer.min = simplified_text(bounds.min, bounds.has_lower_bound());
     answer.max = simplified_text(bounds.max, bounds.has_upper_bound());
     if (!answer.min && !answer.max) {
-        answer.verdict = Verdict::holds;
+        answer.verdict = BoundsVerdict::holds;
         return;
     }
     if (!is_small(input.expr, most_nodes_to_solve) || !is_small(bounds.min, most_nodes_to_solve) ||
@@ -71,7 +70,7 @@ void judge(BoundsAnswer &answer, const HalideInterval &bounds, const BoundsInput
     try {
         const Claim claim = ProblemBuilder(input.expr, input.scope).claim(bounds);
         Search found = find_escape({&claim, 1}, cache, resources);
-        answer.verdict = found.answer == Answer::unsat ? Verdict::holds : Verdict::undecided;
+        answer.verdict = found.answer == Answer::unsat ? BoundsVerdict::holds : BoundsVerdict::undecided;
         answer.reason =
             found.answer == Answer::unsat
                 ? ""
@@ -83,12 +82,12 @@ void judge(BoundsAnswer &answer, const HalideInterval &bounds, const BoundsInput
             answer.counterexample = claim.execute(found.model);
         }
         if (answer.counterexample) {
-            answer.verdict = Verdict::refuted;
+            answer.verdict = BoundsVerdict::refuted;
             answer.reason.clear();
-        } else if (answer.verdict == Verdict::holds &&
+        } else if (answer.verdict == BoundsVerdict::holds &&
                    can_ends_be(false, claim, cache, resources) != Answer::unsat) {
             const bool never_defined = can_ends_be(true, claim, cache, resources) == Answer::unsat;
-            answer.verdict = never_defined ? Verdict::refuted : Verdict::holds;
+            answer.verdict = never_defined ? BoundsVerdict::refuted : BoundsVerdict::holds;
             answer.reason =
                 never_defined ? "an end overflows or is otherwise undefined, though the expression has values"
                               : "provided that no end overflows";
@@ -114,7 +113,7 @@ BoundsAnswer ask_stock(const BoundsInput &input, AnswerCache &cache, unsigned re
     if (error == "") {
         judge(answer, ask(), input, cache, resources);
     } else {
-        answer.verdict = Verdict::no_answer;
+        answer.verdict = BoundsVerdict::no_answer;
         answer.reason =
             error ? "Halide throws: " + *error
                   : "Halide crashes, or takes over " + std::to_string(halide_time_limit.count()) + " s";
@@ -179,13 +178,13 @@ ExitCode run_bounds(const CommonArguments &common, const BoundsArguments &argume
     if (common.json) {
         print_json(as_json(report));
     } else {
-        std::cout << as_text(report);
+        print_verdicts(stdout, as_text(report));
     }
-    const auto either_is = [&](Verdict verdict) {
+    const auto either_is = [&](BoundsVerdict verdict) {
         return report.stock.verdict == verdict || report.ours.verdict == verdict;
     };
-    return exit_code(
-        either_is(Verdict::refuted), either_is(Verdict::undecided) || either_is(Verdict::no_answer));
+    return exit_code(either_is(BoundsVerdict::refuted),
+                     either_is(BoundsVerdict::undecided) || either_is(BoundsVerdict::no_answer));
 }
 
 } // namespace boundsmith

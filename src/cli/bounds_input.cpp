@@ -3,6 +3,7 @@
 #include "src/engine/expr_bounds.h"
 #include "src/parser/parser.h"
 #include "verifier/claim.h"
+#include "verifier/files.h"
 
 #include <fmt/format.h>
 
@@ -78,9 +79,13 @@ BoundsInput read_bounds_input(const BoundsArguments &arguments) {
             input.scope.push(variable.name, interval_between(variable.lo, variable.hi));
         }
     }
-    input.expr = read("EXPR", arguments.expression, [&](const std::string &whole) {
-        return parse_expr(whole, declared);
-    });
+    const bool is_in_a_file = !arguments.file.empty();
+    if (!is_in_a_file && arguments.expression.empty()) {
+        throw BadInput("EXPR is required, or else --file");
+    }
+    input.expr = read(
+        is_in_a_file ? arguments.file : "EXPR", is_in_a_file ? read_file(arguments.file, max_text_bytes) : arguments.expression,
+        [&](const std::string &whole) { return parse_expr(whole, declared); });
     return input;
 }
 

@@ -10,9 +10,9 @@
 namespace boundsmith {
 namespace {
 
-using Verdict = BoundsAnswer::Verdict;
+using BoundsVerdict = BoundsAnswer::BoundsVerdict;
 
-std::string_view name_of(Verdict verdict) {
+std::string_view name_of(BoundsVerdict verdict) {
     constexpr std::array names{"holds", "refuted", "undecided", "no answer"};
     return names.at(static_cast<size_t>(verdict));
 }
@@ -35,7 +35,8 @@ Json interval_json(const HasEnds &ends) {
 
 std::string answer_text(std::string_view whose, const BoundsAnswer &answer) {
     return fmt::format(
-        "{}  {}{}{}\n{}", whose, answer.verdict == Verdict::no_answer ? "" : interval_text(answer) + "  ",
+        "{}  {}{}{}\n{}", whose,
+        answer.verdict == BoundsVerdict::no_answer ? "" : interval_text(answer) + "  ",
         name_of(answer.verdict), answer.reason.empty() ? "" : ": " + answer.reason,
         answer.counterexample ? describe(*answer.counterexample) : "");
 }

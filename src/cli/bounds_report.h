@@ -6,8 +6,8 @@
 namespace boundsmith {
 
 struct BoundsAnswer {
-    enum class Verdict : uint8_t { holds, refuted, undecided, no_answer };
-    Verdict verdict = Verdict::undecided;
+    enum class BoundsVerdict : uint8_t { holds, refuted, undecided, no_answer };
+    BoundsVerdict verdict = BoundsVerdict::undecided;
     std::optional<std::string> min;
     std::optional<std::string> max;
     std::string reason;

@@ -1,5 +1,6 @@
 #include "inquiry/pipeline_check.h"
 #include "src/cli/check_pipeline_report.h"
+#include "src/cli/colour.h"
 #include "src/cli/fault_report.h"
 #include "src/cli/interposition.h"
 #include "src/cli/setup.h"
@@ -167,7 +168,9 @@ ExitCode run_check(const CommonArguments &common, const CheckArguments &argument
     const std::chrono::seconds limit(arguments.timeout);
     const Referee referee(arguments.command);
     const RefereedRun done = referee.run(
-        {.depth = arguments.pipeline ? Orders::Depth::lowerings : Orders::Depth::check, .stock = stock, .judges_stock = stock},
+        {.depth = arguments.pipeline ? Orders::Depth::lowerings : Orders::Depth::check,
+         .stock = stock,
+         .judges_stock = stock},
         limit, common.json ? Streams::output_to_errors : Streams::inherited);
     const std::string &name = arguments.command.front();
     const std::string end =
@@ -180,13 +183,20 @@ ExitCode run_check(const CommonArguments &common, const CheckArguments &argument
     const std::unique_ptr<AnswerCache> cache = open_cache(common);
     const Solver solver{*cache, common.resources != 0 ? common.resources : inquiry_resources};
     const std::vector<PipelineProof> proofs =
-        arguments.pipeline ? prove_lowerings(referee, stock, solver, common.jobs) : std::vector<PipelineProof>();
+        arguments.pipeline
+            ? prove_lowerings(referee, stock, solver, common.jobs)
+            : std::vector<PipelineProof>();
     if (done.records.empty() && proofs.empty()) {
-        throw BadInput((seen > 0 && arguments.pipeline ? name + " lowered no pipeline to the end" : no_query_from(name)) +
-                       (end.empty() ? "" : "; it " + end));
+        throw BadInput(
+            (seen > 0 && arguments.pipeline
+                 ? name + " lowered no pipeline to the end"
+                 : no_query_from(name)) +
+            (end.empty() ? "" : "; it " + end));
     }
-    const Checked checked = arguments.pipeline ? check_pipelines(proofs)
-                                               : check_queries(decide(done.records, stock, solver, common.jobs), stock, seen);
+    const Checked checked =
+        arguments.pipeline
+            ? check_pipelines(proofs)
+            : check_queries(decide(done.records, stock, solver, common.jobs), stock, seen);
     if (common.json) {
         Json result{{"format", 1},
                     {"engine", arguments.engine.engine},
@@ -194,7 +204,7 @@ ExitCode run_check(const CommonArguments &common, const CheckArguments &argument
         result.update(checked.json);
         print_json(result);
     } else {
-        std::fputs(checked.text.c_str(), stderr);
+        print_verdicts(stderr, checked.text);
     }
     if (!end.empty()) {
         fmt::print(stderr, "boundsmith: {} {}, so it may have more {} than these\n", name, end,

@@ -17,13 +17,14 @@ Model all_values_of(const PipelineWitness &witness) {
 }
 
 Json json_of(const PipelineFault &fault) {
-    Json entry{{"verdict", fault.is_refuted ? "refuted" : "undecided"},
-               {"what", fault.what},
-               {"func", fault.func},
-               {"pass", fault.pass},
-               {"reason", fault.reason},
-               {"witness", to_json(fault.witness ? all_values_of(*fault.witness) : Model())},
-               {"confirmed", fault.confirmed}};
+    Json entry{
+        {"verdict", fault.is_refuted ? "refuted" : "undecided"},
+        {"what", fault.what},
+        {"func", fault.func},
+        {"pass", fault.pass},
+        {"reason", fault.reason},
+        {"witness", to_json(fault.witness ? all_values_of(*fault.witness) : Model())},
+        {"confirmed", fault.confirmed}};
     if (fault.witness && !fault.witness->values.empty()) {
         const std::vector<Num> &values = fault.witness->values;
         entry["claimed"] = to_json(Counterexample::Bounds{values.at(0), values.at(1)});
@@ -41,18 +42,22 @@ std::string text_of(const PipelineFault &fault) {
     }
     text += fmt::format("    witness   {}\n", describe(all_values_of(*fault.witness)));
     if (const std::vector<Num> &values = fault.witness->values; !values.empty()) {
-        text += fmt::format("    index     {}, outside [{}, {}]\n    run       {}\n", values.at(2).to_string(),
-                            values.at(0).to_string(), values.at(1).to_string(),
-                            fault.confirmed.empty() ? "none showed it under guard pages" : fault.confirmed);
+        text += fmt::format(
+            "    index     {}, outside [{}, {}]\n    run       {}\n", values.at(2).to_string(),
+            values.at(0).to_string(), values.at(1).to_string(),
+            fault.confirmed.empty() ? "none showed it under guard pages" : fault.confirmed);
     }
     return text;
 }
 
 std::string text_of(const OverflowRange &overflow) {
-    return fmt::format("  Rests on no-overflow: the bounds of {} may overflow for some {}.{}\n", overflow.func, overflow.param,
-                       overflow.safe ? fmt::format(" With sizes up to {}, {} is safe in [{}, {}].", ordinary_size, overflow.param,
-                                                   overflow.safe->lo.to_string(), overflow.safe->hi.to_string())
-                                     : "");
+    return fmt::format(
+        "  Rests on no-overflow: the bounds of {} may overflow for some {}.{}\n", overflow.func,
+        overflow.param,
+        overflow.safe
+            ? fmt::format(" With sizes up to {}, {} is safe in [{}, {}].", ordinary_size, overflow.param,
+                          overflow.safe->lo.to_string(), overflow.safe->hi.to_string())
+            : "");
 }
 
 PipelineProof total_of(const std::vector<PipelineProof> &proofs) {
@@ -67,13 +72,17 @@ PipelineProof total_of(const std::vector<PipelineProof> &proofs) {
 }
 
 Json counts_of(Json named, const PipelineProof &proof) {
-    named.update({{"accesses", proof.accesses}, {"proved", proof.proved}, {"refuted", proof.refuted}, {"undecided", proof.undecided()}});
+    named.update(
+        {{"accesses", proof.accesses},
+         {"proved", proof.proved},
+         {"refuted", proof.refuted},
+         {"undecided", proof.undecided()}});
     return named;
 }
 
 std::string counts_of(const PipelineProof &proof) {
-    return fmt::format("{} of {} accesses proved, {} refuted, {} undecided", proof.proved, proof.accesses, proof.refuted,
-                       proof.undecided());
+    return fmt::format("{} of {} accesses proved, {} refuted, {} undecided", proof.proved, proof.accesses,
+                       proof.refuted, proof.undecided());
 }
 
 } // namespace
@@ -95,17 +104,25 @@ std::string describe(const Model &values) {
 }
 
 Json to_json(const std::vector<PipelineProof> &proofs) {
-    Json result{{"summary", counts_of({{"pipelines", proofs.size()}}, total_of(proofs))}, {"pipelines", Json::array()}};
+    Json result{{"summary", counts_of({{"pipelines", proofs.size()}}, total_of(proofs))},
+                {"pipelines", Json::array()}};
     for (const PipelineProof &proof : proofs) {
         Json entry = counts_of({{"name", proof.name}}, proof);
-        entry.update({{"seconds", proof.seconds}, {"assumptions", proof.assumptions}, {"faults", Json::array()}, {"overflows", Json::array()}});
+        entry.update(
+            {{"seconds", proof.seconds},
+             {"assumptions", proof.assumptions},
+             {"faults", Json::array()},
+             {"overflows", Json::array()}});
         for (const PipelineFault &fault : proof.faults) {
             entry["faults"].push_back(json_of(fault));
         }
         for (const OverflowRange &overflow : proof.overflows) {
             entry["overflows"].push_back(
-                {{"func", overflow.func}, {"param", overflow.param},
-                 {"safe", overflow.safe ? to_json(Counterexample::Bounds{overflow.safe->lo, overflow.safe->hi}) : Json()}});
+                {{"func", overflow.func},
+                 {"param", overflow.param},
+                 {"safe",
+                  overflow.safe ? to_json(Counterexample::Bounds{overflow.safe->lo, overflow.safe->hi})
+                                : Json()}});
         }
         result["pipelines"].push_back(entry);
     }
@@ -115,8 +132,8 @@ Json to_json(const std::vector<PipelineProof> &proofs) {
 std::string describe(const std::vector<PipelineProof> &proofs) {
     std::string text;
     for (const PipelineProof &proof : proofs) {
-        text += fmt::format("\n{}: {} ({:.1f} s)\n  Assumes {}.\n", proof.name, counts_of(proof), proof.seconds,
-                            fmt::join(proof.assumptions, ", "));
+        text += fmt::format("\n{}: {} ({:.1f} s)\n  Assumes {}.\n", proof.name, counts_of(proof),
+                            proof.seconds, fmt::join(proof.assumptions, ", "));
         for (const PipelineFault &fault : proof.faults) {
             text += text_of(fault);
         }
@@ -126,7 +143,8 @@ std::string describe(const std::vector<PipelineProof> &proofs) {
     }
     const PipelineProof total = total_of(proofs);
     const auto refuted = static_cast<size_t>(std::ranges::count_if(total.faults, &PipelineFault::is_refuted));
-    return text + fmt::format("\nboundsmith: {}: {}; {}\n", counted(proofs.size(), "pipeline"), counts_of(total), counted(refuted, "fault"));
+    return text + fmt::format("\nboundsmith: {}: {}; {}\n", counted(proofs.size(), "pipeline"),
+                              counts_of(total), counted(refuted, "fault"));
 }
 
 } // namespace boundsmith

@@ -29,6 +29,8 @@ struct ProveArguments {
 
 struct BoundsArguments {
     std::string expression;
+    // Where the expression is, if it is not given.
+    std::string file;
     std::vector<std::string> variables;
 };
 

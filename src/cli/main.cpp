@@ -138,14 +138,17 @@ private:
     }
 
     void add_audit() {
-        CLI::App &audit = add(app_, "audit", "Look for unsound rules in the installed Halide", "audit shift_left",
-                              [this] { return run_audit(common_); });
+        CLI::App &audit =
+            add(app_, "audit", "Look for unsound rules in the installed Halide", "audit shift_left",
+                [this] { return run_audit(common_); });
         audit.require_subcommand(0, 1);
         add_selection_options(audit);
 
-        CLI::App &splits = add(audit, "splits", "Prove or refute how the installed Halide splits, fuses and renames loops",
-                               "audit splits 'split(x, PredicateStores)'", [this] { return run_audit_splits(common_); });
-        splits.add_option("PATTERN", common_.pattern, "A schedule's name, part of one, or a glob (default: all)");
+        CLI::App &splits =
+            add(audit, "splits", "Prove or refute how the installed Halide splits, fuses and renames loops",
+                "audit splits 'split(x, PredicateStores)'", [this] { return run_audit_splits(common_); });
+        splits.add_option(
+            "PATTERN", common_.pattern, "A schedule's name, part of one, or a glob (default: all)");
         add_jobs(splits);
         add_solver_options(splits);
     }
@@ -155,10 +158,11 @@ private:
             add(app_, "bounds", "Compare Halide's bounds for an expression with ours and the exact ones",
                 "bounds 'x << y' --var 'x:int32=[-7,19]' --var 'y:int32=[0,1]'",
                 [this] { return run_bounds(common_, bounds_); });
-        bounds
-            .add_option("EXPR", bounds_.expression,
-                        "An expression as Halide prints it; after --, if it starts with -")
-            ->required();
+        CLI::Option *written = bounds.add_option(
+            "EXPR", bounds_.expression, "An expression as Halide prints it; after --, if it starts with -");
+        bounds.add_option("--file", bounds_.file, "Read the expression from a file")
+            ->type_name("FILE")
+            ->excludes(written);
         bounds
             .add_option("--var", bounds_.variables, "A variable: NAME[:TYPE][=[LO,HI]], or NAME[:TYPE]=EXPR")
             ->allow_extra_args(false)
@@ -258,7 +262,8 @@ private:
             add(app_, "check", "Run a Halide program, and decide whether the bounds that it gets are sound",
                 "check -- python blur.py", [this] { return run_check(common_, check_); });
         check.add_option("CMD", check_.command, "The program and its arguments, after --")->required();
-        check.add_flag("--pipeline", check_.pipeline, "Prove every access of each whole pipeline, for all sizes");
+        check.add_flag(
+            "--pipeline", check_.pipeline, "Prove every access of each whole pipeline, for all sizes");
         add_engine_options(check, check_.engine);
         add_timeout(check, check_.timeout, "the program");
         add_jobs(check);

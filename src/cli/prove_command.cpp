@@ -1,9 +1,8 @@
+#include "src/cli/colour.h"
 #include "src/cli/prove_output.h"
 #include "src/cli/setup.h"
 
 #include <nlohmann/json.hpp>
-
-#include <iostream>
 
 namespace boundsmith {
 namespace {
@@ -92,7 +91,7 @@ ExitCode run_prove(const CommonArguments &common, const ProveArguments &argument
     if (common.json) {
         print_json(as_json(result));
     } else {
-        std::cout << as_text(result);
+        print_verdicts(stdout, as_text(result));
     }
     write_junit(arguments.junit, as_junit(result), std::ios::trunc);
     return exit_code_of(result);

@@ -45,8 +45,9 @@ std::string halide_version() {
 }
 
 std::string version_text() {
-    return fmt::format(
-        "boundsmith {} (Halide {}, Z3 {})", BOUNDSMITH_VERSION, halide_version(), solver_version());
+    const int llvm = Halide::Internal::get_llvm_version();
+    return fmt::format("boundsmith {} (Halide {}, Z3 {}, LLVM {}.{})", BOUNDSMITH_VERSION, halide_version(),
+                       solver_version(), llvm / 10, llvm % 10);
 }
 
 ProgressMeter::ProgressMeter(std::string doing)

@@ -1,12 +1,11 @@
 #include "regions/split_audit.h"
 #include "src/cli/check_pipeline_report.h"
+#include "src/cli/colour.h"
 #include "src/cli/setup.h"
 
 #include <fmt/format.h>
 #include <fnmatch.h>
 #include <nlohmann/json.hpp>
-
-#include <iostream>
 
 namespace boundsmith {
 namespace {
@@ -21,19 +20,21 @@ size_t rows_with(const std::vector<SplitRow> &rows, Answer violated) {
 
 Json splits_as_json(const std::vector<SplitRow> &rows) {
     constexpr std::array verdicts{"proved", "refuted", "undecided"};
-    Json json{{"format", 1},
-              {"halide", halide_version()},
-              {"summary",
-               {{"proved", rows_with(rows, Answer::unsat)},
-                {"refuted", rows_with(rows, Answer::sat)},
-                {"undecided", rows_with(rows, Answer::unknown)}}},
-              {"splits", Json::array()}};
+    Json json{
+        {"format", 1},
+        {"halide", halide_version()},
+        {"summary",
+         {{"proved", rows_with(rows, Answer::unsat)},
+          {"refuted", rows_with(rows, Answer::sat)},
+          {"undecided", rows_with(rows, Answer::unknown)}}},
+        {"splits", Json::array()}};
     for (const SplitRow &row : rows) {
-        json["splits"].push_back({{"schedule", row.schedule},
-                                  {"property", name_of(row.property)},
-                                  {"verdict", verdicts.at(static_cast<size_t>(row.violated))},
-                                  {"factors", row.factors},
-                                  {"witness", to_json(row.witness)}});
+        json["splits"].push_back(
+            {{"schedule", row.schedule},
+             {"property", name_of(row.property)},
+             {"verdict", verdicts.at(static_cast<size_t>(row.violated))},
+             {"factors", row.factors},
+             {"witness", to_json(row.witness)}});
     }
     return json;
 }
@@ -44,28 +45,41 @@ std::string splits_as_text(const std::vector<SplitRow> &rows, double seconds) {
     for (const SplitRow &row : rows) {
         by_property[row.property].push_back(row);
     }
-    std::string table = fmt::format("{:<62} {:>7} {:>8} {:>8} {:>10}\n", "", "proved", "1 to 64", "refuted", "undecided");
+    std::string table =
+        fmt::format("{:<62} {:>7} {:>8} {:>8} {:>10}\n", "", "proved", "1 to 64", "refuted", "undecided");
     std::string findings;
     for (const auto &[property, its_rows] : by_property) {
         const auto for_all = static_cast<size_t>(std::ranges::count(its_rows, "all", &SplitRow::factors));
-        table += fmt::format("{:<62} {:>7} {:>8} {:>8} {:>10}\n", name_of(property), for_all,
-                             rows_with(its_rows, Answer::unsat) - for_all, rows_with(its_rows, Answer::sat),
-                             rows_with(its_rows, Answer::unknown));
+        table += fmt::format(
+            "{:<62} {:>7} {:>8} {:>8} {:>10}\n", name_of(property), for_all,
+            rows_with(its_rows, Answer::unsat) - for_all, rows_with(its_rows, Answer::sat),
+            rows_with(its_rows, Answer::unknown));
         for (const Answer answer : {Answer::sat, Answer::unknown}) {
             size_t shown = 0;
             for (const SplitRow &row : its_rows) {
                 if (row.violated != answer || shown++ >= most_shown) {
                     continue;
                 }
-                findings += shown == 1 ? fmt::format("\n{}: {}\n", answer == Answer::sat ? "Refuted" : "Undecided", name_of(property)) : "";
-                findings += fmt::format("  {}\n{}", row.schedule, row.witness.empty() ? "" : "      " + describe(row.witness) + "\n");
+                findings +=
+                    shown == 1
+                        ? fmt::format("\n{}: {}\n", answer == Answer::sat ? "Refuted" : "Undecided",
+                                      name_of(property))
+                        : "";
+                findings += fmt::format("  {}\n{}", row.schedule,
+                                        row.witness.empty() ? "" : "      " + describe(row.witness) + "\n");
             }
-            findings += shown > most_shown ? fmt::format("  {} more, which --json lists\n", shown - most_shown) : "";
+            findings +=
+                shown > most_shown ? fmt::format("  {} more, which --json lists\n", shown - most_shown) : "";
         }
     }
-    return table + "\nproved: for every min, extent and factor. 1 to 64: for every min and extent, and those factors.\n" + findings +
-           fmt::format("\nHalide {}: {} proved, {} refuted, {} undecided, in {:.1f} s. Proofs assume no-overflow.\n", halide_version(),
-                       rows_with(rows, Answer::unsat), rows_with(rows, Answer::sat), rows_with(rows, Answer::unknown), seconds);
+    return table +
+           "\nproved: for every min, extent and factor. 1 to 64: for every min and extent, and those "
+           "factors.\n" +
+           findings +
+           fmt::format(
+               "\nHalide {}: {} proved, {} refuted, {} undecided, in {:.1f} s. Proofs assume no-overflow.\n",
+               halide_version(), rows_with(rows, Answer::unsat), rows_with(rows, Answer::sat),
+               rows_with(rows, Answer::unknown), seconds);
 }
 
 } // namespace
@@ -76,21 +90,25 @@ ExitCode run_audit_splits(const CommonArguments &common) {
     const auto is_named = [&](const SplitSchedule &schedule) { return schedule.name == common.pattern; };
     const bool is_exact = std::ranges::any_of(schedules, is_named);
     std::erase_if(schedules, [&](const SplitSchedule &schedule) {
-        return is_exact ? !is_named(schedule) : fnmatch(("*" + common.pattern + "*").c_str(), schedule.name.c_str(), 0) != 0;
+        return is_exact ? !is_named(schedule)
+                        : fnmatch(("*" + common.pattern + "*").c_str(), schedule.name.c_str(), 0) != 0;
     });
     const std::unique_ptr<AnswerCache> cache = open_cache(common);
     std::optional<ProgressMeter> meter("Auditing");
-    const std::vector<SplitRow> rows =
-        audit_splits(schedules, {*cache, common.resources != 0 ? common.resources : resources}, common.jobs, meter->callback());
+    const std::vector<SplitRow> rows = audit_splits(
+        schedules, {*cache, common.resources != 0 ? common.resources : resources}, common.jobs,
+        meter->callback());
     const double seconds = meter->seconds();
     meter.reset();
     if (rows.empty()) {
-        throw BadInput(fmt::format("no schedule that Halide accepts matches '{}'; one is 'split(x, RoundUp).fuse(xo, y)'", common.pattern));
+        throw BadInput(fmt::format(
+            "no schedule that Halide accepts matches '{}'; one is 'split(x, RoundUp).fuse(xo, y)'",
+            common.pattern));
     }
     if (common.json) {
         print_json(splits_as_json(rows));
     } else {
-        std::cout << splits_as_text(rows, seconds);
+        print_verdicts(stdout, splits_as_text(rows, seconds));
     }
     return exit_code(rows_with(rows, Answer::sat) > 0, rows_with(rows, Answer::unknown) > 0);
 }

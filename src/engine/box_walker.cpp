@@ -80,8 +80,13 @@ public:
         }
         for (auto guard = kept.rbegin(); guard != kept.rend(); ++guard) {
             const Guard &old = **guard;
-            guards_.push_back({old.condition, old.truth, {old.outside.scope, place_.guard}, old.is_branch,
-                               old.passes_tag_on, old.funcs_stand_still});
+            guards_.push_back(
+                {old.condition,
+                 old.truth,
+                 {old.outside.scope, place_.guard},
+                 old.is_branch,
+                 old.passes_tag_on,
+                 old.funcs_stand_still});
             place_.guard = Walker::under(guards_.back()).guard;
         }
     }

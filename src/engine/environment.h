@@ -34,6 +34,10 @@ struct Bounded {
     const Halide::Internal::BaseExprNode *lost_at = nullptr;
 };
 
+inline bool is_point(const Bounded &bounded) {
+    return bounded.interval.is_point().is_true();
+}
+
 struct Binding;
 struct Guard;
 

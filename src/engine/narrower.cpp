@@ -11,10 +11,6 @@ namespace ir = Halide::Internal;
 
 constexpr size_t largest_subject = 64;
 
-bool is_point(const Bounded &bounded) {
-    return bounded.interval.is_point().is_true();
-}
-
 bool is_alike(const End &a, const End &b) {
     return (same(a, b) || (!a.present && !b.present)).is_true();
 }

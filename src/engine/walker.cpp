@@ -13,10 +13,6 @@ namespace {
 
 namespace ir = Halide::Internal;
 
-bool is_point(const Bounded &bounded) {
-    return bounded.interval.is_point().is_true();
-}
-
 int missing_ends(const Bounded &bounded) {
     return (bounded.interval.lo.present.is_true() ? 0 : 1) + (bounded.interval.hi.present.is_true() ? 0 : 1);
 }

@@ -43,7 +43,8 @@ Stmt explained(Values values, WatchedPass pass) {
 
 thread_local boundsmith::PassWatcher *watcher = nullptr;
 
-Stmt watched(boundsmith::WatchedPass pass, const Stmt &before, Funcs funcs, const FuncValueBounds *values, Stmt after) {
+Stmt watched(boundsmith::WatchedPass pass, const Stmt &before, Funcs funcs, const FuncValueBounds *values,
+             Stmt after) {
     if (watcher != nullptr) {
         watcher->saw({pass, before, after, funcs, values});
     }
@@ -108,8 +109,10 @@ Stmt storage_folding(const Stmt &s, Funcs funcs) {
 Module lower(Outputs outputs, Name name, const Target &target, const std::vector<Argument> &arguments,
              LinkageType linkage, const std::vector<Stmt> &requirements, bool traces,
              const std::vector<IRMutator *> &passes) {
-    const auto pass = boundsmith::has_referee() ? namesake<&lower, boundsmith::in_referee>()
-                                                : namesake<&lower, boundsmith::in_halide>();
+    const auto pass =
+        boundsmith::has_referee()
+            ? namesake<&lower, boundsmith::in_referee>()
+            : namesake<&lower, boundsmith::in_halide>();
     return pass(outputs, name, target, arguments, linkage, requirements, traces, passes);
 }
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,performance-unnecessary-value-param)

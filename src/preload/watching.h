@@ -1,4 +1,5 @@
-// How the referee and the fuzzer's workers see what some of Halide's passes make, by way of the front library.
+// How the referee and the fuzzer's workers see what some of Halide's passes make, by way of the front
+// library.
 #pragma once
 
 #include <Halide.h>

@@ -33,10 +33,13 @@ private:
     Stmt visit(const ir::LetStmt *let) override {
         Stmt body = mutate(let->body);
         if (const auto end = ends_.find(let->name); end != ends_.end()) {
-            const std::vector<Expr> arguments{end->second.first, let->name,
-                                              ir::Variable::make(Halide::Int(32), let->name), end->second.second};
+            const std::vector<Expr> arguments{
+                end->second.first, let->name, ir::Variable::make(Halide::Int(32), let->name),
+                end->second.second};
             body = ir::Block::make(
-                ir::Evaluate::make(ir::Call::make(Halide::Int(32), reduction_end, arguments, ir::Call::Extern)), body);
+                ir::Evaluate::make(
+                    ir::Call::make(Halide::Int(32), reduction_end, arguments, ir::Call::Extern)),
+                body);
         }
         return ir::LetStmt::make(let->name, let->value, body);
     }
@@ -70,11 +73,17 @@ private:
 class Detacher : public ir::IRMutator {
     using IRMutator::visit;
 
-    Expr visit(const ir::Variable *variable) override { return ir::Variable::make(variable->type, variable->name); }
+    Expr visit(const ir::Variable *variable) override {
+        return ir::Variable::make(variable->type, variable->name);
+    }
+    Stmt visit(const ir::Prefetch *prefetch) override { return mutate(prefetch->body); }
     Expr visit(const ir::Call *call) override {
-        const Halide::Parameter stand_in = call->call_type == ir::Call::Image
-            ? Halide::Parameter(call->type, true, static_cast<int>(call->args.size()), call->name) : Halide::Parameter();
-        return ir::Call::make(call->type, call->name, mutate(call->args), call->call_type, {}, call->value_index, {}, stand_in);
+        const Halide::Parameter stand_in =
+            call->call_type == ir::Call::Image
+                ? Halide::Parameter(call->type, true, static_cast<int>(call->args.size()), call->name)
+                : Halide::Parameter();
+        return ir::Call::make(
+            call->type, call->name, mutate(call->args), call->call_type, {}, call->value_index, {}, stand_in);
     }
 };
 
@@ -85,7 +94,9 @@ bool Lowering::slides() const {
         bool found = false;
 
         using IRVisitor::visit;
-        void visit(const ir::Call *call) override { found |= call->is_intrinsic(ir::Call::sliding_window_marker); }
+        void visit(const ir::Call *call) override {
+            found |= call->is_intrinsic(ir::Call::sliding_window_marker);
+        }
     } finder;
     slid.accept(&finder);
     return finder.found;
@@ -105,8 +116,9 @@ void Recorder::saw(const PassRun &run) {
         seen_.slid = run.after;
     } else if (run.pass == WatchedPass::add_image_checks) {
         // Only the engine keeps notes, under negative indices.
-        const bool is_stock = std::none_of(
-            run.values->begin(), run.values->end(), [](const auto &entry) { return entry.first.second < 0; });
+        const bool is_stock = std::none_of(run.values->begin(), run.values->end(), [](const auto &entry) {
+            return entry.first.second < 0;
+        });
         values_ = is_stock ? *run.values : ir::FuncValueBounds();
     } else {
         seen_.checked = StockPromises(values_).mutate(run.before);
@@ -124,7 +136,8 @@ Lowering Recorder::lowering(const std::string &name, const Halide::Target &targe
 // Halide saves statements only as the requirements of a pipeline, so they go with an empty one.
 void save(const Lowering &lowering, const std::string &path) {
     ir::run_with_large_stack([&] {
-        std::vector<Stmt> parts{ir::Evaluate::make(lowering.name), ir::Evaluate::make(Expr(lowering.largest_buffer))};
+        std::vector<Stmt> parts{
+            ir::Evaluate::make(lowering.name), ir::Evaluate::make(Expr(lowering.largest_buffer))};
         for (const Stmt &stmt : {lowering.inferred, lowering.slid, lowering.checked, lowering.folded}) {
             parts.push_back(Detacher().mutate(stmt));
         }
@@ -137,8 +150,12 @@ void save(const Lowering &lowering, const std::string &path) {
 Lowering load_lowering(const std::string &path) {
     const std::vector<Stmt> parts = Halide::deserialize_pipeline(path, {}).requirements();
     const auto value = [&](size_t i) { return parts.at(i).as<ir::Evaluate>()->value; };
-    return {value(0).as<ir::StringImm>()->value, ir::as_const_int(value(1)).value_or(INT32_MAX),
-            parts.at(2), parts.at(3), parts.at(4), parts.at(5)};
+    return {value(0).as<ir::StringImm>()->value,
+            ir::as_const_int(value(1)).value_or(INT32_MAX),
+            parts.at(2),
+            parts.at(3),
+            parts.at(4),
+            parts.at(5)};
 }
 
 } // namespace boundsmith

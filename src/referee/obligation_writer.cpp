@@ -203,11 +203,6 @@ private:
 
 } // namespace
 
-std::string to_string(const HalideInterval &ends) {
-    return "[" + (ends.has_lower_bound() ? to_string(ends.min) : "-inf") + ", " +
-           (ends.has_upper_bound() ? to_string(ends.max) : "inf") + "]";
-}
-
 Obligation
 write_obligation(const std::vector<Enclosure> &around, const Expr &expr, const HalideInterval &claimed,
                  const HalideInterval &other, const Belief &belief) {

@@ -11,8 +11,6 @@ using Halide::Expr;
 using HalideInterval = Halide::Internal::Interval;
 
 // "[lo, hi]", with "-inf" and "inf" for ends that are missing.
-std::string to_string(const HalideInterval &ends);
-
 // What lies around an expression, from the outside in.
 struct Enclosure {
     Obligation::Variable::Role role;

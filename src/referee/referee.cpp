@@ -360,9 +360,10 @@ Stmt clamp_unsafe_accesses(const Stmt &s, Funcs funcs, FuncValueBounds &values) 
 }
 
 Module lower(const std::vector<Function> &outputs, Name name, const Target &target,
-             const std::vector<Argument> &arguments, LinkageType linkage, const std::vector<Stmt> &requirements,
-             bool traces, const std::vector<IRMutator *> &passes) {
-    static const auto own = reinterpret_cast<decltype(&lower)>(boundsmith_namesake(reinterpret_cast<void *>(&lower), true));
+             const std::vector<Argument> &arguments, LinkageType linkage,
+             const std::vector<Stmt> &requirements, bool traces, const std::vector<IRMutator *> &passes) {
+    static const auto own =
+        reinterpret_cast<decltype(&lower)>(boundsmith_namesake(reinterpret_cast<void *>(&lower), true));
     if (boundsmith::orders().depth != boundsmith::Depth::lowerings) {
         return own(outputs, name, target, arguments, linkage, requirements, traces, passes);
     }

@@ -1,0 +1,32 @@
+# The program and its three libraries find each other by lying in one folder.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(home "${CMAKE_INSTALL_LIBDIR}/boundsmith")
+set(config "${CMAKE_INSTALL_LIBDIR}/cmake/boundsmith")
+
+install(TARGETS boundsmith_front boundsmith_interposed EXPORT boundsmith LIBRARY DESTINATION "${home}")
+install(TARGETS boundsmith_plugin LIBRARY DESTINATION "${home}")
+install(FILES include/boundsmith.h TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+install(EXPORT boundsmith NAMESPACE boundsmith:: DESTINATION "${config}" FILE boundsmith-targets.cmake)
+configure_file(cmake/boundsmith-config.cmake.in generated/boundsmith-config.cmake @ONLY)
+write_basic_package_version_file(generated/boundsmith-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/generated/boundsmith-config.cmake"
+              "${PROJECT_BINARY_DIR}/generated/boundsmith-config-version.cmake" DESTINATION "${config}")
+
+if(NOT TARGET boundsmith)
+    return()
+endif()
+
+install(TARGETS boundsmith boundsmith_referee RUNTIME DESTINATION "${home}" LIBRARY DESTINATION "${home}")
+if(SKBUILD)
+    # The wheels of Halide and Z3 will lie beside ours.
+    set_target_properties(boundsmith PROPERTIES INSTALL_RPATH "$ORIGIN/../../../halide/lib64;$ORIGIN/../../../z3/lib")
+else()
+    set_target_properties(boundsmith PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
+                          INSTALL_RPATH "$<TARGET_FILE_DIR:Halide::Halide>;$<TARGET_FILE_DIR:z3::libz3>")
+    file(RELATIVE_PATH program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/boundsmith/boundsmith")
+    file(CREATE_LINK "${program}" "${PROJECT_BINARY_DIR}/generated/boundsmith" SYMBOLIC)
+    install(FILES "${PROJECT_BINARY_DIR}/generated/boundsmith" TYPE BIN)
+endif()

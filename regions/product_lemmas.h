@@ -1,0 +1,16 @@
+// Theorems of arithmetic that tie together products, quotients and remainders by one unknown. With them, a
+// linear solver can follow a split by an unknown factor.
+#pragma once
+
+#include "verifier/term_graph.h"
+
+namespace boundsmith {
+
+Cond quotient_lemma(const Num &a, const Num &b);
+// For two products, `a * factor` and `b * factor`.
+Cond multiples_lemma(const Num &factor, const Num &a, const Num &a_times, const Num &b, const Num &b_times);
+
+// Their instances for the terms of a condition.
+Cond product_lemmas(const TermGraph &graph, Cond condition);
+
+} // namespace boundsmith

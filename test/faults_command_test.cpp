@@ -1,0 +1,64 @@
+// Each reproducer in docs/halide-faults.md still shows its fault.
+#include "test/program.h"
+#include "verifier/files.h"
+
+#include <regex>
+
+namespace boundsmith {
+namespace {
+
+class HalideFaults : public ProgramTest {
+protected:
+    // What the first group matches, in the part of the page that has this heading.
+    static std::vector<std::string> listed(const std::string &heading, const char *pattern) {
+        const std::string page = read_file(docs + "halide-faults.md");
+        const size_t start = page.find("\n## " + heading);
+        const std::string part = page.substr(start, page.find("\n## ", start + 1) - start);
+        const std::regex wanted(pattern);
+        std::vector<std::string> found(std::sregex_token_iterator(part.begin(), part.end(), wanted, 1), {});
+        EXPECT_GE(found.size(), 3);
+        return found;
+    }
+
+    int replayed(const std::string &file, const std::string &engine) const {
+        return run({"replay", docs + file, "--engine", engine}).status;
+    }
+
+    static inline const std::string docs = BOUNDSMITH_TESTS "/../docs/";
+    static constexpr const char *case_file = R"(\| \[\w+\]\((cases/\w+\.json)\))";
+};
+
+TEST_F(HalideFaults, EachRuleIsRefutedForStockAndHoldsForUs) {
+    for (const std::string &arguments : listed("Bounds rules", R"(\n\| `([^`]+)`)")) {
+        const Finished finished = run_program({"sh", "-c", "\"$0\" bounds --json --no-cache " + arguments, program});
+        const nlohmann::json result = nlohmann::json::parse(finished.out);
+        EXPECT_EQ(result["stock"]["verdict"], "refuted") << arguments;
+        EXPECT_EQ(result["ours"]["verdict"], "holds") << arguments;
+    }
+}
+
+TEST_F(HalideFaults, WhatTheEngineMendsFailsOnlyWithStock) {
+    for (const std::string &file : listed("Pipelines", case_file)) {
+        EXPECT_EQ(replayed(file, "stock"), 1) << file;
+        EXPECT_EQ(replayed(file, "verified"), 0) << file;
+    }
+}
+
+TEST_F(HalideFaults, EachScheduleFailsUnlessItIsAvoided) {
+    for (const std::string &name : listed("Schedules", R"(\n\| `(\w+)`)")) {
+        const Finished failing = run_program({BOUNDSMITH_PYTHON, docs + "cases/schedules.py", name});
+        EXPECT_EQ(failing.status, 1) << name;
+        EXPECT_THAT(failing.out, testing::HasSubstr("got: ")) << failing.err;
+        EXPECT_EQ(run_program({BOUNDSMITH_PYTHON, docs + "cases/schedules.py", name, "avoid"}).status, 0) << name;
+    }
+}
+
+TEST_F(HalideFaults, EachCaseInAnotherPassIsLaidToHalide) {
+    for (const std::string &file : listed("Other passes", R"(\((cases/\w+\.json)\))")) {
+        const nlohmann::json result = run_json({"replay", docs + file, "--engine", "verified"}, 1);
+        EXPECT_THAT(result["results"][0]["cause"], testing::StartsWith("halide/")) << file;
+    }
+}
+
+} // namespace
+} // namespace boundsmith
