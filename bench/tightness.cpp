@@ -1,10 +1,6 @@
 // How often our bounds, and stock Halide's, are the exact hull on constant 8-bit ends.
 // Usage: bench_tightness [CASES per signature]. Prints Markdown, and exits 1 if a target is missed.
-#include "src/engine/expr_bounds.h"
-#include "verifier/claim.h"
-#include "verifier/parallel.h"
-#include "verifier/probes.h"
-#include "verifier/sampler.h"
+#include "verifier/tightness.h"
 
 #include <fmt/format.h>
 
@@ -13,162 +9,18 @@
 namespace boundsmith {
 namespace {
 
-namespace ir = Halide::Internal;
-
-struct Tally {
-    size_t signatures = 0;
-    size_t cases = 0;
-    size_t ours_exact = 0;
-    size_t stock_exact = 0;
-    size_t stock_unsound = 0;
-    size_t ours_looser = 0;
-    size_t ours_unsound = 0;
-
-    void operator+=(const Tally &more) {
-        for (const auto field : {&Tally::signatures, &Tally::cases, &Tally::ours_exact, &Tally::stock_exact,
-                                 &Tally::stock_unsound, &Tally::ours_looser, &Tally::ours_unsound}) {
-            this->*field += more.*field;
-        }
-    }
-    double percent(size_t count) const {
-        return 100.0 * static_cast<double>(count) / static_cast<double>(cases);
-    }
-};
-
-// The type that an operand's ends are drawn from. An offset of extract_bits has no 8-bit form of its own.
-Type drawn_as(const Probe &probe, size_t operand) {
-    const Type type = probe.signature[operand];
-    return probe.name == "extract_bits" && operand == 1 ? type.with_bits(8) : type;
-}
-
-// Every operand is bool or 8 bits wide, but for the wide side of a widen_right operator.
-bool is_measured(const Probe &probe) {
-    bool narrow = probe.is_plain && probe.signature.result.is_integer();
-    for (size_t i = 0; i < probe.signature.arity(); i++) {
-        const uint8_t widest = probe.name.starts_with("widen_right") && i == 0 ? 16 : 8;
-        narrow = narrow && drawn_as(probe, i).is_integer() && drawn_as(probe, i).bits <= widest;
-    }
-    return narrow;
-}
-
-// The hull of the operator's meaning, by trying inputs. Trying stops early once the hull has reached
-// `enough`, which is sound by proof, so the corners go first.
-class TrueHull {
-public:
-    TrueHull(const Operation &operation, const std::vector<Range> &ranges, const Range &enough)
-        : operation_(operation), ranges_(ranges), enough_(enough), values_(ranges.size()) {
-        if (!visit(0, true)) {
-            visit(0, false);
-        }
-    }
-
-    std::optional<Range> found;
-
-private:
-    bool visit(size_t operand, bool only_corners) {
-        if (operand == ranges_.size()) {
-            return include(operation_.op->definition.meaning(operation_.signature, values_));
-        }
-        const Range &range = ranges_[operand];
-        const Num step = only_corners ? max(range.hi - range.lo, 1) : 1;
-        for (Num &value = values_[operand] = range.lo; (value <= range.hi).is_true(); value = value + step) {
-            if (visit(operand + 1, only_corners)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    bool include(const Meaning &meaning) {
-        if (meaning.defined.is_false()) {
-            return false;
-        }
-        const Range values = meaning.latitude.value_or(Range::of(meaning.value));
-        found = hull(found.value_or(values), values);
-        return found->contains(enough_).is_true();
-    }
-
-    const Operation &operation_;
-    const std::vector<Range> &ranges_;
-    Range enough_;
-    std::vector<Num> values_;
-};
-
-// A missing end is the type's limit. Nothing, if an end is undefined.
-std::optional<Range> evaluated(const HalideInterval &bounds, Type type) {
-    Range range = limits(type);
-    for (const bool upper : {false, true}) {
-        if (upper ? bounds.has_upper_bound() : bounds.has_lower_bound()) {
-            const Value end =
-                Evaluator(upper ? Latitude::highest : Latitude::lowest)
-                    .evaluate(upper ? bounds.max : bounds.min);
-            if (end.defined.is_false()) {
-                return std::nullopt;
-            }
-            (upper ? range.hi : range.lo) = end.lanes.front();
-        }
-    }
-    return range;
-}
-
-Tally measure(const Probe &probe, size_t cases, uint64_t seed) {
-    const Expr expr = probe.on_variables();
-    const Operation operation = as_operation(expr).value();
-    const Type type = probe.signature.result;
-    Sampler sampler(seed);
-    Tally tally{.signatures = 1};
-    while (tally.cases < cases) {
-        IntervalScope scope;
-        std::vector<Range> ranges;
-        for (const NamedType &operand : probe.operands()) {
-            const Range &range = ranges.emplace_back(sampler.range(drawn_as(probe, ranges.size())));
-            scope.push(
-                operand.name, {make_literal(operand.type, range.lo), make_literal(operand.type, range.hi)});
-        }
-        const Range ours =
-            evaluated(boundsmith::bounds_of_expr_in_scope(expr, scope), type).value_or(limits(type));
-        // A case in which the operation is never defined has no hull, and is drawn again.
-        const std::optional<Range> exact = TrueHull(operation, ranges, ours).found;
-        if (!exact) {
-            continue;
-        }
-        const std::optional<Range> stock = evaluated(ir::bounds_of_expr_in_scope(expr, scope), type);
-        const bool stock_is_sound = stock && stock->contains(*exact).is_true();
-        const auto one_if = [](bool counts) { return counts ? size_t{1} : 0; };
-        tally +=
-            {.cases = 1,
-             .ours_exact = one_if(exact->contains(ours).is_true()),
-             .stock_exact = one_if(stock_is_sound && exact->contains(*stock).is_true()),
-             .stock_unsound = one_if(!stock_is_sound),
-             .ours_looser = one_if(stock_is_sound && stock->contains(ours).is_false()),
-             .ours_unsound = one_if(ours.contains(*exact).is_false())};
-    }
-    return tally;
-}
-
-void print_row(std::string_view name, const Tally &tally) {
+void print_row(std::string_view name, const Tightness &tally) {
     fmt::print("| {} | {} | {:.1f}% | {:.1f}% | {:.1f}% |\n", name, tally.signatures,
                tally.percent(tally.ours_exact), tally.percent(tally.stock_exact),
                tally.percent(tally.stock_unsound));
 }
 
 int run(size_t cases) {
-    std::vector<Probe> measured;
-    std::copy_if(probes().begin(), probes().end(), std::back_inserter(measured), is_measured);
-    std::vector<Tally> tallies(measured.size());
-    in_parallel(measured.size(), std::thread::hardware_concurrency(), [&](size_t i) {
-        tallies[i] = measure(measured[i], cases, i);
-    });
-
-    std::map<std::string, Tally> by_operator;
-    Tally all;
-    for (size_t i = 0; i < measured.size(); i++) {
-        by_operator[measured[i].name] += tallies[i];
-        all += tallies[i];
-    }
+    Tightness all;
     fmt::print(
         "| Operator | Signatures | Ours exact | Stock exact | Stock unsound |\n|---|---:|---:|---:|---:|\n");
-    for (const auto &[name, tally] : by_operator) {
+    for (const auto &[name, tally] : measure_tightness(cases, std::thread::hardware_concurrency())) {
+        all += tally;
         print_row(name, tally);
         if (tally.ours_looser > 0) {
             fmt::print(stderr, "{}: {} cases are looser than stock's\n", name, tally.ours_looser);
