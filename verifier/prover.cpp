@@ -15,6 +15,7 @@ struct Task {
     bool selected = false;
     Proof proof{};
     size_t queries = 0;
+    std::optional<Evidence> sample{};
     double seconds = 0;
     std::vector<size_t> relies_on{};
 
@@ -30,6 +31,23 @@ struct Task {
     // These take seconds each, so they start first.
     bool is_slow() const { return !goal || goal->rule->theory == Theory::bit_vectors; }
 };
+
+std::optional<Evidence> sample_of(const std::vector<Evidence> &evidence, Verdict verdict) {
+    if (evidence.empty()) {
+        return std::nullopt;
+    }
+    const auto rank = [](const Evidence &query) {
+        return std::pair(query.answer != Answer::unsat, query.smtlib.size());
+    };
+    return verdict == Verdict::proved ? *std::ranges::min_element(evidence, {}, rank) : evidence.back();
+}
+
+// The least of these gives a row its query.
+auto rank_as_sample(const Task &task) {
+    return std::tuple(
+        -static_cast<int>(task.proof.verdict), task.goal ? -static_cast<int>(task.goal->rule->layer) : 0,
+        task.sample ? task.sample->smtlib.size() : 0);
+}
 
 class Session {
 public:
@@ -101,6 +119,7 @@ private:
             task.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
             const std::vector<Evidence> evidence = std::exchange(task.proof.evidence, {});
             task.queries = evidence.size();
+            task.sample = sample_of(evidence, task.proof.verdict);
             if (options_.on_evidence) {
                 options_.on_evidence(task.name(), evidence);
             }
@@ -185,8 +204,15 @@ private:
 
     ProveReport report() const {
         std::map<std::pair<std::string, size_t>, ProvedRow> rows;
+        std::map<const ProvedRow *, const Task *> sampled;
         for (const Task &task : tasks_) {
-            merge(task, rows[{task.rule(), column_of(task.type())}]);
+            ProvedRow &row = rows[{task.rule(), column_of(task.type())}];
+            merge(task, row);
+            const Task *&best = sampled[&row];
+            if (task.sample && (best == nullptr || rank_as_sample(task) < rank_as_sample(*best))) {
+                best = &task;
+                row.query = {task.name(), *task.sample};
+            }
         }
         ProveReport report;
         for (const Task &task : tasks_) {

@@ -8,6 +8,12 @@
 
 namespace boundsmith {
 
+// All of a run's queries come to over 100 MB, so a row keeps one.
+struct SampleQuery {
+    std::string goal;
+    Evidence evidence;
+};
+
 // One rule at one type, over all of its signatures and layers there.
 struct ProvedRow {
     std::string rule;
@@ -23,6 +29,8 @@ struct ProvedRow {
     std::set<std::string> signatures;
     int paths = 0;
     size_t queries = 0;
+    // The last one of a proof that failed. Otherwise the shortest that closes a path of the outermost layer.
+    std::optional<SampleQuery> query;
     double seconds = 0;
     // Its own, and those of everything that it relies on.
     std::set<std::string_view> assumptions;

@@ -172,6 +172,15 @@ Owners Store::reached_before(uint64_t unit) const {
     return reached;
 }
 
+std::vector<Milestone> Store::timeline() const {
+    std::vector<Milestone> all;
+    for (auto row = prepared(*database_, "SELECT seconds, cases, reached FROM timeline ORDER BY seconds");
+         row.executeStep();) {
+        all.push_back({row.getColumn(0).getDouble(), count_in(row, 1), count_in(row, 2)});
+    }
+    return all;
+}
+
 std::map<std::string, Counts> Store::counts_by_source() const {
     std::map<std::string, Counts> all;
     for (auto row = prepared(*database_, "SELECT source, name, value FROM counts"); row.executeStep();) {

@@ -18,6 +18,14 @@ struct StoredFinding {
     double seconds = 0;
 };
 
+// How far a campaign had come at one time.
+struct Milestone {
+    double seconds = 0;
+    uint64_t cases = 0;
+    // Rules, paths and features together.
+    uint64_t reached = 0;
+};
+
 // Not for several threads at once.
 class Store {
 public:
@@ -51,6 +59,9 @@ public:
     void note_time(double seconds);
     // The coverage keys that the units before this one reached, each with its operator.
     Owners reached_before(uint64_t unit) const;
+
+    // In order of time. A merge adds none.
+    std::vector<Milestone> timeline() const;
 
     // Counts are kept by the campaign or bundle that made them, so merging one twice counts it once.
     std::map<std::string, Counts> counts_by_source() const;

@@ -55,10 +55,10 @@ uint64_t hits_of(const fuzz::Finding &finding, const Counts &counts) {
     return std::max<uint64_t>(count_of(counts, "hits " + finding.cause.id()), 1);
 }
 
-Json campaign_json(const std::filesystem::path &folder, const Counts &counts,
-                   const std::vector<fuzz::StoredFinding> &findings) {
+Json campaign_json(const std::filesystem::path &folder, const fuzz::Store &store) {
+    const Counts counts = store.counts();
     Json found = Json::array();
-    for (const auto &[finding, seconds] : findings) {
+    for (const auto &[finding, seconds] : store.findings()) {
         const std::string stem = fuzz::path_of(folder, finding);
         found.push_back(
             {{"cause", finding.cause.id()},
@@ -80,6 +80,10 @@ Json campaign_json(const std::filesystem::path &folder, const Counts &counts,
     for (const auto &[name, count] : under(counts, "device ")) {
         devices.push_back(name);
     }
+    Json timeline = Json::array();
+    for (const auto &[seconds, cases, reached] : store.timeline()) {
+        timeline.push_back({{"seconds", seconds}, {"cases", cases}, {"reached", reached}});
+    }
     return {
         {"format", 1},
         {"halide", halide_version()},
@@ -100,7 +104,8 @@ Json campaign_json(const std::filesystem::path &folder, const Counts &counts,
           {"paths", under(counts, "path ")},
           {"features", under(counts, "feature ")},
           {"unreached", unreached_in(counts)}}},
-        {"findings", found}};
+        {"findings", found},
+        {"timeline", timeline}};
 }
 
 void print_rates(const Counts &counts) {
@@ -190,16 +195,19 @@ std::string status_line(const Counts &counts, size_t causes) {
         under(counts, "path ").size(), counted(causes, "cause"));
 }
 
+std::string campaign_as_json(const std::filesystem::path &folder, const fuzz::Store &store) {
+    return campaign_json(folder, store).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 void print_campaign(const std::filesystem::path &folder, const fuzz::Store &store, bool as_json) {
-    const Counts counts = store.counts();
-    const std::vector<fuzz::StoredFinding> findings = store.findings();
     if (as_json) {
-        print_json(campaign_json(folder, counts, findings));
+        print_json(campaign_json(folder, store));
         return;
     }
+    const Counts counts = store.counts();
     print_rates(counts);
     print_coverage(counts);
-    print_findings(folder, counts, findings);
+    print_findings(folder, counts, store.findings());
 }
 
 } // namespace boundsmith

@@ -6,6 +6,15 @@
 namespace boundsmith {
 namespace {
 
+Json query_json(const std::optional<SampleQuery> &query) {
+    if (!query) {
+        return {};
+    }
+    return {{"goal", query->goal},
+            {"answer", name_of(query->evidence.answer)},
+            {"smtlib", query->evidence.smtlib}};
+}
+
 Json row_json(const ProvedRow &row) {
     return {
         {"rule", row.rule},
@@ -20,7 +29,8 @@ Json row_json(const ProvedRow &row) {
         {"relies_on", row.relies_on},
         {"paths", row.paths},
         {"queries", row.queries},
-        {"seconds", row.seconds}};
+        {"seconds", row.seconds},
+        {"query", query_json(row.query)}};
 }
 
 Json mutants_json(const ProveResult &result, const std::vector<Mutant> &mutants) {
