@@ -62,6 +62,8 @@ boundsmith_component(cli FOLDERS src/cli USES inquiry
 target_compile_definitions(boundsmith_cli PRIVATE BOUNDSMITH_VERSION="${PROJECT_VERSION}"
                            BOUNDSMITH_FRONT_LIBRARY="$<TARGET_FILE_NAME:boundsmith_front>")
 
+include(Report)
+
 boundsmith_compile_together(boundsmith_fuzz cases/ generate/ judge/ campaign/)
 boundsmith_compile_together(boundsmith_refereeing referee/)
 boundsmith_compile_together(boundsmith_inquiry inquiry/)

@@ -90,6 +90,12 @@ struct BisectArguments {
     std::vector<std::string> halides;
 };
 
+struct ReportArguments {
+    // Files that --json wrote, and campaigns' folders.
+    std::vector<std::string> sources;
+    std::string file = "report.html";
+};
+
 // Ends as the command did.
 [[noreturn]] void run_command(const RunArguments &arguments);
 ExitCode run_prove(const CommonArguments &common, const ProveArguments &arguments);
@@ -101,6 +107,8 @@ ExitCode run_fuzz_merge(const CommonArguments &common, const FuzzArguments &argu
 ExitCode run_replay(const CommonArguments &common, const ReplayArguments &arguments);
 ExitCode run_check(const CommonArguments &common, const CheckArguments &arguments);
 ExitCode run_bisect(const CommonArguments &common, const BisectArguments &arguments);
+
+ExitCode run_report(const CommonArguments &common, const ReportArguments &arguments);
 
 std::string version_text();
 

@@ -25,6 +25,7 @@ public:
         add_replay();
         add_check();
         add_bisect();
+        add_report();
     }
 
     ExitCode run(int argc, char **argv) {
@@ -285,6 +286,14 @@ private:
         add_solver_options(bisect);
     }
 
+    void add_report() {
+        CLI::App &report = add(app_, "report", "Make one HTML page of results",
+                               "report prove.json audit.json night --out report.html",
+                               [this] { return run_report(common_, report_); });
+        report.add_option("RESULT", report_.sources, "Files that --json wrote, and campaigns' folders")->required();
+        report.add_option("--out", report_.file, "The page (default: report.html)")->type_name("FILE");
+    }
+
     CLI::App app_{"A verification workbench for Halide's bounds rules.", "boundsmith"};
     std::vector<std::pair<const CLI::App *, std::function<ExitCode()>>> actions_;
     CommonArguments common_{.jobs = std::max(std::thread::hardware_concurrency(), 1U)};
@@ -295,6 +304,7 @@ private:
     ReplayArguments replay_;
     CheckArguments check_;
     BisectArguments bisect_;
+    ReportArguments report_;
 };
 
 } // namespace

@@ -1,0 +1,92 @@
+#include "src/report/result.h"
+
+#include "src/report/shape.h"
+
+#include <iconv.h>
+#include <nlohmann/json.hpp>
+
+namespace boundsmith::report {
+namespace {
+
+using nlohmann::json;
+
+std::string from_utf16(std::string bytes) {
+    std::string text(bytes.size() * 2, '\0');
+    char *from = bytes.data();
+    char *to = text.data();
+    size_t unread = bytes.size();
+    size_t room = text.size();
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    iconv(converter, &from, &unread, &to, &room);
+    iconv_close(converter);
+    if (unread > 0) {
+        throw std::invalid_argument("it is damaged: it is marked as UTF-16, and is not");
+    }
+    text.resize(text.size() - room);
+    return text;
+}
+
+// The library mends UTF-8 when it writes a string, and never when it reads one.
+std::string with_bad_bytes_replaced(const std::string &bytes) {
+    return json::parse(json(bytes).dump(-1, ' ', false, json::error_handler_t::replace)).get<std::string>();
+}
+
+json parse_json(const std::string &text) {
+    if (text.find_first_not_of(" \t\r\n\xEF\xBB\xBF") == std::string::npos) {
+        throw std::invalid_argument("it is empty");
+    }
+    if (json parsed = json::parse(text, nullptr, false); !parsed.is_discarded()) {
+        return parsed;
+    }
+    try {
+        return json::parse(with_bad_bytes_replaced(text));
+    } catch (const json::exception &error) {
+        // Without the library's code for it, and without the token, which may be megabytes long.
+        const std::string what = error.what();
+        const std::string cause = what.substr(0, what.find("; last read")).substr(what.find(' ') + 1, 200);
+        throw std::invalid_argument("it is not JSON, or is cut short: " + cause);
+    }
+}
+
+void check_format(const json &result) {
+    constexpr uint64_t known = 1;
+    if (!result.contains("format") || !result.at("format").is_number_unsigned()) {
+        throw std::invalid_argument("it is no result of Boundsmith's, since it has no format number");
+    }
+    if (const auto format = result.at("format").get<uint64_t>(); format != known) {
+        throw std::invalid_argument(
+            "it has format " + std::to_string(format) + ", and this release reads format " +
+            std::to_string(known));
+    }
+}
+
+std::string kind_of(const json &result) {
+    if (result.contains("coverage")) {
+        return "fuzz";
+    }
+    if (result.contains("command")) {
+        return result.contains("pipelines") && !result.contains("lifted") ? "pipelines" : "check";
+    }
+    if (result.contains("supporting")) {
+        return "prove";
+    }
+    if (result.contains("rows")) {
+        return "audit";
+    }
+    if (result.contains("splits")) {
+        return "splits";
+    }
+    throw std::invalid_argument("it is no result of prove, audit, check or fuzz");
+}
+
+} // namespace
+
+Result parse_result(std::string name, const std::string &bytes) {
+    const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+    const json whole = is_utf16 ? parse_json(from_utf16(bytes)) : parse_json(bytes);
+    check_format(whole);
+    const std::string kind = kind_of(whole);
+    return {std::move(name), kind, std::make_shared<json>(cut_to_shape(whole, kind))};
+}
+
+} // namespace boundsmith::report
