@@ -2,7 +2,6 @@
 
 #include "src/report/shape.h"
 
-#include <iconv.h>
 #include <nlohmann/json.hpp>
 
 namespace boundsmith::report {
@@ -10,36 +9,12 @@ namespace {
 
 using nlohmann::json;
 
-std::string from_utf16(std::string bytes) {
-    std::string text(bytes.size() * 2, '\0');
-    char *from = bytes.data();
-    char *to = text.data();
-    size_t unread = bytes.size();
-    size_t room = text.size();
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    iconv(converter, &from, &unread, &to, &room);
-    iconv_close(converter);
-    if (unread > 0) {
-        throw std::invalid_argument("it is damaged: it is marked as UTF-16, and is not");
-    }
-    text.resize(text.size() - room);
-    return text;
-}
-
-// The library mends UTF-8 when it writes a string, and never when it reads one.
-std::string with_bad_bytes_replaced(const std::string &bytes) {
-    return json::parse(json(bytes).dump(-1, ' ', false, json::error_handler_t::replace)).get<std::string>();
-}
-
 json parse_json(const std::string &text) {
     if (text.find_first_not_of(" \t\r\n\xEF\xBB\xBF") == std::string::npos) {
         throw std::invalid_argument("it is empty");
     }
-    if (json parsed = json::parse(text, nullptr, false); !parsed.is_discarded()) {
-        return parsed;
-    }
     try {
-        return json::parse(with_bad_bytes_replaced(text));
+        return json::parse(text);
     } catch (const json::exception &error) {
         // Without the library's code for it, and without the token, which may be megabytes long.
         const std::string what = error.what();
@@ -81,9 +56,8 @@ std::string kind_of(const json &result) {
 
 } // namespace
 
-Result parse_result(std::string name, const std::string &bytes) {
-    const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-    const json whole = is_utf16 ? parse_json(from_utf16(bytes)) : parse_json(bytes);
+Result parse_result(std::string name, const std::string &text) {
+    const json whole = parse_json(text);
     check_format(whole);
     const std::string kind = kind_of(whole);
     return {std::move(name), kind, std::make_shared<json>(cut_to_shape(whole, kind))};

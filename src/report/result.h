@@ -16,7 +16,7 @@ struct Result {
     std::shared_ptr<const nlohmann::json> content;
 };
 
-// Takes UTF-8, or UTF-16 with its mark. Throws std::invalid_argument, which names the cause.
-Result parse_result(std::string name, const std::string &bytes);
+// Throws std::invalid_argument, which names the cause.
+Result parse_result(std::string name, const std::string &text);
 
 } // namespace boundsmith::report
