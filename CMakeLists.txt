@@ -56,7 +56,8 @@ boundsmith_component(fuzz FOLDERS fuzz/cases fuzz/generate fuzz/judge fuzz/campa
                      LINKS rapidcheck SQLiteCpp SQLite::SQLite3 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 set_source_files_properties(fuzz/judge/sweep.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 include(Embed)
-boundsmith_embed(boundsmith_fuzz fuzz/judge/harness.h fuzz/judge/devices.h fuzz/campaign/bundle_driver.h)
+boundsmith_embed(boundsmith_fuzz fuzz/campaign/carried_headers.h boundsmith::fuzz::carried_headers
+                 fuzz/judge/harness.h fuzz/judge/devices.h fuzz/campaign/bundle_driver.h)
 
 boundsmith_component(refereeing SOURCES src/referee/accesses.cpp src/referee/caller.cpp src/referee/comparison.cpp
                      src/referee/obligation_writer.cpp)

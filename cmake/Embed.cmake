@@ -1,20 +1,7 @@
-# Makes the text of each header a string in "embedded.h", named for it, as harness_text is for harness.h.
-function(boundsmith_embed target)
-    set(content "#pragma once\n")
-    foreach(header IN LISTS ARGN)
-        cmake_path(GET header STEM name)
-        file(READ "${PROJECT_SOURCE_DIR}/${header}" text)
-        string(REGEX REPLACE "#include \"[^\n]*\n" "" text "${text}")
-        string(APPEND content "inline constexpr const char *${name}_text = R\"embedded(${text})embedded\";\n")
-        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
-    endforeach()
-    file(CONFIGURE OUTPUT generated/embedded.h CONTENT "@content@" @ONLY)
-    target_include_directories(${target} SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
-endfunction()
-
 # Compiles whole files into the target, as the map that `header` declares by the name `table`. Each entry is a
-# file's path in the repository and its text. Editing a file needs no new configuration.
-function(boundsmith_embed_files target header table)
+# file's path in the repository and its text. A header loses its includes of our other headers, so that
+# several can be pasted into one program. Editing a file needs no new configuration.
+function(boundsmith_embed target header table)
     set(source "${CMAKE_CURRENT_BINARY_DIR}/generated/${target}_files.cpp")
     list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE paths)
     add_custom_command(OUTPUT "${source}" DEPENDS ${paths} "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
@@ -29,6 +16,9 @@ if(CMAKE_SCRIPT_MODE_FILE)
     set(content "#include \"${header}\"\n\ndecltype(${table}) ${table}{\n")
     foreach(path IN LISTS files)
         file(READ "${path}" text)
+        if(path MATCHES "\\.h$")
+            string(REGEX REPLACE "#include \"[^\n]*\n" "" text "${text}")
+        endif()
         string(APPEND content "{\"${path}\", R\"embedded(${text})embedded\"},\n")
     endforeach()
     file(WRITE "${source}" "${content}};\n")

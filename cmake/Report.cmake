@@ -5,4 +5,4 @@ target_link_libraries(boundsmith_cli PUBLIC boundsmith_report)
 
 file(GLOB carried CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      rules/*.cpp rules/core/settle.cpp verifier/facts.cpp src/report/shapes.json src/report/page/*)
-boundsmith_embed_files(boundsmith_report src/report/carried_files.h boundsmith::report::carried_files ${carried})
+boundsmith_embed(boundsmith_report src/report/carried_files.h boundsmith::report::carried_files ${carried})

@@ -34,7 +34,8 @@ const Operator shift_by_corners{{
     .syntax = Syntax::intrinsic("shift_left"),
     .signatures = on_int32,
     .meaning = [](Type t, const Num &a, const Num &n) { return shifted_left(t, a, n).where(n >= 0); },
-    .range = [](Type t, const Range &a, const Range &n) { return fit(t, product(a, power_of_two(n.within(0, 31)))); },
+    .range = [](Type t, const Range &a,
+                const Range &n) { return fit(t, product(a, power_of_two(n.within(0, 31)))); },
 }};
 
 // Wrong for one input in 2^64, which no amount of testing would find.

@@ -30,7 +30,8 @@ protected:
 
 TEST_F(HalideFaults, EachRuleIsRefutedForStockAndHoldsForUs) {
     for (const std::string &arguments : listed("Bounds rules", R"(\n\| `([^`]+)`)")) {
-        const Finished finished = run_program({"sh", "-c", "\"$0\" bounds --json --no-cache " + arguments, program});
+        const Finished finished =
+            run_program({"sh", "-c", "\"$0\" bounds --json --no-cache " + arguments, program});
         const nlohmann::json result = nlohmann::json::parse(finished.out);
         EXPECT_EQ(result["stock"]["verdict"], "refuted") << arguments;
         EXPECT_EQ(result["ours"]["verdict"], "holds") << arguments;
@@ -49,7 +50,8 @@ TEST_F(HalideFaults, EachScheduleFailsUnlessItIsAvoided) {
         const Finished failing = run_program({BOUNDSMITH_PYTHON, docs + "cases/schedules.py", name});
         EXPECT_EQ(failing.status, 1) << name;
         EXPECT_THAT(failing.out, testing::HasSubstr("got: ")) << failing.err;
-        EXPECT_EQ(run_program({BOUNDSMITH_PYTHON, docs + "cases/schedules.py", name, "avoid"}).status, 0) << name;
+        EXPECT_EQ(run_program({BOUNDSMITH_PYTHON, docs + "cases/schedules.py", name, "avoid"}).status, 0)
+            << name;
     }
 }
 

@@ -1,6 +1,7 @@
 #include "fuzz/campaign/bundle.h"
 
 #include "fuzz/campaign/bundle_driver.h"
+#include "fuzz/campaign/carried_headers.h"
 #include "fuzz/campaign/cpp_text.h"
 #include "fuzz/generate/pipelines.h"
 #include "fuzz/judge/built_pipeline.h"
@@ -8,7 +9,6 @@
 #include "verifier/files.h"
 #include "verifier/parallel.h"
 
-#include <embedded.h>
 #include <fmt/format.h>
 
 namespace boundsmith::fuzz {
@@ -60,7 +60,8 @@ int main() {{
     return harness::check_bundle({{{}}}, {:?}, {:?}, {}, {});
 }}
 )",
-        harness_text, devices_text, bundle_driver_text, fmt::join(trials, ""), api, list, api, source,
+        carried_headers.at("fuzz/judge/harness.h"), carried_headers.at("fuzz/judge/devices.h"),
+        carried_headers.at("fuzz/campaign/bundle_driver.h"), fmt::join(trials, ""), api, list, api, source,
         portable_target(api).natural_vector_size<uint8_t>(),
         api == "host" ? "nullptr" : "halide_" + api + "_device_interface()");
 }

@@ -1,11 +1,11 @@
 #include "fuzz/campaign/standalone.h"
 
+#include "fuzz/campaign/carried_headers.h"
 #include "fuzz/campaign/cpp_text.h"
 #include "fuzz/judge/built_pipeline.h"
 #include "fuzz/judge/reference.h"
 #include "rules/core/syntax.h"
 
-#include <embedded.h>
 #include <fmt/format.h>
 
 namespace boundsmith::fuzz {
@@ -189,7 +189,8 @@ std::string pipeline_program(const PipelineCase &tried, const std::string &devic
     }
     Halide::Target features = portable_target(device);
     features.set_feature(Halide::Target::StrictFloat, tried.strict_float);
-    return fmt::format(R"({}
+    return fmt::format(
+        R"({}
 // All that follows only runs it.
 
 {}
@@ -225,7 +226,8 @@ int main() {{
     std::cout << "It compiled, and " << trials.size() << " runs passed\n";
 }}
 )",
-                       PipelineWriter(tried).definition(), harness_text, trials, features.to_string());
+        PipelineWriter(tried).definition(), carried_headers.at("fuzz/judge/harness.h"), trials,
+        features.to_string());
 }
 
 } // namespace

@@ -84,7 +84,8 @@ BoundsInput read_bounds_input(const BoundsArguments &arguments) {
         throw BadInput("EXPR is required, or else --file");
     }
     input.expr = read(
-        is_in_a_file ? arguments.file : "EXPR", is_in_a_file ? read_file(arguments.file, max_text_bytes) : arguments.expression,
+        is_in_a_file ? arguments.file : "EXPR",
+        is_in_a_file ? read_file(arguments.file, max_text_bytes) : arguments.expression,
         [&](const std::string &whole) { return parse_expr(whole, declared); });
     return input;
 }

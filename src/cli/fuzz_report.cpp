@@ -98,7 +98,8 @@ Json campaign_json(const std::filesystem::path &folder, const fuzz::Store &store
          {{"generated", count_of(counts, "pipelines")},
           {"run", count_of(counts, "pipelines run")},
           {"runs", count_of(counts, "runs")},
-          {"not_run", under(counts, "reason ")}, {"all_sizes", under(counts, "all sizes ")}}},
+          {"not_run", under(counts, "reason ")},
+          {"all_sizes", under(counts, "all sizes ")}}},
         {"coverage",
          {{"rules", under(counts, "rule ")},
           {"paths", under(counts, "path ")},
@@ -137,7 +138,8 @@ void print_rates(const Counts &counts) {
     }
     if (const Counts solved = under(counts, "all sizes "); !solved.empty()) {
         fmt::print("For all sizes: {} proved, {} undecided and {} refuted, of which {} failed when run\n",
-        count_of(solved, "proved"), count_of(solved, "undecided"), count_of(solved, "refuted"), count_of(solved, "found"));
+                   count_of(solved, "proved"), count_of(solved, "undecided"), count_of(solved, "refuted"),
+                   count_of(solved, "found"));
     }
 }
 

@@ -301,10 +301,12 @@ private:
     }
 
     void add_report() {
-        CLI::App &report = add(app_, "report", "Make one HTML page of results",
-                               "report prove.json audit.json night --out report.html",
-                               [this] { return run_report(common_, report_); });
-        report.add_option("RESULT", report_.sources, "Files that --json wrote, and campaigns' folders")->required();
+        CLI::App &report =
+            add(app_, "report", "Make one HTML page of results",
+                "report prove.json audit.json night --out report.html",
+                [this] { return run_report(common_, report_); });
+        report.add_option("RESULT", report_.sources, "Files that --json wrote, and campaigns' folders")
+            ->required();
         report.add_option("--out", report_.file, "The page (default: report.html)")->type_name("FILE");
     }
 
