@@ -32,7 +32,7 @@ PathGoal goal_of(const Access &access, size_t dimension) {
     return {access.path, side.contains(index.lanes.at(0)), side.defined && index.defined};
 }
 
-// One dimension of the accesses that have the same index at the same place.
+// One dimension of the accesses to a Func that have the same index at the same place.
 struct SideGoal {
     const Access *access;
     size_t dimension;
@@ -43,12 +43,13 @@ struct SideGoal {
 class AccessProver {
 public:
     AccessProver(const Trace &trace, Decider &decider) : decider_(decider) {
-        std::map<std::pair<PathId, TermId>, size_t> known;
+        std::map<std::tuple<std::string, PathId, TermId>, size_t> known;
         for (const Access &access : trace.accesses) {
             std::vector<size_t> &own = sides_of_.emplace_back();
             for (size_t i = 0; i < access.site.size(); i++) {
                 const PathGoal goal = goal_of(access, i);
-                const auto [entry, is_new] = known.try_emplace({goal.path, goal.holds.term()}, sides_.size());
+                const auto [entry, is_new] =
+                    known.try_emplace({access.func, goal.path, goal.holds.term()}, sides_.size());
                 if (is_new) {
                     sides_.push_back({&access, i, goal});
                 }

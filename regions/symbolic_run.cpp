@@ -193,33 +193,60 @@ private:
         });
     }
 
+    // What an extern stage's bounds query leaves in one dimension of a buffer. It may enlarge its output, and
+    // never shrinks it. An input starts with no extent, and may get any region.
+    Limits answered_side(const std::vector<Value> &buffer_and_dimension) {
+        trace_.has_extern_stage = true;
+        const auto end = [&](const char *name) {
+            return unknowns_.named(key_of(name, buffer_and_dimension), {Kind::opaque, "", types::int32});
+        };
+        const Limits any{end(" min"), end(" max")};
+        const std::vector<Value> &shape = shapes_[scalar(buffer_and_dimension.at(0)).term()];
+        for (size_t i = 0; i + 1 < shape.size(); i += 4) {
+            const Num &first = scalar(shape[i]);
+            const Num &extent = scalar(shape[i + 1]);
+            if ((scalar(buffer_and_dimension.at(1)) == Num(i / 4)).is_true() && !(extent == 0).is_true()) {
+                return {min(any.lo, first), max(any.hi, first + extent - 1)};
+            }
+        }
+        return any;
+    }
+
     Value opaque(const Expr &expr, const std::vector<Value> &operands) override {
         const Unknown about{Kind::opaque, "", from_halide(expr.type())};
         const auto *call = expr.as<ir::Call>();
         if (call == nullptr) {
             return {{expr.type().is_handle() ? Num(0) : unknowns_.fresh(about)}};
         }
-        const auto of = [&](const std::string &name) {
-            return unknowns_.named(key_of(" " + name, operands), about);
-        };
         if (call->name == reduction_end) {
             trace_.reduction_ends.push_back(
                 {string_in(call->args[1]), string_in(call->args[0]),
                  scalar(operands[2]) == scalar(operands[3]), path_});
         } else if (call->name == ir::Call::buffer_is_bounds_query) {
             return {{named(buffer_named_by(call->args[0]) + ".is_queried", types::boolean)}};
+        } else if (call->name == ir::Call::buffer_get_min) {
+            return {{answered_side(operands).lo}};
         } else if (call->name == ir::Call::buffer_get_max) {
-            return {{of(ir::Call::buffer_get_min) + of(ir::Call::buffer_get_extent) - 1}};
-        } else if (call->name == ir::Call::buffer_get_min || call->name == ir::Call::buffer_get_extent) {
-            trace_.has_extern_stage = true;
-            return {{of(call->name)}};
+            return {{answered_side(operands).hi}};
+        } else if (call->name == ir::Call::buffer_get_extent) {
+            const Limits side = answered_side(operands);
+            return {{side.hi - side.lo + 1}};
         } else if (call->name == ir::Call::buffer_init) {
             note_answer(*call);
         } else if (call->name == ir::Call::buffer_crop) {
             note_crop(*call);
         }
-        const bool is_function = call->is_pure() && !expr.type().is_handle();
-        return {{is_function ? of(call->name + " " + about.type.name()) : unknowns_.fresh(about)}};
+        if (call->is_pure() && !expr.type().is_handle()) {
+            return {{unknowns_.named(key_of(" " + call->name + " " + about.type.name(), operands), about)}};
+        }
+        const Num result = unknowns_.fresh(about);
+        if (call->is_intrinsic(ir::Call::make_struct)) {
+            shapes_[result.term()] = operands;
+        } else if (call->name == ir::Call::buffer_init) {
+            constexpr size_t shape = 8;
+            shapes_[result.term()] = shapes_[scalar(operands.at(shape)).term()];
+        }
+        return {{result}};
     }
 
     void run_loop(const ir::For &loop) {
@@ -334,6 +361,8 @@ private:
     Cond promises_ = true;
     ir::Scope<std::vector<Limits>> allocated_;
     std::set<std::string> tuples_;
+    // The numbers that each struct was made of, and the shape that each buffer was given.
+    std::map<TermId, std::vector<Value>> shapes_;
     size_t stores_ = 0;
 };
 

@@ -57,8 +57,8 @@ protected:
 
 TEST_F(RegionsCommand, AWrongRuleIsRefutedWithAParamAndAnInput) {
     expect_only_stock_refuted(
-        "image, p = hl.ImageParam(hl.UInt(32), 1, 'image'), hl.Param(hl.Int(32), 'p')\n"
-        "out[x] = a[hl.clamp(hl.i32(hl.max(image[x], 5)), -4, 8) + p]",
+        "image, p = hl.ImageParam(hl.UInt(8), 1, 'image'), hl.Param(hl.Int(32), 'p')\n"
+        "out[x] = a[((hl.i32(image[x]) - 256) << (x % 4)) + p]",
         "allocation_bounds_inference");
 }
 

@@ -44,6 +44,15 @@ TEST_F(ReplayCommand, WhatWasMendedStaysSo) {
     EXPECT_GT(count, 5U);
 }
 
+TEST_F(ReplayCommand, WhatBreaksAnAssumptionIsFiledUnderIt) {
+    const auto cause_of = [&](const std::string &name) {
+        return run_json({"replay", BOUNDSMITH_TESTS "/assumed/" + name, "--engine", "verified"},
+                        1)["results"][0]["cause"];
+    };
+    EXPECT_EQ(cause_of("absd_of_the_least_int64.json"), "assumption/abs-of-ends");
+    EXPECT_EQ(cause_of("remainder_of_a_great_float.json"), "assumption/floats-as-reals");
+}
+
 TEST_F(ReplayCommand, ShrinksToAProgramThatNeedsOnlyHalide) {
     const std::string small = folder / "small.json";
     EXPECT_EQ(run_json({"replay", saved(shifted), "--shrink", small}, 1)["results"][0]["cause"],

@@ -79,7 +79,7 @@ protected:
             json::parse(R"({"format": 1, "engine": "stock", "command": {"status": 0, "timed_out": false},
             "summary": {"pipelines": 1, "accesses": 9, "proved": 9, "refuted": 0, "undecided": 0},
             "pipelines": [{"name": "blur", "accesses": 9, "proved": 9, "refuted": 0, "undecided": 0, "seconds": 0.5,
-                           "assumptions": [], "overflows": [{"func": "f", "param": "p", "safe": {"lo": "-3", "hi": "7"}}]}]})");
+                           "assumptions": [], "overflows": [{"func": "f", "param": "p", "safe": {"min": "-3", "max": "7"}}]}]})");
         result["pipelines"][0]["faults"] = faults;
         return result;
     }
@@ -87,7 +87,7 @@ protected:
     static json fault_at(const json &lo, const json &hi, const std::string &value) {
         return {{"verdict", "refuted"},
                 {"what", "a read"},
-                {"claimed", {{"lo", lo}, {"hi", hi}}},
+                {"claimed", {{"min", lo}, {"max", hi}}},
                 {"value", value}};
     }
 
@@ -107,8 +107,8 @@ TEST_F(ReportCommand, ShowsRealResults) {
     program = BOUNDSMITH_WITH_DRAFTS;
     const json faulty = run_json({"prove", "draft.needle"}, 1);
     program = BOUNDSMITH_PROGRAM;
-    const json proved = run_json({"prove", "saturating_sub", "--type", "int8"}, 0);
-    const json audited = run_json({"audit", "saturating_sub", "--type", "int8"}, 1);
+    const json proved = run_json({"prove", "saturating_sub", "--type", "uint8"}, 0);
+    const json audited = run_json({"audit", "saturating_sub", "--type", "uint8"}, 1);
     const json &witness = audited["rows"][0]["counterexample"];
     const std::string html =
         page_of({stored_campaign("night"), saved("1", audited.dump()), saved("2", proved.dump()),
@@ -117,7 +117,7 @@ TEST_F(ReportCommand, ShowsRealResults) {
         const seen = {tiles: all('.tile').map((tile) => tile.className), reached: texts('.card .reached'),
                       charts: texts('.chart figcaption'), tightness: texts('#tightness tbody tr'),
                       overflows: document.documentElement.scrollWidth > innerWidth, ink: getComputedStyle(document.body).color};
-        open('saturating_sub at int8; ours: proved; stock: refuted');
+        open('saturating_sub at uint8; ours: proved; stock: refuted');
         Object.assign(seen, {source: texts('.own').join(''), query: texts('.query')[0], details: texts('dialog')[0]});
         all('input[type=checkbox]')[0].click();
         return {...seen, faulty: texts('.rules tbody tr:not([hidden]) th').sort()};)");
@@ -135,9 +135,25 @@ TEST_F(ReportCommand, ShowsRealResults) {
     EXPECT_THAT(seen["faulty"], ElementsAre("draft.needle", "saturating_sub"));
     EXPECT_THAT(seen["charts"], AllOf(testing::SizeIs(3), testing::Contains("Cases400")));
     EXPECT_THAT(seen["tightness"].get<std::vector<std::string>>(),
-                testing::Contains(testing::MatchesRegex("saturating_sub100.0%[0-9.]+%[0-9]+ unsound")));
+                testing::Contains(testing::MatchesRegex("shift_right100.0%[0-9.]+%[0-9]+ unsound")));
     EXPECT_EQ(seen["overflows"], false);
     EXPECT_EQ(seen["ink"], "rgb(29, 32, 37)");
+}
+
+TEST_F(ReportCommand, ShowsRealChecksOfAProgramAndOfASplit) {
+    const std::string script = BOUNDSMITH_TESTS "/../examples/lookup.py";
+    const json checked = run_json({"check", "--", BOUNDSMITH_PYTHON, script}, 1);
+    const json proved = run_json({"check", "--pipeline", "--", BOUNDSMITH_PYTHON, script}, 1);
+    const json split = run_json({"audit", "splits", "split(x, PredicateStores)"}, 1);
+    const json &fault = proved["pipelines"][0]["faults"][0];
+    json seen =
+        seen_in(page_of({saved("1", checked.dump()), saved("2", proved.dump()), saved("3", split.dump())}),
+                R"(return {tiles: all('.tile').map((tile) => tile.className), ends: texts('#programs .end'),
+                   reached: texts('#programs .reached'), split: texts('#splits tbody tr')[0]};)");
+    EXPECT_THAT(seen["tiles"], ElementsAre("tile refuted", "tile refuted", "tile refuted", "tile"));
+    EXPECT_THAT(seen["ends"], testing::Contains("min " + fault["claimed"]["min"].get<std::string>()));
+    EXPECT_THAT(seen["reached"], testing::Contains("reached " + fault["value"].get<std::string>()));
+    EXPECT_THAT(seen["split"].get<std::string>(), AllOf(HasSubstr("refuted"), HasSubstr("promise_clamped")));
 }
 
 TEST_F(ReportCommand, DrawsEveryKindOfNumberAndKeepsNamesAsText) {

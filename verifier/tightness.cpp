@@ -87,7 +87,7 @@ std::optional<Range> evaluated(const HalideInterval &bounds, Type type) {
     return range;
 }
 
-Tightness measure(const Probe &probe, size_t cases, uint64_t seed) {
+Tightness measure(const Probe &probe, size_t cases, uint64_t seed, double most_inputs) {
     const Expr expr = probe.on_variables();
     const Operation operation = as_operation(expr).value();
     const Type type = probe.signature.result;
@@ -96,10 +96,15 @@ Tightness measure(const Probe &probe, size_t cases, uint64_t seed) {
     while (tally.cases < cases) {
         IntervalScope scope;
         std::vector<Range> ranges;
+        double inputs = 1;
         for (const NamedType &operand : probe.operands()) {
             const Range &range = ranges.emplace_back(sampler.range(drawn_as(probe, ranges.size())));
+            inputs *= (range.hi - range.lo + 1).real();
             scope.push(
                 operand.name, {make_literal(operand.type, range.lo), make_literal(operand.type, range.hi)});
+        }
+        if (inputs > most_inputs) {
+            continue;
         }
         const Range ours =
             evaluated(boundsmith::bounds_of_expr_in_scope(expr, scope), type).value_or(limits(type));
@@ -132,12 +137,13 @@ void Tightness::operator+=(const Tightness &more) {
     }
 }
 
-std::map<std::string, Tightness> measure_tightness(size_t cases_per_signature, unsigned jobs) {
+std::map<std::string, Tightness>
+measure_tightness(size_t cases_per_signature, unsigned jobs, double most_inputs) {
     std::vector<Probe> measured;
     std::copy_if(probes().begin(), probes().end(), std::back_inserter(measured), is_measured);
     std::vector<Tightness> tallies(measured.size());
     in_parallel(measured.size(), jobs, [&](size_t i) {
-        tallies[i] = measure(measured[i], cases_per_signature, i);
+        tallies[i] = measure(measured[i], cases_per_signature, i, most_inputs);
     });
 
     std::map<std::string, Tightness> by_operator;

@@ -23,6 +23,8 @@ struct Tightness {
 };
 
 // By operator. The cases are seeded, so the counts do not depend on `jobs`.
-std::map<std::string, Tightness> measure_tightness(size_t cases_per_signature, unsigned jobs);
+// A case with more than `most_inputs` inputs is drawn again.
+std::map<std::string, Tightness>
+measure_tightness(size_t cases_per_signature, unsigned jobs, double most_inputs = HUGE_VAL);
 
 } // namespace boundsmith

@@ -54,8 +54,7 @@ public:
         const std::optional<Num> hi =
             claimed.has_upper_bound() ? value_of(claimed.max, symbols) : std::nullopt;
         const auto note_size = [&](const Num &value) {
-            const Num most = limits(from_halide(expr.type())).hi;
-            if (is_signed_magnitude(expr) && (value > most / 2 && value < most).is_true()) {
+            if (breaks_abs_of_ends(expr, value)) {
                 past_sign_bit_.insert(to_string(expr));
             }
         };
@@ -132,9 +131,13 @@ std::string operator_name(const Expr &expr) {
     return expr.as<ir::Let>() != nullptr ? "let" : "leaf";
 }
 
-bool is_signed_magnitude(const Expr &expr) {
+bool breaks_abs_of_ends(const Expr &expr, const std::optional<Num> &value) {
     const ir::Call *call = ir::Call::as_intrinsic(expr, {ir::Call::abs, ir::Call::absd});
-    return call != nullptr && from_halide(call->args[0].type()).overflow_is_undefined();
+    if (!value || call == nullptr || !from_halide(call->args[0].type()).overflow_is_undefined()) {
+        return false;
+    }
+    const Num most = limits(from_halide(expr.type())).hi;
+    return (*value > most / 2 && *value < most).is_true();
 }
 
 Outcome
@@ -149,11 +152,9 @@ escape_from(const std::optional<Num> &lo, const std::optional<Num> &hi, const Ex
         value.is_real() && !operator_name(expr).starts_with("strict_") &&
         std::abs(value.real() - passed) <= rounding * std::max(std::abs(passed), 1.0);
     const std::string name = operator_name(expr);
-    const Type type = from_halide(expr.type());
-    const bool passes_sign_bit = is_signed_magnitude(expr) && (value > limits(type.as_signed()).hi).is_true();
     const std::string_view assumption =
         is_rounding ? assumptions::floats_as_reals.name
-        : passes_sign_bit
+        : breaks_abs_of_ends(expr, value)
             ? assumptions::abs_of_ends.name
             : "";
     return {Symptom::outside_interval, name,

@@ -15,8 +15,9 @@ Outcome check_every_part(const PipelineCase &pipeline, const BuiltPipeline &buil
 // As `prove` and `audit` name it.
 std::string operator_name(const Expr &expr);
 
-// Whether it is an operation that the assumption abs-of-ends speaks of.
-bool is_signed_magnitude(const Expr &expr);
+// Whether it is an operation that the assumption abs-of-ends speaks of, and such a value of it, or such an
+// upper end, breaks that. The type's own limit is no more than a missing end.
+bool breaks_abs_of_ends(const Expr &expr, const std::optional<Num> &value);
 
 // A failure, unless the value lies between the ends that there are.
 Outcome

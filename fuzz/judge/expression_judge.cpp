@@ -195,12 +195,10 @@ Outcome judge_claim(ExpressionCase &tried, const ir::Interval &claimed) {
 
 bool has_end_past_sign_bit(const ExpressionCase &tried) {
     const auto is_past = [&](const ExpressionCase &part) {
-        const std::optional<Num> end =
-            is_signed_magnitude(part.problem.expr)
-                ? value_of(claim_for(part).max, part.values)
-                : std::nullopt;
-        const Range whole = limits(from_halide(part.problem.expr.type()));
-        return end && (*end > whole.hi / 2 && *end < whole.hi).is_true();
+        const Expr &expr = part.problem.expr;
+        return ir::Call::as_intrinsic(expr, {ir::Call::abs, ir::Call::absd}) != nullptr &&
+               (breaks_abs_of_ends(expr, value_of(expr, part.values)) ||
+                breaks_abs_of_ends(expr, value_of(claim_for(part).max, part.values)));
     };
     ExpressionCase flat = tried;
     flat.problem.expr = ir::substitute_in_all_lets(tried.problem.expr);

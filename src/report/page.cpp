@@ -14,10 +14,12 @@ namespace {
 using nlohmann::json;
 
 constexpr size_t cases_per_signature = 50;
+// All of any two 8-bit operands. The few larger cases would take most of the time.
+constexpr double most_inputs = 65536;
 
 json tightness_json(unsigned jobs) {
     json operators = json::array();
-    for (const auto &[name, tally] : measure_tightness(cases_per_signature, jobs)) {
+    for (const auto &[name, tally] : measure_tightness(cases_per_signature, jobs, most_inputs)) {
         operators.push_back(
             {{"name", name},
              {"cases", tally.cases},

@@ -11,7 +11,7 @@ function counterexample(example) {
   const source = executed ? 'Halide’s JIT ran it.' : 'The value is from the stated meaning.';
   return el('div.counterexample',
     el('code.expression', expression),
-    numberLine(claimed && {lo: claimed.min, hi: claimed.max}, value),
+    numberLine(claimed, value),
     el('ul.operands', operands.map((operand) => el('li', el('code', operandText(operand))))),
     el('p.note', `Failure: ${failure}. `, value !== undefined && source));
 }

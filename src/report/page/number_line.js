@@ -51,10 +51,10 @@ function intervalText(lo, hi) {
 }
 
 function endLabels(claim, from, to) {
-  if (claim.lo !== undefined && from === to) {
-    return labelAt(from, 'end', `claimed ${claim.lo}`);
+  if (claim.min !== undefined && from === to) {
+    return labelAt(from, 'end', `claimed ${claim.min}`);
   }
-  const texts = [`min ${claim.lo ?? '−∞'}`, `max ${claim.hi ?? '+∞'}`];
+  const texts = [`min ${claim.min ?? '−∞'}`, `max ${claim.max ?? '+∞'}`];
   const labels = [labelAt(from, 'end', texts[0]), labelAt(to, 'end', texts[1])];
   const percentPerLetter = 2.6;
   const fitsOneLane = (texts[0].length + texts[1].length) * percentPerLetter * 0.8 < Math.abs(to - from);
@@ -63,8 +63,8 @@ function endLabels(claim, from, to) {
 
 // `claim` has the texts `lo` and `hi`, less any end that is missing. Either argument may be absent.
 function numberLine(claim, reached) {
-  const [lo, hi, value] = [claim?.lo, claim?.hi, reached].map((text) => text === undefined ? text : parseNumber(text));
-  const words = [claim && `claimed ${intervalText(claim.lo, claim.hi)}`, reached !== undefined && `reached ${reached}`]
+  const [lo, hi, value] = [claim?.min, claim?.max, reached].map((text) => text === undefined ? text : parseNumber(text));
+  const words = [claim && `claimed ${intervalText(claim.min, claim.max)}`, reached !== undefined && `reached ${reached}`]
     .filter(Boolean).join(', ');
   if (words === '' || lo === null || hi === null) {
     return words && el('p', el('code', words));

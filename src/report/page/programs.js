@@ -57,7 +57,7 @@ function faultRow(pipeline, fault) {
 function pipelinesOf(result) {
   const faults = result.pipelines.flatMap((pipeline) => pipeline.faults.map((fault) => faultRow(pipeline, fault)));
   const overflows = result.pipelines.flatMap((pipeline) => pipeline.overflows.map(({func, param, safe}) =>
-    [pipeline.name, func, param, safe ? intervalText(safe.lo, safe.hi) : 'none known'].map((text) => el('code', text))));
+    [pipeline.name, func, param, safe ? intervalText(safe.min, safe.max) : 'none known'].map((text) => el('code', text))));
   return el('article.result', programHeading(result),
     table(['Verdict', 'Pipeline', 'Accesses', 'Proved', 'Refuted', 'Undecided', 'Time', 'Assumptions'],
       result.pipelines.map((one) => [
