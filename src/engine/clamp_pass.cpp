@@ -139,7 +139,9 @@ private:
     // needed. So no read may make the allocation larger than that, though its value goes unused.
     static void
     confine_to_computed_region(const ir::Function &func, std::vector<Expr> &site, bool is_inside) {
-        for (size_t i = 0; i < site.size(); i++) {
+        // Inside a loop the region may be empty, and then there is nothing to clamp to.
+        const bool is_confined = is_inside || func.schedule().compute_level().is_root();
+        for (size_t i = 0; is_confined && i < site.size(); i++) {
             const HalideInterval region = computed_region(func, i);
             site[i] = is_inside ? promised(site[i], region.min, region.max) : clamped(site[i], region);
         }
@@ -159,7 +161,7 @@ private:
         if (verdict.is_computed && !is_bounded) {
             tie_to_staged_region(funcs_.at(call->name), site);
         }
-        if (is_judged && is_extern_at_root(funcs_.at(call->name))) {
+        if (is_judged && funcs_.at(call->name).has_extern_definition()) {
             confine_to_computed_region(funcs_.at(call->name), site, verdict.is_computed);
         }
         const bool is_unchanged =

@@ -47,10 +47,6 @@ void ValidReads::enter(const ir::Realize &storage) {
         // Halide 21 leaves holes in a window when a stage in or around it has a tail that computes extra.
         incomplete_.insert(storage.name);
     }
-    if (const ir::Function &func = funcs_.at(storage.name);
-        func.has_extern_definition() && !is_extern_at_root(func)) {
-        incomplete_.insert(storage.name);
-    }
 }
 
 void ValidReads::leave(const ir::Realize &storage) {
@@ -117,12 +113,14 @@ void ValidReads::note_undef() {
 // them is computed only for the points that the producer was asked for.
 ValidReads::Verdict ValidReads::judge(const ir::Call &read, bool may_be_unused) {
     const auto ready = ready_at_.find(read.name);
+    // An extern stage is held to the region that it was asked for outside all loops.
+    const bool follows_loops = ready != ready_at_.end() && !funcs_.at(read.name).has_extern_definition();
     const bool is_computed =
         ready != ready_at_.end() && !may_be_unused && !incomplete_.contains(read.name) &&
         !may_be_warming_up() &&
         std::none_of(producers_.begin(), producers_.end(), std::mem_fn(&Producer::has_predicated_tail)) &&
-        std::none_of(producers_.begin() + static_cast<ptrdiff_t>(ready->second), producers_.end(),
-                     std::mem_fn(&Producer::computes_extra));
+        std::none_of(producers_.begin() + static_cast<ptrdiff_t>(follows_loops ? ready->second : 0),
+                     producers_.end(), std::mem_fn(&Producer::computes_extra));
     const bool is_ideal = is_computed && !tainted_.contains(read.name);
     for (const Producer &producer : is_ideal ? std::span<const Producer>() : producers_) {
         tainted_.insert(producer.name);
