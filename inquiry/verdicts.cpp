@@ -13,15 +13,17 @@ void decide_one(const Obligation &obligation, bool by_stock, Solver solver, Side
     };
     try {
         const StatedClaim stated(obligation);
-        if (!std::exchange(verdict.differs, true) &&
+        // A side that is undecided can only become refuted, and sampling is the quick way to that.
+        const bool is_open = verdict.soundness == Soundness::undecided;
+        const Search found = is_open ? sample_for_witness(stated) : find_witness(stated, solver);
+        if (!std::exchange(verdict.differs, true) && found.answer != Answer::unknown &&
             (obligation.lo != obligation.other_lo || obligation.hi != obligation.other_hi)) {
             verdict.is_wider = can_be_wider(stated, stated.claim.bounds, stated.other, solver) == Answer::sat;
             verdict.is_narrower =
                 can_be_wider(stated, stated.other, stated.claim.bounds, solver) == Answer::sat;
         }
-        const Search found = find_witness(stated, solver);
         if (found.answer == Answer::unknown) {
-            give_up("Z3 could not tell");
+            give_up(is_open ? verdict.reason : "Z3 could not tell");
         } else if (found.answer == Answer::sat && obligation.is_approximate) {
             give_up("it has an operation with no stated meaning");
         } else if (found.answer == Answer::sat) {

@@ -71,12 +71,34 @@ std::optional<Model> sampled_witness(const StatedClaim &stated, std::initializer
     return std::nullopt;
 }
 
+// On products of reals, Z3 answers soon or never.
+Solver suited_to(const StatedClaim &stated, Solver solver) {
+    const auto is_from_floats = [](const Expr &expr) {
+        return expr.defined() &&
+               has_node<ir::Cast>(expr, [](const ir::Cast &cast) { return cast.value.type().is_float(); });
+    };
+    const bool has_floats =
+        std::ranges::any_of(
+            std::array{stated.claim.problem.expr, stated.claim.bounds.min, stated.claim.bounds.max},
+            is_from_floats) ||
+        std::ranges::any_of(stated.claim.problem.variables, [&](const RangedVariable &variable) {
+            return is_from_floats(variable.lo) || is_from_floats(variable.hi);
+        });
+    return {solver.cache, has_floats ? std::max(solver.resources / 20, 20U) : solver.resources};
+}
+
 } // namespace
 
-Search find_witness(const StatedClaim &stated, Solver solver) {
-    if (std::optional<Model> point = sampled_witness(stated, {4, 24, 600})) {
-        return {Answer::sat, std::move(*point)};
+Search sample_for_witness(const StatedClaim &stated) {
+    std::optional<Model> point = sampled_witness(stated, {4, 24, 600});
+    return point ? Search{Answer::sat, std::move(*point)} : Search();
+}
+
+Search find_witness(const StatedClaim &stated, Solver given) {
+    if (Search sampled = sample_for_witness(stated); sampled.answer == Answer::sat) {
+        return sampled;
     }
+    const Solver solver = suited_to(stated, given);
     const Search any = find_escape({&stated.claim, 1}, solver.cache, solver.resources);
     if (any.answer == Answer::sat) {
         const Claim ordinary = stated.limited_to(ordinary_size);
@@ -109,7 +131,7 @@ can_be_wider(const StatedClaim &stated, const ir::Interval &outer, const ir::Int
         claims.push_back({{outer.max, stated.limited_to(large_size).problem.variables},
                           {ir::Interval::neg_inf(), inner.max}});
     }
-    return find_escape(claims, solver.cache, solver.resources).answer;
+    return find_escape(claims, solver.cache, suited_to(stated, solver).resources).answer;
 }
 
 std::string as_smtlib(const Claim &claim) {

@@ -7,7 +7,9 @@ namespace boundsmith {
 
 // A witness has ordinary sizes if there is one that does. It is a witness against the claim
 // `with_wrapping_products`.
-Search find_witness(const StatedClaim &stated, Solver solver);
+Search find_witness(const StatedClaim &stated, Solver given);
+// The same without Z3, so it never says that there is none.
+Search sample_for_witness(const StatedClaim &stated);
 
 // Whether, for sizes and Params of a million at most, `outer` reaches beyond `inner`.
 Answer can_be_wider(const StatedClaim &stated, const Halide::Internal::Interval &outer,

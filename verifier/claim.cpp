@@ -194,6 +194,10 @@ Search search(TermGraph &graph, Cond condition, AnswerCache &cache, unsigned res
                 continue;
             }
             const Query query = make_query(graph, condition, encodings[i]);
+            // Z3 reads a query before any of its limits apply.
+            if (query.text.size() > std::max(size_t{resources} * 2, size_t{1} << 19U)) {
+                continue;
+            }
             const Effort effort =
                 effort_for(limit, encodings[i].detail != Detail::linear || limit == resources);
             const Answer answer = cache.answer(query.text, effort);
