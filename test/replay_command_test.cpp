@@ -53,6 +53,15 @@ TEST_F(ReplayCommand, WhatBreaksAnAssumptionIsFiledUnderIt) {
     EXPECT_EQ(cause_of("remainder_of_a_great_float.json"), "assumption/floats-as-reals");
 }
 
+TEST_F(ReplayCommand, AnAccessThatInliningWouldDropIsRightlyRefused) {
+    const std::string file = saved(R"json({"format": 1, "pipeline": {
+        "inputs": [{"name": "in1", "type": "int32", "dimensions": 1}],
+        "funcs": [{"name": "f1", "dimensions": 1, "values": ["x", "in1(in1(x))"]},
+                  {"name": "f2", "dimensions": 1, "values": ["in1(f1(x))"]}],
+        "schedule": ["f1 compute_root"], "runs": [{"region": [[0, 1]], "seed": 1}]}})json");
+    EXPECT_EQ(run_json({"replay", file}, 3)["results"][0]["symptom"], "not compiled");
+}
+
 TEST_F(ReplayCommand, ShrinksToAProgramThatNeedsOnlyHalide) {
     const std::string small = folder / "small.json";
     EXPECT_EQ(run_json({"replay", saved(shifted), "--shrink", small}, 1)["results"][0]["cause"],

@@ -248,6 +248,15 @@ Conversation::ask(const std::string &line, const std::function<bool()> &is_patie
     return answer;
 }
 
+std::chrono::nanoseconds Conversation::processor_time() const {
+    clockid_t clock = 0;
+    timespec used{};
+    if (clock_getcpuclockid(child_, &clock) == 0) {
+        clock_gettime(clock, &used);
+    }
+    return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+}
+
 Finished Conversation::end() {
     kill(-child_, SIGKILL);
     const int status = wait_for(std::exchange(child_, 0));

@@ -61,6 +61,7 @@ public:
 
     // Nothing if the program ends first, or if `is_patient`, which is asked ten times a second, says no.
     std::optional<std::string> ask(const std::string &line, const std::function<bool()> &is_patient);
+    std::chrono::nanoseconds processor_time() const;
     // Kills it if need be. `err` is what it printed since the last question.
     Finished end();
 

@@ -116,15 +116,36 @@ private:
         }
     }
 
-    std::string explain(const PipelineCase &pipeline) const {
+    bool strays_when_stock_answers_after_folding(const PipelineCase &pipeline) {
+        struct Handover : PassWatcher {
+            decltype(&boundsmith_steer) steer = nullptr;
+
+            void saw(const PassRun &run) override {
+                if (run.pass == WatchedPass::storage_folding) {
+                    steer(true, nullptr);
+                }
+            }
+        } handover;
+        handover.steer = steer_;
+        Reply reply;
+        watch_(&handover);
+        judge({pipeline}, reply);
+        watch_(nullptr);
+        return reply.outcomes.at(0).symptom == Symptom::stray_access;
+    }
+
+    std::string explain(const PipelineCase &pipeline) {
         if (is_broken_by_sliding(pipeline, target_, watch_)) {
             return "sliding window";
         }
         const AllSizes found = prove_for_all_sizes(pipeline, target_, watch_);
-        return std::string(
-            found.verdict == "proved" && found.takes_floats_for_reals
-                ? assumptions::floats_as_reals.name
-                : "");
+        if (found.takes_floats_for_reals) {
+            return std::string(found.verdict == "proved" ? assumptions::floats_as_reals.name : "");
+        }
+        return stays_inside_until_folded(pipeline, target_, watch_) &&
+                       strays_when_stock_answers_after_folding(pipeline)
+                   ? "passes after storage_folding"
+                   : "";
     }
 
     // Whatever cannot be lowered or judged gets an empty reply.

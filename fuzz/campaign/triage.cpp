@@ -220,7 +220,7 @@ Attribution Triage::attribute_pipeline(const PipelineCase &pipeline, const Outco
             has_inexact_index(pipeline)) {
             return plainly({"assumption", reason});
         }
-        if (reason == "sliding window") {
+        if (reason == "sliding window" || (reason == "passes after storage_folding" && !stock)) {
             return plainly({"halide", reason});
         }
     }

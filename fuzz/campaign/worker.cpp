@@ -58,12 +58,18 @@ std::variant<Reply, Outcome> Worker::ask(const Request &request) {
         requests_ = 0;
     }
     whereabouts_->phase = Phase::starting;
-    // Time is counted in polls, so that a suspended machine sees no hang when it wakes.
-    int64_t idle_polls = 0;
+    // Time is counted poll by poll, so that a suspended machine sees no hang when it wakes. A worker that
+    // computes is charged only for its share of the processor, so that a busy machine sees none either.
+    constexpr std::chrono::nanoseconds poll = std::chrono::milliseconds(100);
+    std::chrono::nanoseconds idle{};
+    std::chrono::nanoseconds used = process_->processor_time();
     uint64_t steps = whereabouts_->steps;
-    const auto is_hung = [&] { return idle_polls > 10 * options_.limit.count(); };
+    const auto is_hung = [&] { return idle > options_.limit; };
     const std::optional<std::string> line = process_->ask(to_line(request), [&] {
-        idle_polls = std::exchange(steps, whereabouts_->steps) == steps ? idle_polls + 1 : 0;
+        const std::chrono::nanoseconds before = std::exchange(used, process_->processor_time());
+        const std::chrono::nanoseconds spent =
+            used - before < poll / 20 ? poll : std::min(used - before, poll);
+        idle = std::exchange(steps, whereabouts_->steps) == steps ? idle + spent : std::chrono::nanoseconds();
         return !is_hung() && !options_.should_stop();
     });
     if (line) {

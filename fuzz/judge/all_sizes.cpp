@@ -2,12 +2,16 @@
 
 #include "fuzz/judge/built_pipeline.h"
 #include "fuzz/judge/reference.h"
+#include "regions/decider.h"
 #include "regions/interpreter.h"
 #include "regions/pipeline_proof.h"
 #include "regions/statement_evaluator.h"
+#include "regions/symbolic_run.h"
 
 namespace boundsmith::fuzz {
 namespace {
+
+constexpr unsigned resources = 200'000;
 
 // Halide makes a name unique by adding to it, as in "f1$3".
 std::string as_in_the_case(const std::string &name) {
@@ -50,6 +54,22 @@ run_at(const PipelineCase &pipeline, const Lowering &lowering, const Model &symb
     return run;
 }
 
+Model symbols_of(const PipelineCase &pipeline, const Lowering &lowering) {
+    const Run &run = pipeline.runs.front();
+    Model symbols = run.params;
+    const auto give = [&](const std::string &buffer, const Region &region) {
+        for (size_t i = 0; i < region.size(); i++) {
+            symbols[field_name(buffer, "min", i)] = region[i].min;
+            symbols[field_name(buffer, "extent", i)] = region[i].extent;
+        }
+    };
+    give(lowering.name, run.region);
+    for (const InputSpec &input : pipeline.inputs) {
+        give(input.name, input.region);
+    }
+    return symbols;
+}
+
 bool is_right(const std::optional<Outputs> &outputs, const harness::Trial &trial) {
     bool is_right = outputs && outputs->size() == 1;
     size_t next = 0;
@@ -72,7 +92,6 @@ bool is_right(const std::optional<Outputs> &outputs, const harness::Trial &trial
 
 AllSizes prove_for_all_sizes(
     const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
-    constexpr unsigned resources = 200'000;
     const Lowering lowering = lowering_of(pipeline, target, watch);
     AnswerCache cache;
     const PipelineProof proof =
@@ -95,6 +114,26 @@ AllSizes prove_for_all_sizes(
     return found;
 }
 
+bool stays_inside_until_folded(
+    const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
+    const Lowering lowering = lowering_of(pipeline, target, watch);
+    AnswerCache cache;
+    Unknowns unknowns;
+    Decider decider(unknowns, {cache, resources}, 1);
+    const Trace trace = run_on_terms(lowering.folded, unknowns, {.pinned = symbols_of(pipeline, lowering)});
+    const auto is_inside = [&](const Access &access) {
+        Cond holds = true;
+        for (size_t i = 0; i < access.site.size(); i++) {
+            const Limits &side = access.region.at(i);
+            holds = holds && side.defined && access.site[i].defined && side.contains(scalar(access.site[i]));
+        }
+        return decider.find_violation({access.path, holds}) == Answer::unsat;
+    };
+    // A believed promise may be the very thing that is wrong.
+    return !trace.has_extern_stage && trace.summaries.empty() &&
+           std::ranges::all_of(trace.accesses, is_inside);
+}
+
 bool is_broken_by_sliding(const PipelineCase &pipeline, const Halide::Target &target,
                           decltype(&boundsmith_watch) watch) {
     const Lowering lowering = lowering_of(pipeline, target, watch);
@@ -106,17 +145,7 @@ bool is_broken_by_sliding(const PipelineCase &pipeline, const Halide::Target &ta
         const auto which = static_cast<size_t>(pipeline.input(as_in_the_case(name)) - pipeline.inputs.data());
         return from_bits(type, harness::input_bits(to_halide(type), run.seed, which, site));
     }};
-    const auto give = [&](const std::string &buffer, const Region &region) {
-        for (size_t i = 0; i < region.size(); i++) {
-            given.symbols[field_name(buffer, "min", i)] = region[i].min;
-            given.symbols[field_name(buffer, "extent", i)] = region[i].extent;
-        }
-    };
-    given.symbols = run.params;
-    give(lowering.name, run.region);
-    for (const InputSpec &input : pipeline.inputs) {
-        give(input.name, input.region);
-    }
+    given.symbols = symbols_of(pipeline, lowering);
     const std::optional<Outputs> slid = interpret(lowering.slid, given);
     given.forgets = true;
     return slid && !is_right(slid, trial) && is_right(interpret(lowering.inferred, given), trial);

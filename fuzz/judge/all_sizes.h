@@ -18,6 +18,11 @@ struct AllSizes {
 AllSizes prove_for_all_sizes(
     const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch);
 
+// Whether Z3 proves that at its first run, in the statement that storage_folding gives, every access is
+// inside and neither an index nor an allocation overflows.
+bool stays_inside_until_folded(
+    const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch);
+
 // Whether, at its first run, the statement gives the right output before Halide slides windows and a wrong
 // one after.
 bool is_broken_by_sliding(const PipelineCase &pipeline, const Halide::Target &target,

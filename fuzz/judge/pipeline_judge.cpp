@@ -3,12 +3,27 @@
 #include "fuzz/generate/shrinks.h"
 #include "fuzz/judge/batch.h"
 #include "fuzz/judge/claims.h"
+#include "src/binding/children.h"
 
 namespace boundsmith::fuzz {
 namespace {
 
+bool has_unread_element(const PipelineCase &pipeline, const FuncSpec &func) {
+    std::set<size_t> read;
+    for (const FuncSpec &reader : pipeline.funcs) {
+        for_each_expr(reader, [&](const Expr &expr) {
+            for_each_node(expr, [&](const Expr &node) {
+                if (as_read(node) != nullptr && Element::named(as_read(node)->name).owner == func.name) {
+                    read.insert(Element::named(as_read(node)->name).index);
+                }
+            });
+        });
+    }
+    return read.size() < func.values.size();
+}
+
 // Inlining the Func that is accessed would remove the access itself, and so might inlining one that ignores
-// an argument. Those stay.
+// an argument, or one with a tuple of which a part goes unread. Those stay.
 Outcome judge_refusal(const PipelineCase &pipeline, const Halide::Target &target, Outcome refusal) {
     const std::string headline = refusal.detail.substr(0, refusal.detail.find('\n'));
     if (refusal.symptom != Symptom::not_compiled || headline.find("unbounded") == std::string::npos) {
@@ -19,7 +34,7 @@ Outcome judge_refusal(const PipelineCase &pipeline, const Halide::Target &target
         const FuncSpec *func = pipeline.func(name);
         const std::set<std::string> used = names_in(*func);
         const auto is_used = [&](const char *argument) { return used.contains(argument); };
-        return !func->updates.empty() || func->external ||
+        return !func->updates.empty() || func->external || has_unread_element(pipeline, *func) ||
                !std::all_of(pure_names.begin(), pure_names.begin() + func->dimensions, is_used) ||
                headline.find(" " + name) != std::string::npos;
     });
