@@ -28,7 +28,12 @@ def shown_commands(readme: str) -> list[tuple[str, str | None]]:
 
 def complaint_about(command: str, output: str | None, folder: Path) -> str:
     done = subprocess.run(
-        ["bash", "-c", command], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+        ["bash", "-c", command],
+        cwd=folder,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
     )
     if output is not None:
         return "" if without_times(done.stdout) == without_times(output) else f"it printed\n{done.stdout}"

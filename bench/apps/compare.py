@@ -185,7 +185,7 @@ class Bench:
         return row
 
     def checked(self, app: str, *options: str) -> tuple[dict[str, Any], float, float]:
-        """`boundsmith check` on one core with no stored answers, its seconds, and those of a plain compile."""
+        """`boundsmith check` on one core with no stored answers, its seconds, and a plain compile's."""
         folder = self.generator(app).parent
         flags = ["-g", app, "-f", "app", "-e", "object", "target=host", *APPS[app]]
         plain = [str(self.generator(app)), "-o", str(folder), *flags]
