@@ -90,6 +90,7 @@ std::vector<bool> Decider::prove_quickly(std::span<const PathGoal> goals, bool w
         answers[i] = queries[i].empty() ? Answer::unsat : solver_.cache.answer(queries[i], effort);
     });
     std::vector<bool> proved;
+    proved.reserve(answers.size());
     for (const Answer answer : answers) {
         proved.push_back(answer == Answer::unsat);
     }
@@ -140,6 +141,7 @@ std::optional<std::vector<Num>> Decider::values_in_a_model(Cond condition, std::
         return std::nullopt;
     }
     std::vector<Num> values;
+    values.reserve(wanted.size());
     for (size_t i = 0; i < wanted.size(); i++) {
         values.push_back(
             value_in(found.model, name_of_wanted(i), wanted[i].is_real() ? types::real : types::integer));

@@ -25,7 +25,7 @@ Cond product_lemmas(const TermGraph &graph, Cond condition) {
     };
     Cond known = true;
     for (const TermId id : graph.reachable(condition.term())) {
-        if (const Term term = graph[id];
+        if (const Term &term = graph[id];
             (term.op == Op::div || term.op == Op::mod) && is_by_an_unknown(term)) {
             known = known && quotient_lemma(graph.number(term.operands[0]), graph.number(term.operands[1]));
         }

@@ -30,7 +30,7 @@ struct Allowance {
 // This is the specification, and owes nothing to how Halide splits.
 Allowance allowance_of(const Split &split, Visit visit, const Expr &extent, const Allowance &outer,
                        const Allowance &inner) {
-    Allowance sum{outer.below * split.factor + inner.below, outer.above * split.factor + inner.above};
+    const Allowance sum{outer.below * split.factor + inner.below, outer.above * split.factor + inner.above};
     const bool is_masked =
         visit == Visit::effect &&
         (split.tail == TailStrategy::ShiftInwardsAndBlend || split.tail == TailStrategy::RoundUpAndBlend);
@@ -201,6 +201,7 @@ private:
             }
         }
         std::vector<Expr> loops;
+        loops.reserve(nest_.loops.size());
         for (const std::string &loop : nest_.loops) {
             loops.push_back(ir::Variable::make(Halide::Int(32), loop));
         }

@@ -63,7 +63,7 @@ halide_root() {
 configure() {
     local tests=$1
     grep -qs BOUNDSMITH_TESTS=ON "$build/options.txt" && tests=ON
-    local options=(-S "$root" -B "$build" -G Ninja -Wno-dev -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O1
+    local options=(-S "$root" -B "$build" -G Ninja -Wno-author -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O1
         "-DCMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache)" "-DBOUNDSMITH_TESTS=$tests"
         "-DBOUNDSMITH_WERROR=${BOUNDSMITH_WERROR:-OFF}" "-DBOUNDSMITH_UNITY=${BOUNDSMITH_UNITY:-ON}"
         "-DHalide_ROOT=$(halide_root)" "-DZ3_ROOT=${Z3_ROOT:-$(wheel_folder)/z3}")

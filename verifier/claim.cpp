@@ -42,6 +42,19 @@ bool is_symbolic(const Expr &end) {
     return has_variable;
 }
 
+// A model of a relaxed query counts only if it can be checked.
+std::optional<Model>
+real_model(const Query &query, const Effort &effort, const std::function<bool(const Model &)> &is_real) {
+    if (!is_real && !query.is_exact) {
+        return std::nullopt;
+    }
+    Solution found = solve(query.text, effort);
+    if (found.answer != Answer::sat || (is_real && !is_real(found.model))) {
+        return std::nullopt;
+    }
+    return std::move(found.model);
+}
+
 } // namespace
 
 ir::Interval interval_between(const Expr &lo, const Expr &hi) {
@@ -204,13 +217,13 @@ Search search(TermGraph &graph, Cond condition, AnswerCache &cache, unsigned res
             if (answer == Answer::unsat) {
                 return {answer, {}};
             }
-            if (answer == Answer::sat) {
-                Solution found = is_real || query.is_exact ? solve(query.text, effort) : Solution();
-                if (found.answer == Answer::sat && (!is_real || is_real(found.model))) {
-                    return {answer, std::move(found.model)};
-                }
-                gave_a_false_model[i] = true;
+            if (answer != Answer::sat) {
+                continue;
             }
+            if (std::optional<Model> model = real_model(query, effort, is_real)) {
+                return {answer, std::move(*model)};
+            }
+            gave_a_false_model[i] = true;
         }
     }
     return {};

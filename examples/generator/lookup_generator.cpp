@@ -16,4 +16,4 @@ public:
 
 } // namespace
 
-HALIDE_REGISTER_GENERATOR(Lookup, lookup)
+HALIDE_REGISTER_GENERATOR(Lookup, lookup) // NOLINT(misc-use-internal-linkage,modernize-type-traits)

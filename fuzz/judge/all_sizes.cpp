@@ -23,12 +23,12 @@ std::string as_in_the_case(const std::string &name) {
 
 Lowering
 lowering_of(const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
-    const Recorder recorder(watch);
+    Recorder recorder(watch);
     const Halide::Module module = BuiltPipeline(pipeline).lower("watched", target);
     // The name of the first output buffer.
     const std::vector<Halide::Internal::LoweredArgument> arguments =
         module.get_function_by_name("watched").args;
-    return recorder.lowering(std::ranges::find_if(arguments, &Halide::Argument::is_output)->name, target);
+    return recorder.take(std::ranges::find_if(arguments, &Halide::Argument::is_output)->name, target);
 }
 
 std::optional<Run>
@@ -104,9 +104,13 @@ AllSizes prove_for_all_sizes(
         {},
         proof.assumptions.contains(std::string(assumptions::floats_as_reals.name))};
     for (const PipelineFault &fault : proof.faults) {
+        if (!fault.witness) {
+            continue;
+        }
+        const auto &symbols = fault.witness->symbols;
         // One for each side that the guard pages may be on.
-        for (uint32_t seed = 0; fault.witness && seed < 2; seed++) {
-            if (const std::optional<Run> run = run_at(pipeline, lowering, fault.witness->symbols, seed)) {
+        for (uint32_t seed = 0; seed < 2; seed++) {
+            if (const std::optional<Run> run = run_at(pipeline, lowering, symbols, seed)) {
                 found.runs.push_back(*run);
             }
         }

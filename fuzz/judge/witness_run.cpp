@@ -93,7 +93,7 @@ run_at_witness(const std::string &path, const std::string &witness, const Halide
     std::vector<Halide::Internal::Function> outputs;
     std::ranges::transform(pipeline.outputs(), std::back_inserter(outputs), &Halide::Func::function);
     for (auto &[name, func] : Halide::Internal::build_environment(outputs)) {
-        if (name == values["func"]) {
+        if (name == values["func"].get<std::string>()) {
             func.schedule().memory_type() = Halide::MemoryType::Heap;
         }
     }

@@ -39,8 +39,25 @@ Json splits_as_json(const std::vector<SplitRow> &rows) {
     return json;
 }
 
-std::string splits_as_text(const std::vector<SplitRow> &rows, double seconds) {
+// The rows are all of one property.
+std::string listed(const char *heading, std::vector<SplitRow> rows, Answer violated) {
     constexpr size_t most_shown = 6;
+    std::erase_if(rows, [&](const SplitRow &row) { return row.violated != violated; });
+    if (rows.empty()) {
+        return "";
+    }
+    std::string text = fmt::format("\n{}: {}\n", heading, name_of(rows.front().property));
+    for (const SplitRow &row : std::span(rows).first(std::min(rows.size(), most_shown))) {
+        text += fmt::format(
+            "  {}\n{}", row.schedule, row.witness.empty() ? "" : "      " + describe(row.witness) + "\n");
+    }
+    if (rows.size() > most_shown) {
+        text += fmt::format("  {} more, which --json lists\n", rows.size() - most_shown);
+    }
+    return text;
+}
+
+std::string splits_as_text(const std::vector<SplitRow> &rows, double seconds) {
     std::map<SplitProperty, std::vector<SplitRow>> by_property;
     for (const SplitRow &row : rows) {
         by_property[row.property].push_back(row);
@@ -54,23 +71,7 @@ std::string splits_as_text(const std::vector<SplitRow> &rows, double seconds) {
             "{:<62} {:>7} {:>8} {:>8} {:>10}\n", name_of(property), for_all,
             rows_with(its_rows, Answer::unsat) - for_all, rows_with(its_rows, Answer::sat),
             rows_with(its_rows, Answer::unknown));
-        for (const Answer answer : {Answer::sat, Answer::unknown}) {
-            size_t shown = 0;
-            for (const SplitRow &row : its_rows) {
-                if (row.violated != answer || shown++ >= most_shown) {
-                    continue;
-                }
-                findings +=
-                    shown == 1
-                        ? fmt::format("\n{}: {}\n", answer == Answer::sat ? "Refuted" : "Undecided",
-                                      name_of(property))
-                        : "";
-                findings += fmt::format("  {}\n{}", row.schedule,
-                                        row.witness.empty() ? "" : "      " + describe(row.witness) + "\n");
-            }
-            findings +=
-                shown > most_shown ? fmt::format("  {} more, which --json lists\n", shown - most_shown) : "";
-        }
+        findings += listed("Refuted", its_rows, Answer::sat) + listed("Undecided", its_rows, Answer::unknown);
     }
     return table +
            "\nproved: for every min, extent and factor. 1 to 64: for every min and extent, and those "

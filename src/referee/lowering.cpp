@@ -126,8 +126,8 @@ void Recorder::saw(const PassRun &run) {
     }
 }
 
-Lowering Recorder::lowering(const std::string &name, const Halide::Target &target) const {
-    Lowering whole = seen_;
+Lowering Recorder::take(const std::string &name, const Halide::Target &target) {
+    Lowering whole = std::move(seen_);
     whole.name = name;
     whole.largest_buffer = target.maximum_buffer_size();
     return whole;

@@ -31,7 +31,7 @@ public:
     Recorder &operator=(const Recorder &) = delete;
     ~Recorder() override;
 
-    Lowering lowering(const std::string &name, const Halide::Target &target) const;
+    Lowering take(const std::string &name, const Halide::Target &target);
 
 private:
     void saw(const PassRun &run) override;

@@ -10,6 +10,7 @@
 
 #include <unistd.h>
 
+#include <filesystem>
 #include <fstream>
 #include <mutex>
 
@@ -369,7 +370,7 @@ Module lower(const std::vector<Function> &outputs, Name name, const Target &targ
     }
     boundsmith::Recorder recorder(boundsmith_watch);
     Module module = own(outputs, name, target, arguments, linkage, requirements, traces, passes);
-    boundsmith::keep(recorder.lowering(outputs.front().name(), target),
+    boundsmith::keep(recorder.take(outputs.front().name(), target),
                      Pipeline({outputs.begin(), outputs.end()}, requirements));
     return module;
 }

@@ -20,9 +20,9 @@ class RegionProof : public testing::Test {
 protected:
     static Lowering lowered(Func output) {
         const Halide::Target target = Halide::get_host_target();
-        const Recorder recorder(boundsmith_watch);
+        Recorder recorder(boundsmith_watch);
         output.compile_to_module(output.infer_arguments(), "pipeline", target);
-        return recorder.lowering(output.name(), target);
+        return recorder.take(output.name(), target);
     }
 
     PipelineProof proof_of(const Lowering &lowering) {
