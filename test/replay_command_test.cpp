@@ -54,12 +54,16 @@ TEST_F(ReplayCommand, WhatBreaksAnAssumptionIsFiledUnderIt) {
 }
 
 TEST_F(ReplayCommand, AnAccessThatInliningWouldDropIsRightlyRefused) {
-    const std::string file = saved(R"json({"format": 1, "pipeline": {
-        "inputs": [{"name": "in1", "type": "int32", "dimensions": 1}],
-        "funcs": [{"name": "f1", "dimensions": 1, "values": ["x", "in1(in1(x))"]},
-                  {"name": "f2", "dimensions": 1, "values": ["in1(f1(x))"]}],
-        "schedule": ["f1 compute_root"], "runs": [{"region": [[0, 1]], "seed": 1}]}})json");
-    EXPECT_EQ(run_json({"replay", file}, 3)["results"][0]["symptom"], "not compiled");
+    for (const std::string reader : {"in1(f1(x))", "in1(f1(x)) + f1_1(1)"}) {
+        const std::string file =
+            saved(R"json({"format": 1, "pipeline": {
+            "inputs": [{"name": "in1", "type": "int32", "dimensions": 1}],
+            "funcs": [{"name": "f1", "dimensions": 1, "values": ["x", "in1(in1(x))"]},
+                      {"name": "f2", "dimensions": 1, "values": [")json" +
+                  reader + R"json("]}],
+            "schedule": ["f1 compute_root"], "runs": [{"region": [[0, 1]], "seed": 1}]}})json");
+        EXPECT_EQ(run_json({"replay", file}, 3)["results"][0]["symptom"], "not compiled") << reader;
+    }
 }
 
 TEST_F(ReplayCommand, ShrinksToAProgramThatNeedsOnlyHalide) {

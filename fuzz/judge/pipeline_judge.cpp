@@ -4,26 +4,34 @@
 #include "fuzz/judge/batch.h"
 #include "fuzz/judge/claims.h"
 #include "src/binding/children.h"
+#include "src/binding/text.h"
 
 namespace boundsmith::fuzz {
 namespace {
 
-bool has_unread_element(const PipelineCase &pipeline, const FuncSpec &func) {
-    std::set<size_t> read;
+// A stored tuple computes all of its elements wherever one is read. An inlined one does not.
+bool computes_unread_elements(const PipelineCase &pipeline, const FuncSpec &func) {
+    std::vector<std::set<std::string>> sites(func.values.size());
     for (const FuncSpec &reader : pipeline.funcs) {
         for_each_expr(reader, [&](const Expr &expr) {
             for_each_node(expr, [&](const Expr &node) {
-                if (as_read(node) != nullptr && Element::named(as_read(node)->name).owner == func.name) {
-                    read.insert(Element::named(as_read(node)->name).index);
+                const auto *read = as_read(node);
+                if (read == nullptr || Element::named(read->name).owner != func.name) {
+                    return;
                 }
+                std::string site = reader.name;
+                for (const Expr &index : read->args) {
+                    site += " " + boundsmith::to_string(index);
+                }
+                sites.at(Element::named(read->name).index).insert(site);
             });
         });
     }
-    return read.size() < func.values.size();
+    return std::ranges::adjacent_find(sites, std::not_equal_to()) != sites.end();
 }
 
 // Inlining the Func that is accessed would remove the access itself, and so might inlining one that ignores
-// an argument, or one with a tuple of which a part goes unread. Those stay.
+// an argument, or that computes more than is read. Those stay.
 Outcome judge_refusal(const PipelineCase &pipeline, const Halide::Target &target, Outcome refusal) {
     const std::string headline = refusal.detail.substr(0, refusal.detail.find('\n'));
     if (refusal.symptom != Symptom::not_compiled || headline.find("unbounded") == std::string::npos) {
@@ -34,7 +42,7 @@ Outcome judge_refusal(const PipelineCase &pipeline, const Halide::Target &target
         const FuncSpec *func = pipeline.func(name);
         const std::set<std::string> used = names_in(*func);
         const auto is_used = [&](const char *argument) { return used.contains(argument); };
-        return !func->updates.empty() || func->external || has_unread_element(pipeline, *func) ||
+        return !func->updates.empty() || func->external || computes_unread_elements(pipeline, *func) ||
                !std::all_of(pure_names.begin(), pure_names.begin() + func->dimensions, is_used) ||
                headline.find(" " + name) != std::string::npos;
     });
