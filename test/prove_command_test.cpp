@@ -1,5 +1,6 @@
 #include "rules/core/operator.h"
 #include "test/program.h"
+#include "verifier/answer_cache.h"
 
 #include <pugixml.hpp>
 
@@ -96,6 +97,20 @@ TEST_F(Prove, ACacheThatWasCutShortLosesOnlyItsLastAnswer) {
     std::filesystem::resize_file(file, std::filesystem::file_size(file) - 2);
     EXPECT_EQ(run_json({"prove", "not", "--jobs", "1"}, 0)["summary"]["solved"], 1);
     EXPECT_EQ(run_json({"prove", "not", "--jobs", "1"}, 0)["summary"]["solved"], 0);
+}
+
+TEST_F(Prove, ACacheKeepsRunningOutOfResourcesButNotOutOfTime) {
+    const std::string cubes =
+        "(declare-const x Int) (declare-const y Int) (declare-const z Int)"
+        "(assert (= (+ (* x x x) (* y y y) (* z z z)) 114))";
+    const auto is_kept = [&](Effort effort) {
+        EXPECT_EQ(AnswerCache(folder).answer(cubes, effort), Answer::unknown);
+        AnswerCache later(folder);
+        later.answer(cubes, effort);
+        return later.recalled() == 1;
+    };
+    EXPECT_TRUE(is_kept({.resources = 1000, .milliseconds = 600'000}));
+    EXPECT_FALSE(is_kept({.resources = 1'000'000'000, .milliseconds = 20}));
 }
 
 TEST_F(Prove, ACacheThatCannotBeWrittenIsSaidAndDoneWithout) {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <openssl/sha.h>
 
+#include <chrono>
+
 namespace boundsmith {
 namespace {
 
@@ -63,12 +65,18 @@ Answer AnswerCache::answer(const std::string &smtlib, Effort effort) {
             return found->second;
         }
     }
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(effort.milliseconds);
     const Answer answer = solve(smtlib, effort).answer;
+    const bool timed_out =
+        answer == Answer::unknown && effort.milliseconds != 0 && std::chrono::steady_clock::now() >= deadline;
     solved_++;
     const std::scoped_lock lock(mutex_);
     answers_.emplace(key, answer);
-    // One write to a line, so that two runs can share the file.
-    file_ << fmt::format("{} {}\n", key, name_of(answer)) << std::flush;
+    // A machine that is less busy may do better.
+    if (!timed_out) {
+        // One write to a line, so that two runs can share the file.
+        file_ << fmt::format("{} {}\n", key, name_of(answer)) << std::flush;
+    }
     return answer;
 }
 
