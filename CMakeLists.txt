@@ -18,6 +18,8 @@ if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
     include(Wheel)
 endif()
 if(NOT TARGET Halide::Halide)
+    # Halide's wheel has its CMake files under lib64, where Debian does not look.
+    set_property(GLOBAL PROPERTY FIND_LIBRARY_USE_LIB64_PATHS ON)
     find_package(Halide 21 REQUIRED)
 endif()
 
