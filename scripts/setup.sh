@@ -66,8 +66,10 @@ configure() {
     local options=(-S "$root" -B "$build" -G Ninja -Wno-author -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O1
         "-DCMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache)" "-DBOUNDSMITH_TESTS=$tests"
         "-DBOUNDSMITH_WERROR=${BOUNDSMITH_WERROR:-OFF}" "-DBOUNDSMITH_UNITY=${BOUNDSMITH_UNITY:-ON}"
+        -DCMAKE_DISABLE_FIND_PACKAGE_Halide_Python=ON --log-level=WARNING
         "-DHalide_ROOT=$(halide_root)" "-DZ3_ROOT=${Z3_ROOT:-$(wheel_folder)/z3}")
     [[ -f $build/build.ninja && $(cat "$build/options.txt" 2>/dev/null) == "${options[*]}" ]] && return 0
+    echo "Building in $build, which takes a few minutes the first time" >&2
     cmake --fresh "${options[@]}" >&2 || fail "CMake could not configure the build"
     echo "${options[*]}" >"$build/options.txt"
 }
