@@ -25,7 +25,7 @@ void decide_one(const Obligation &obligation, bool by_stock, Solver solver, Side
         if (found.answer == Answer::unknown) {
             give_up(is_open ? verdict.reason : "Z3 could not tell");
         } else if (found.answer == Answer::sat && obligation.is_approximate) {
-            give_up("it has an operation with no stated meaning");
+            give_up("it has an operation with no stated meaning, or two reads that may be one");
         } else if (found.answer == Answer::sat) {
             verdict.fault = find_fault(stated, found.model, by_stock);
             verdict.fault

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
-boundsmith_program(boundsmith_tests SOURCES main.cpp ${tests} USES fuzz parser_fuzz
+boundsmith_program(boundsmith_tests SOURCES main.cpp ${tests} USES fuzz parser_fuzz refereeing
                    LINKS GTest::gmock nlohmann_json::nlohmann_json pugixml::pugixml)
 boundsmith_compile_together(boundsmith_tests "[a-z]+_command_" "parser_" "(axioms|number|rule|rules)_")
 gtest_discover_tests(boundsmith_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1200)

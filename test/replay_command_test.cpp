@@ -54,7 +54,7 @@ TEST_F(ReplayCommand, WhatBreaksAnAssumptionIsFiledUnderIt) {
 }
 
 TEST_F(ReplayCommand, AnAccessThatInliningWouldDropIsRightlyRefused) {
-    for (const std::string reader : {"in1(f1(x))", "in1(f1(x)) + f1_1(1)"}) {
+    for (const std::string reader : {"in1(f1(x))", "in1(f1(x)) + f1_1(1)", "in1(f1(x)) + f1_1(x)*0"}) {
         const std::string file =
             saved(R"json({"format": 1, "pipeline": {
             "inputs": [{"name": "in1", "type": "int32", "dimensions": 1}],

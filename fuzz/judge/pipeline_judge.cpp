@@ -3,35 +3,26 @@
 #include "fuzz/generate/shrinks.h"
 #include "fuzz/judge/batch.h"
 #include "fuzz/judge/claims.h"
-#include "src/binding/children.h"
-#include "src/binding/text.h"
 
 namespace boundsmith::fuzz {
 namespace {
 
-// A stored tuple computes all of its elements wherever one is read. An inlined one does not.
-bool computes_unread_elements(const PipelineCase &pipeline, const FuncSpec &func) {
-    std::vector<std::set<std::string>> sites(func.values.size());
-    for (const FuncSpec &reader : pipeline.funcs) {
-        for_each_expr(reader, [&](const Expr &expr) {
-            for_each_node(expr, [&](const Expr &node) {
-                const auto *read = as_read(node);
-                if (read == nullptr || Element::named(read->name).owner != func.name) {
-                    return;
-                }
-                std::string site = reader.name;
-                for (const Expr &index : read->args) {
-                    site += " " + boundsmith::to_string(index);
-                }
-                sites.at(Element::named(read->name).index).insert(site);
-            });
-        });
-    }
-    return std::ranges::adjacent_find(sites, std::not_equal_to()) != sites.end();
+bool is_lowered(const PipelineCase &pipeline, const Halide::Target &target) try {
+    BuiltPipeline(pipeline).lower("other", target);
+    return true;
+} catch (const Halide::Error &) {
+    return false;
 }
 
-// Inlining the Func that is accessed would remove the access itself, and so might inlining one that ignores
-// an argument, or that computes more than is read. Those stay.
+// The Func as an output, with no schedule.
+PipelineCase alone(PipelineCase pipeline, const std::string &name) {
+    pipeline.funcs.erase(std::ranges::find(pipeline.funcs, name, &FuncSpec::name) + 1, pipeline.funcs.end());
+    pipeline.schedule.clear();
+    return pipeline;
+}
+
+// Inlining the Func that is accessed would remove the access itself. So might inlining one that ignores an
+// argument, or one that has an unbounded access of its own, in a part that goes unused. Those stay.
 Outcome judge_refusal(const PipelineCase &pipeline, const Halide::Target &target, Outcome refusal) {
     const std::string headline = refusal.detail.substr(0, refusal.detail.find('\n'));
     if (refusal.symptom != Symptom::not_compiled || headline.find("unbounded") == std::string::npos) {
@@ -42,22 +33,15 @@ Outcome judge_refusal(const PipelineCase &pipeline, const Halide::Target &target
         const FuncSpec *func = pipeline.func(name);
         const std::set<std::string> used = names_in(*func);
         const auto is_used = [&](const char *argument) { return used.contains(argument); };
-        return !func->updates.empty() || func->external || computes_unread_elements(pipeline, *func) ||
+        return !func->updates.empty() || func->external ||
                !std::all_of(pure_names.begin(), pure_names.begin() + func->dimensions, is_used) ||
-               headline.find(" " + name) != std::string::npos;
+               headline.find(" " + name) != std::string::npos || !is_lowered(alone(pipeline, name), target);
     });
-    if (inlined.empty()) {
-        return refusal;
-    }
-    try {
-        const PipelineCase other =
-            without(pipeline, [&](const Directive &directive) { return inlined.contains(directive.stage); });
-        BuiltPipeline(other).lower("inlined", target);
+    const auto schedules_one = [&](const Directive &directive) { return inlined.contains(directive.stage); };
+    if (!inlined.empty() && is_lowered(without(pipeline, schedules_one), target)) {
         refusal.symptom = Symptom::refused_unless_inlined;
-        return refusal;
-    } catch (const Halide::Error &) {
-        return refusal;
     }
+    return refusal;
 }
 
 Outcome run_all(const PipelineCase &pipeline, const harness::Pipeline &compiled) {

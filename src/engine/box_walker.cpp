@@ -99,9 +99,8 @@ private:
 };
 
 // It fills all of its allocation, which no select narrows. So none may narrow what is required of it.
-bool reads_an_inner_extern(const ir::Call &call) {
-    return call.func.defined() && ir::Function(call.func).has_extern_definition() &&
-           !is_extern_at_root(ir::Function(call.func));
+bool reads_an_extern_stage(const ir::Call &call) {
+    return call.func.defined() && ir::Function(call.func).has_extern_definition();
 }
 
 class BoxWalker {
@@ -232,7 +231,7 @@ private:
         }
         if (call.call_type != ir::Call::Halide && call.call_type != ir::Call::Image) {
             walk_extern(call, place);
-        } else if (is_wanted(call.name) && is_expression_ && reads_an_inner_extern(call)) {
+        } else if (is_wanted(call.name) && is_expression_ && reads_an_extern_stage(call)) {
             access({call.name}, call.args, Unguarded(place, Unguarded::Keep::tagged).place());
         } else if (is_wanted(call.name)) {
             access({call.name}, call.args, place);

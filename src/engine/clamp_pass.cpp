@@ -143,7 +143,8 @@ private:
         const bool is_confined = is_inside || func.schedule().compute_level().is_root();
         for (size_t i = 0; is_confined && i < site.size(); i++) {
             const HalideInterval region = computed_region(func, i);
-            site[i] = is_inside ? promised(site[i], region.min, region.max) : clamped(site[i], region);
+            // A clamp alone would make room for one point of a region that is empty.
+            site[i] = promised(is_inside ? site[i] : clamped(site[i], region), region.min, region.max);
         }
     }
 

@@ -130,10 +130,6 @@ ValidReads::Verdict ValidReads::judge(const ir::Call &read, bool may_be_unused) 
                                                   static_cast<size_t>(read.value_index)) == nullptr)};
 }
 
-bool is_extern_at_root(const ir::Function &func) {
-    return func.has_extern_definition() && func.schedule().compute_level().is_root();
-}
-
 bool is_staged(const ir::Function &func, size_t dimension) {
     const ir::FuncSchedule &schedule = func.schedule();
     if (schedule.compute_level().is_inlined() || schedule.compute_level().is_root() || slides(func) ||

@@ -59,7 +59,4 @@ private:
 // region there may then shrink at run time to no harm.
 bool is_staged(const Halide::Internal::Function &func, size_t dimension);
 
-// Inside a loop, Halide moves an extern stage's region to fit the outer one, so a read need not lie in it.
-bool is_extern_at_root(const Halide::Internal::Function &func);
-
 } // namespace boundsmith

@@ -50,7 +50,7 @@ public:
             }
         }
         done_.expr = text_at(inside, expr);
-        done_.is_approximate |= !unmatched_.empty();
+        done_.is_approximate |= !unmatched_.empty() || may_alias_a_given_read();
         return std::move(done_);
     }
 
@@ -87,6 +87,13 @@ private:
         return !expr.defined() || expr.type().is_handle() ? "" : to_string(mutate(expr));
     }
 
+    bool may_alias_a_given_read() {
+        return std::ranges::any_of(given_sites_, [&](const auto &given) {
+            const std::set<std::string> &own = own_sites_[given.first];
+            return !own.empty() && !std::ranges::includes(own, given.second);
+        });
+    }
+
     // Each lane of a vector is a variable of its own.
     Expr declare(Obligation::Variable variable, Halide::Type type) {
         std::string stem = std::isalpha(static_cast<unsigned char>(variable.name[0])) != 0 ? "" : "v";
@@ -114,6 +121,7 @@ private:
         }
         const Enclosure entry = around_[position];
         const size_t outside = entry.is_given ? 0 : position;
+        const ir::ScopedValue<bool> given(in_given_end_, in_given_end_ || entry.is_given);
         Expr name;
         if (entry.role == Role::let && type.is_vector()) {
             const ir::ScopedValue<size_t> there(depth_, outside);
@@ -159,7 +167,7 @@ private:
         return body;
     }
 
-    // A load, a call, or an operation with no rule. Two that are written alike have one value.
+    // A load, a call, or an operation with no rule. Two that simplify alike have one value.
     Expr unknown(const Expr &expr) {
         const auto *call = expr.as<ir::Call>();
         const auto *load = expr.as<ir::Load>();
@@ -172,10 +180,11 @@ private:
             name + " " +
             std::to_string(call != nullptr ? call->value_index : static_cast<int>(expr.node_type()));
         for_each_child(expr, [&](const Expr &child) {
-            key += " " + (has_rules(child) ? to_string(mutate(child)) : to_string(child));
+            key += " " + (has_rules(child) ? to_string(ir::simplify(mutate(child))) : to_string(child));
         });
         done_.is_approximate |= !is_read;
         unmatched_.erase(key);
+        (in_given_end_ ? given_sites_ : own_sites_)[name].insert(key);
         if (!reads_.contains(key)) {
             const auto is_itself = [&](const ir::Call &part) { return part.name == name; };
             HalideInterval believed =
@@ -199,6 +208,10 @@ private:
     std::map<std::string, Expr> reads_;
     // What the ends read and the expression does not seem to. It may be the same read, written otherwise.
     std::map<std::string, Expr> unmatched_;
+    // Likewise for the ends of the query's scope. For each buffer, where those read it and where the rest
+    // does.
+    std::map<std::string, std::set<std::string>> given_sites_, own_sites_;
+    bool in_given_end_ = false;
 };
 
 } // namespace

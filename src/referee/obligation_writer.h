@@ -10,7 +10,6 @@ namespace boundsmith {
 using Halide::Expr;
 using HalideInterval = Halide::Internal::Interval;
 
-// "[lo, hi]", with "-inf" and "inf" for ends that are missing.
 // What lies around an expression, from the outside in.
 struct Enclosure {
     Obligation::Variable::Role role;

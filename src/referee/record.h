@@ -65,7 +65,7 @@ struct Obligation {
     // The other engine's.
     std::string other_lo;
     std::string other_hi;
-    // Whether some pure operation is left unknown, so that a witness may be false.
+    // Whether a witness may be false: some pure operation is left unknown, or two reads may be one.
     bool is_approximate = false;
     // The side that it belongs to, in the record.
     size_t side = 0;
