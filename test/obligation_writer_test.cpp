@@ -28,9 +28,14 @@ ptrdiff_t reads_in(const Obligation &obligation) {
 }
 
 TEST(ObligationWriter, OneReadThatIsSpelledInTwoWaysHasOneValue) {
-    const Obligation written = r_reaches(load("f", (variable("a") + 1) + (variable("b") - 1)));
-    EXPECT_EQ(reads_in(written), 1);
-    EXPECT_FALSE(written.is_approximate);
+    const Expr a = variable("a");
+    const Expr b = variable("b");
+    for (const Expr &read :
+         {load("f", (a + 1) + (b - 1)), ir::Let::make("t", a + b, load("f", variable("t")))}) {
+        const Obligation written = r_reaches(read);
+        EXPECT_EQ(reads_in(written), 1) << read;
+        EXPECT_FALSE(written.is_approximate) << read;
+    }
 }
 
 TEST(ObligationWriter, AReadThatMayBeTheScopesOwnRefutesNothing) {

@@ -212,10 +212,13 @@ private:
 } // namespace
 
 void serve(const std::string &target, bool optimize) {
+    // The sanitizer's own map is far larger.
+#ifndef __SANITIZE_ADDRESS__
     constexpr rlim_t most_memory = rlim_t{4} << 30;
     const rlimit memory{most_memory, most_memory};
-    const rlimit no_core{};
     setrlimit(RLIMIT_DATA, &memory);
+#endif
+    const rlimit no_core{};
     setrlimit(RLIMIT_CORE, &no_core);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     // Every kernel is new, so a driver's cache would only fill the disk.

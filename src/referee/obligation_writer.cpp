@@ -115,6 +115,13 @@ private:
         return lanes.size() == 1 ? lanes[0] : ir::Shuffle::make_concat(lanes);
     }
 
+    void note_let(const Expr &name, const Expr &value) {
+        constexpr size_t largest = 40;
+        if (const Expr whole = ir::substitute(small_lets_, value); is_no_larger_than(whole, largest)) {
+            small_lets_.emplace(name.as<ir::Variable>()->name, whole);
+        }
+    }
+
     Expr bound_name(size_t position, Halide::Type type) {
         if (names_[position].defined()) {
             return names_[position];
@@ -128,13 +135,18 @@ private:
             name = mutate(entry.hi);
         } else {
             const auto end = [&](const Expr &written) {
+                const ir::ScopedValue<size_t> there(depth_, outside);
                 return written.defined() && !written.type().is_handle()
-                           ? text_at(outside, Halide::cast(type.element_of(), written))
-                           : "";
+                           ? mutate(Halide::cast(type.element_of(), written))
+                           : Expr();
             };
-            const std::string hi = end(entry.hi);
-            name =
-                declare({entry.role, entry.name, "", entry.role == Role::let ? hi : end(entry.lo), hi}, type);
+            const auto text = [](const Expr &written) { return written.defined() ? to_string(written) : ""; };
+            const Expr hi = end(entry.hi);
+            const Expr lo = entry.role == Role::let ? hi : end(entry.lo);
+            name = declare({entry.role, entry.name, "", text(lo), text(hi)}, type);
+            if (entry.role == Role::let && hi.defined()) {
+                note_let(name, hi);
+            }
         }
         return names_[position] = name;
     }
@@ -180,7 +192,9 @@ private:
             name + " " +
             std::to_string(call != nullptr ? call->value_index : static_cast<int>(expr.node_type()));
         for_each_child(expr, [&](const Expr &child) {
-            key += " " + (has_rules(child) ? to_string(ir::simplify(mutate(child))) : to_string(child));
+            key +=
+                " " + (has_rules(child) ? to_string(ir::simplify(ir::substitute(small_lets_, mutate(child))))
+                                        : to_string(child));
         });
         done_.is_approximate |= !is_read;
         unmatched_.erase(key);
@@ -206,6 +220,8 @@ private:
     std::map<std::string, int> stems_;
     std::map<std::string, Expr> symbols_;
     std::map<std::string, Expr> reads_;
+    // Their values, so that a read is known whether or not a let names its index.
+    std::map<std::string, Expr> small_lets_;
     // What the ends read and the expression does not seem to. It may be the same read, written otherwise.
     std::map<std::string, Expr> unmatched_;
     // Likewise for the ends of the query's scope. For each buffer, where those read it and where the rest
