@@ -111,7 +111,9 @@ TEST_F(RunCommand, RefusesAHalideThatItCannotStandInFrontOf) {
         const std::string library = build / "test" / mock / "libHalide.so";
         const std::string load = "import ctypes, sys; ctypes.CDLL(sys.argv[1])";
         expect_bad_input(
-            {"run", "--", "sh", "-c", "LD_PRELOAD=$LD_PRELOAD:$0 exec echo ran", library}, reason);
+            {"run", "--", "sh", "-c",
+             R"(cd "${0%/*}" && LD_PRELOAD=$LD_PRELOAD:./libHalide.so exec echo ran)", library},
+            reason);
         expect_bad_input({"run", "--", BOUNDSMITH_PYTHON, "-c", load, library}, reason);
     };
     expect_refused("older", "is Halide 19.0.0, but the engine was built for Halide 21.0.0");
