@@ -139,8 +139,8 @@ private:
     // needed. So no read may make the allocation larger than that, though its value goes unused.
     static void
     confine_to_computed_region(const ir::Function &func, std::vector<Expr> &site, bool is_inside) {
-        // Inside a loop the region may be empty, and then there is nothing to clamp to.
-        const bool is_confined = is_inside || func.schedule().compute_level().is_root();
+        // A window that slides keeps values from outside its region.
+        const bool is_confined = is_inside || !slides(func);
         for (size_t i = 0; is_confined && i < site.size(); i++) {
             const HalideInterval region = computed_region(func, i);
             // A clamp alone would make room for one point of a region that is empty.

@@ -21,12 +21,6 @@ bool any_stage(const ir::Function &func, Test test) {
     return found;
 }
 
-bool slides(const ir::Function &func) {
-    const ir::FuncSchedule &schedule = func.schedule();
-    return !schedule.compute_level().is_inlined() && !schedule.store_level().is_inlined() &&
-           !(schedule.store_level() == schedule.compute_level());
-}
-
 bool is_half_predicated(const ir::Split &split) {
     return split.split_type == ir::Split::SplitVar &&
            (split.tail == TailStrategy::PredicateStores || split.tail == TailStrategy::PredicateLoads);
@@ -128,6 +122,12 @@ ValidReads::Verdict ValidReads::judge(const ir::Call &read, bool may_be_unused) 
     return {is_computed,
             is_ideal || (is_computed && find_note(table_, Note::leans_on_reads, read.name,
                                                   static_cast<size_t>(read.value_index)) == nullptr)};
+}
+
+bool slides(const ir::Function &func) {
+    const ir::FuncSchedule &schedule = func.schedule();
+    return !schedule.compute_level().is_inlined() && !schedule.store_level().is_inlined() &&
+           !(schedule.store_level() == schedule.compute_level());
 }
 
 bool is_staged(const ir::Function &func, size_t dimension) {

@@ -55,6 +55,8 @@ private:
     std::set<std::string> incomplete_;
 };
 
+bool slides(const Halide::Internal::Function &func);
+
 // Whether it is computed and stored in one inner loop, with this dimension left as a plain loop. Its
 // region there may then shrink at run time to no harm.
 bool is_staged(const Halide::Internal::Function &func, size_t dimension);
