@@ -51,8 +51,9 @@ protected:
             catch (error) { seen.textContent = JSON.stringify({error: error.stack}); }
             document.documentElement.replaceChildren(seen);
             </script>)");
+        // Chromium never ends with a sanitizer preloaded.
         const Finished browser = run_program(
-            {"env", "HOME=" + folder.string(),
+            {"env", "--unset=LD_PRELOAD", "HOME=" + folder.string(),
              "DBUS_SESSION_BUS_ADDRESS=disabled:", "DBUS_SYSTEM_BUS_ADDRESS=disabled:", "chromium",
              "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
              "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=500,900",
