@@ -57,6 +57,30 @@ Ends div_ends(const Interval &a, const Interval &b) {
     return hull(ends_of(a), mirrored);
 }
 
+End below_divisor(const Interval &b) {
+    const End one = End::constant(b.type, 1);
+    if (holds(b.hi.present && b.range.lo >= 0)) {
+        return minus(greater(b.hi, one), one);
+    }
+    if (b.type.is_signed() && holds(b.lo.present && b.hi.present)) {
+        const End of_hi = minus(greater(b.hi, one), one);
+        return greater(of_hi, minus(End::constant(b.type, -1), b.lo));
+    }
+    return End::missing(b.type);
+}
+
+// A dividend's symbolic limit is the last resort even where it is less, as it makes allocations vary.
+End greatest_remainder(const Interval &a, const Interval &b) {
+    End most = below_divisor(b);
+    if (!holds(a.range.lo >= 0 && a.hi.present)) {
+        return most;
+    }
+    if (!holds(most.present)) {
+        return a.hi;
+    }
+    return holds(most.is_symbolic() && !a.hi.is_symbolic()) ? lesser(most, a.hi) : most;
+}
+
 } // namespace
 
 // Rounds so that the remainder is not negative. The most negative value over -1 overflows.
@@ -93,17 +117,7 @@ const Operator ops::mod{{
         if (t.is_float()) {
             return hull(ends_of(b), {zero(t), zero(t)});
         }
-        // The divisor's limit comes first even where the dividend's is less: a constant one keeps
-        // allocations constant.
-        const End one = End::constant(t, 1);
-        if (holds(b.hi.present && b.range.lo >= 0)) {
-            return {{}, minus(greater(b.hi, one), one)};
-        }
-        if (t.is_signed() && holds(b.lo.present && b.hi.present)) {
-            const End of_hi = minus(greater(b.hi, one), one);
-            return {{}, greater(of_hi, minus(End::constant(t, -1), b.lo))};
-        }
-        return holds(a.range.lo >= 0) ? Ends{{}, a.hi} : Ends{};
+        return {{}, greatest_remainder(a, b)};
     },
 }};
 
