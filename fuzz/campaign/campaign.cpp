@@ -219,8 +219,10 @@ private:
         }
     }
 
-    // A proof costs several runs, so only the first pipeline of a unit gets one. A witness is judged by
-    // running it.
+    // A proof costs as much as several pipelines, so only the first of some units gets one.
+    static constexpr uint64_t units_for_a_proof = 4;
+
+    // A witness is judged by running it.
     static void
     try_all_sizes(const CaseFile &file, Worker &worker, Counts &counts, std::vector<Finding> &failures) {
         const bool stock = file.engine == "stock";
@@ -264,7 +266,8 @@ private:
                 count_pipeline(std::get<PipelineCase>(pipelines[i]), outcomes[i], seen.counts);
                 if (outcomes[i].is_finding()) {
                     failures.push_back({{}, {pipelines[i], engine}, outcomes[i]});
-                } else if (i == 0 && outcomes[i].checks > 0 && !is_for_gpu()) {
+                } else if (i == 0 && unit.index % units_for_a_proof == 0 && outcomes[i].checks > 0 &&
+                           !is_for_gpu()) {
                     try_all_sizes({pipelines[i], engine}, worker, seen.counts, failures);
                 }
             }
