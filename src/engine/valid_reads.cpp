@@ -58,9 +58,8 @@ bool ValidReads::computes_extra(const ir::Function &func) const {
     // An output is asked for the whole of its buffer, and a run that would write beyond that is refused.
     // Under a predicate it is not known what would be written.
     const auto is_predicated = [](const ir::Definition &update) { return !update.split_predicate().empty(); };
-    const bool is_output =
-        !realized_.contains(func.name()) &&
-        std::none_of(func.updates().begin(), func.updates().end(), is_predicated);
+    const bool has_predicate = std::any_of(func.updates().begin(), func.updates().end(), is_predicated);
+    const bool is_output = !realized_.contains(func.name()) && !has_predicate;
     const auto overruns = [&](const ir::Split &split) {
         return split.split_type == ir::Split::SplitVar && split.tail != TailStrategy::GuardWithIf &&
                split.tail != TailStrategy::Predicate && (!is_output || is_half_predicated(split));
@@ -70,7 +69,9 @@ bool ValidReads::computes_extra(const ir::Function &func) const {
                !stage.fused_pairs().empty() || !stage.fuse_level().level.is_inlined();
     };
     const ir::FuncSchedule &schedule = func.schedule();
-    return (!schedule.bounds().empty() && !schedule.compute_level().is_root()) || any_stage(func, is_widened);
+    // Where a predicate leaves nothing, one iteration's region need not lie inside that of the whole loop.
+    const bool may_outgrow = !schedule.bounds().empty() || has_predicate;
+    return (may_outgrow && !schedule.compute_level().is_root()) || any_stage(func, is_widened);
 }
 
 void ValidReads::enter(const ir::ProducerConsumer &stage) {
