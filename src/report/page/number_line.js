@@ -61,7 +61,7 @@ function endLabels(claim, from, to) {
   return el(fitsOneLane ? 'div.one-lane' : 'div', labels);
 }
 
-// `claim` has the texts `lo` and `hi`, less any end that is missing. Either argument may be absent.
+// `claim` has the texts `min` and `max`, less any end that is missing. Either argument may be absent.
 function numberLine(claim, reached) {
   const [lo, hi, value] = [claim?.min, claim?.max, reached].map((text) => text === undefined ? text : parseNumber(text));
   const words = [claim && `claimed ${intervalText(claim.min, claim.max)}`, reached !== undefined && `reached ${reached}`]
