@@ -12,6 +12,10 @@ boundsmith_program(bench_engine SOURCES engine.cpp USES verifier)
 target_compile_definitions(bench_engine PRIVATE BOUNDSMITH_PROGRAM="$<TARGET_FILE:boundsmith>")
 add_dependencies(bench_engine boundsmith)
 
+boundsmith_program(bench_lowering SOURCES lowering.cpp USES verifier)
+target_compile_definitions(bench_lowering PRIVATE BOUNDSMITH_PROGRAM="$<TARGET_FILE:boundsmith>")
+add_dependencies(bench_lowering boundsmith)
+
 boundsmith_program(bench_fuzz SOURCES fuzz.cpp USES fuzz)
 target_compile_definitions(bench_fuzz PRIVATE BOUNDSMITH_PROGRAM="$<TARGET_FILE:boundsmith>")
 add_dependencies(bench_fuzz boundsmith)
