@@ -31,8 +31,8 @@ PARAMS = {
     "hannk.DepthwiseConv:shallow": "shallow=true",
     "hannk.Elementwise": "inputs.size=5 inputs.type=uint8 output1_type=uint8",
     "hannk.Elementwise:int16": "inputs.size=5 inputs.type=int16 output1_type=uint8 output2_type=int16",
-    "hexagon_dma.pipeline_raw_linear_interleaved_basic": "schedule=fold",
-    "hexagon_dma.pipeline_yuv_linear_basic": f"schedule=split_async {YUV}",
+    "hexagon_dma.pipeline_raw_linear_interleaved_basic": "schedule=fold use_dma_for_output=false",
+    "hexagon_dma.pipeline_yuv_linear_basic": f"schedule=split_async use_dma_for_output=false {YUV}",
     "linear_algebra.dgemv": "parallel=false",
     "linear_algebra.dger": "parallel=false",
     "linear_algebra.sgemm:transposed": "transpose_A=true transpose_B=true",
@@ -45,10 +45,15 @@ PARAMS = {
     "resize": "interpolation_type=cubic input.type=uint8 upsample=false",
     "resize:up": "interpolation_type=lanczos input.type=float32 upsample=true",
 }
+# Target features that a generator's own schedule needs, by its name or its folder's.
 FEATURES = {
     "c_backend.pipeline_cpp": "-c_plus_plus_name_mangling",
-    "hexagon_dma.pipeline_raw_linear_interleaved_basic": "-hexagon_dma",
-    "hexagon_dma.pipeline_yuv_linear_basic": "-hexagon_dma",
+    "cuda_mat_mul": "-cuda-cuda_capability_50",
+    "hexagon_dma": "-hexagon_dma",
+    "linear_algebra": "-no_bounds_query",
+    **{
+        f"linear_algebra.{name}": "-no_bounds_query-no_asserts" for name in ("sdot", "ddot", "sasum", "dasum")
+    },
 }
 # These have no schedule of their own, and say so.
 ONLY_AUTOSCHEDULED = ("linear_blur.linear_blur",)
@@ -59,7 +64,7 @@ class App:
     name: str
     generator: Generator
     params: tuple[str, ...]
-    features: str
+    features: str = ""
     is_autoscheduled: bool = False
 
 
@@ -73,9 +78,9 @@ def catalog(tree: Path) -> list[App]:
         forms = {name: PARAMS.get(name, "")} | {
             form: params for form, params in PARAMS.items() if form.startswith(f"{name}:")
         }
-        features = FEATURES.get(name, "")
+        features = FEATURES.get(name, FEATURES.get(generator.folder, ""))
         if name not in ONLY_AUTOSCHEDULED:
             apps += [App(form, generator, tuple(params.split()), features) for form, params in forms.items()]
         if "set_estimate" in generator.source.read_text():
-            apps.append(App(f"{name}:auto", generator, tuple(forms[name].split()), features, True))
+            apps.append(App(f"{name}:auto", generator, tuple(forms[name].split()), is_autoscheduled=True))
     return apps

@@ -47,9 +47,7 @@ def parse() -> tuple[argparse.Namespace, list[App]]:
         default=0.5,
         help="how long to time each app's two builds; longer after a miss",
     )
-    parser.add_argument(
-        "--limit", type=int, default=120, help="processor seconds after which a compile fails"
-    )
+    parser.add_argument("--limit", type=int, default=60, help="processor seconds for a compile or a run")
     options = parser.parse_args()
     if options.repeat < 1 or options.limit < 1 or options.seconds < 0:
         parser.error("--repeat and --limit must be positive, and --seconds not negative")
@@ -94,7 +92,7 @@ def main() -> int:
             report.counts[title]["missed" if len(report.misses) > misses else "passed"] += 1
 
     print("A pair is stock's, then the engine's. A ratio is the engine's over stock's.")
-    # In this order, `loads` reads the statements that the two before it left.
+    # In this order, later parts read the statements that `lowering` left.
     for part in (part for part in PARTS if part in options.parts):
         chosen = [app for app in apps if options.apps or part in ON_ALL_APPS or app.name in CLASSICS]
         if part != "running":

@@ -6,6 +6,7 @@ import re
 import resource
 import shutil
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +30,11 @@ class Cost:
     queries: int
     peak_kilobytes: int
     seconds: float
+
+
+def limited_to(seconds: int) -> Callable[[], None]:
+    """For a child process. Processor time, unlike a time-out, is the same on a loaded machine."""
+    return lambda: resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
 
 
 class Compiler:
@@ -73,10 +79,7 @@ class Compiler:
             emit,
             *settings,
         ]
-
-        def limit() -> None:
-            resource.setrlimit(resource.RLIMIT_CPU, (self.limit, self.limit))
-
+        limit = limited_to(self.limit)
         with (folder / "log.txt").open("w+", errors="replace") as log:
             environment = os.environ | {"HL_TIME_LOWERING_PASSES": "1", "LD_PRELOAD": str(clock)}
             process = subprocess.Popen(command, stdout=log, stderr=log, env=environment, preexec_fn=limit)

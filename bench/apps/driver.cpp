@@ -149,9 +149,12 @@ public:
             [](void * /*context*/, const char *message) { std::cerr << "error: " << message << '\n'; });
     }
 
+    const halide_filter_metadata_t &metadata() const {
+        return *function<const halide_filter_metadata_t *()>("app_metadata")();
+    }
+
     std::span<const Argument> arguments() const {
-        const auto *metadata = function<const halide_filter_metadata_t *()>("app_metadata")();
-        return {metadata->arguments, static_cast<size_t>(metadata->num_arguments)};
+        return {metadata().arguments, static_cast<size_t>(metadata().num_arguments)};
     }
 
     // The seconds that one call takes.
@@ -168,7 +171,9 @@ public:
 
     // A bounds query, as none of the buffers has memory yet.
     Slots ask(Slots slots) const {
-        call(slots);
+        if (std::strstr(metadata().target, "no_bounds_query") == nullptr) {
+            call(slots);
+        }
         return slots;
     }
 

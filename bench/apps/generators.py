@@ -33,8 +33,8 @@ def discover(tree: Path) -> list[Generator]:
 
 def first_error(log: str) -> str:
     """The gist of a failed command's output, fit for a table."""
-    found = re.search(r"(?:error|exception)\b:?\s*(?:at \S+\s+)?(.+)", log, re.IGNORECASE)
-    lines = log.strip().splitlines() or ["no message"]
+    found = re.search(r"(?:error|exception|(?=Assertion))\b:?\s*(?:at \S+\s+)?(.+)", log, re.IGNORECASE)
+    lines = [line for line in log.splitlines() if line and " queries in " not in line] or ["no message"]
     return re.sub(r"^Error:\s*", "", found[1] if found else lines[-1]).replace("|", "/")[:140]
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from catalog import App
 from compiles import ENGINES, Compiler, Cost
 from runs import CPU_FLAGS, Pair
-from statements import keeps_fixed_sizes, loads, slid_loops, worse_loads
+from statements import are_alike, keeps_fixed_sizes, loads, slid_loops, worse_loads
 from tables import Miss, NoPass, Report, Row
 
 AUTOSCHEDULERS: dict[str, list[str]] = {
@@ -78,6 +78,11 @@ class Parts:
         return row
 
     def running(self, app: App, target: str) -> Row:
+        # Generating code is most of what this part costs.
+        if are_alike(*(path.read_text() for path in self.compiler.products(app, target, "stmt"))):
+            self.report.counts[f"{target} run time"]["same statement"] += 1
+            columns = (f"{target} output", f"{target} inputs", f"{target} heap", "stock's ms")
+            return dict.fromkeys(columns, "-") | {f"{target} run time": "same statement"}
         pair = Pair(self.compiler, app, target)
         seconds = 0 if pair.is_same_code else self.options.seconds
         result = pair.run(seconds)

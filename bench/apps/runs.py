@@ -1,12 +1,13 @@
 """Links an app's two objects and runs them beside each other."""
 
 import json
+import signal
 import subprocess
 from pathlib import Path
 from typing import Any
 
 from catalog import App
-from compiles import ENGINES, Compiler
+from compiles import ENGINES, Compiler, limited_to
 from generators import first_error
 from tables import Miss, NoPass
 from workloads import workload
@@ -46,11 +47,12 @@ class Pair:
         """What the driver found, or why it failed."""
         driver = self.compiler.build / "bench_app_driver"
         command = [str(driver), *map(str, libraries), str(seconds), json.dumps(workload(self.app.name))]
-        try:
-            limit = 5 * (self.compiler.limit + seconds)
-            done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=limit)
-        except subprocess.TimeoutExpired:
-            return "it did not end"
+        limit = self.compiler.limit + round(10 * seconds)
+        done = subprocess.run(
+            command, capture_output=True, text=True, check=False, preexec_fn=limited_to(limit)
+        )
+        if done.returncode == -signal.SIGKILL:
+            return f"stopped after {limit} s"
         if done.returncode != 0:
             return f"signal {-done.returncode}" if done.returncode < 0 else first_error(done.stderr)
         return dict(json.loads(done.stdout))

@@ -72,6 +72,16 @@ def worse_loads(stock: Loads, ours: Loads) -> list[str]:
     return worse
 
 
+def are_alike(stock: str, ours: str) -> bool:
+    """Whether they differ only in the numbers of their temporaries."""
+
+    def renumbered(text: str) -> str:
+        numbers: dict[str, int] = {}
+        return re.sub(r"\bt\d+\b", lambda name: f"t{numbers.setdefault(name[0], len(numbers))}", text)
+
+    return renumbered(stock) == renumbered(ours)
+
+
 def slid_loops(statement: str) -> int:
     return len(set(re.findall(r"\w \((\S+\.\$n)[,.]", statement)))
 

@@ -33,11 +33,16 @@ CONVOLUTION: Workload = [
 WORKLOADS: dict[str, Workload] = {
     "HelloPyTorch.*": [("*", sized(64, 64, 8, 4))],
     "HelloWasm.*": [("mouse_?", 100)],
-    "HelloiOS.*_render": [("render", sized(1024, 768, 4))],
-    "HelloiOS.*": [("mouse_?", 100)],
     "auto_viz:complex": [("scale_factor", 2)],
-    "compositing": [("ops", {"values": [0, 1, 2, 3, 4]})],
-    "fft*": [("*", sized(16, 16, 2))],
+    "compositing": [("ops", {"values": [0, 1, 2, 3, 4]}), ("*", sized(512, 256, 4))],
+    "depthwise_separable_conv": [
+        ("input", sized(32, 112, 112, 4)),
+        ("depthwise_filter", sized(1, 32, 3, 3)),
+        ("pointwise_filter", sized(16, 32)),
+        ("output", sized(16, 112, 112, 4)),
+    ],
+    "fft": [("input", sized(16, 16, 1)), ("output", sized(16, 9, 2))],
+    "fft:*": [("*", sized(16, 16, 2))],
     "hannk.Add": [*QUANTIZED, ("*_multiplier", 500)],
     "hannk.Conv": [("filter", sized(2, 8, 32, 8, 3, 3)), *CONVOLUTION, *TENSORS],
     "hannk.DepthwiseConv:shallow": [
