@@ -1,11 +1,14 @@
 // The parts of the fuzzer that need no worker.
 #include "fuzz/cases/case_file.h"
+#include "fuzz/cases/directives.h"
 #include "fuzz/generate/expressions.h"
 #include "fuzz/generate/pipelines.h"
+#include "fuzz/generate/shrinks.h"
 #include "fuzz/judge/reference.h"
 #include "fuzz/judge/sweep.h"
 #include "verifier/probes.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
@@ -54,6 +57,40 @@ TEST(FuzzCases, LeanToWhatIsUnreached) {
     const auto [more_renames, more_lerps] = count({"rename", "lerp"});
     EXPECT_GT(more_renames, renames * 3 / 2);
     EXPECT_GT(more_lerps, lerps * 3 / 2);
+}
+
+TEST(FuzzCases, HaveEveryFeature) {
+    std::set<std::string> missing = all_features(false);
+    for (uint64_t number = 0; number < 1500 && !missing.empty(); number++) {
+        for (const std::string &feature : features_of(pipeline_numbered(3, number, false, missing))) {
+            missing.erase(feature);
+        }
+    }
+    EXPECT_THAT(missing, testing::IsEmpty());
+}
+
+TEST(FuzzCases, ToCompileForAGpuMostlyHaveNoWideType) {
+    int wide = 0;
+    for (uint64_t number = 0; number < 200; number++) {
+        const std::string text = to_text({pipeline_to_compile(1, number, true, {})});
+        wide += text.find("int64") != std::string::npos || text.find("float64") != std::string::npos ? 1 : 0;
+    }
+    EXPECT_LT(wide, 30);
+}
+
+TEST(FuzzCases, KeepAtomicOnlyWhereOrderDoesNotMatter) {
+    const auto kept = [](const char *value) {
+        const std::string text = fmt::format(
+            R"j({{"format": 1, "pipeline": {{"runs": [{{"region": [[0, 4]]}}],
+            "funcs": [{{"name": "f1", "dimensions": 1, "values": ["x"]}}, {{"name": "f2", "dimensions": 1, "values": ["0"],
+                       "updates": [{{"site": ["x"], "values": ["{}"], "domain": [["0", "8"]]}}]}}],
+            "schedule": ["f2:0 atomic"]}}}})j",
+            value);
+        return !pruned(std::get<PipelineCase>(case_from_text(text).tried)).schedule.empty();
+    };
+    EXPECT_TRUE(kept("f2(x) + rx"));
+    EXPECT_FALSE(kept("f1(x) + rx"));
+    EXPECT_FALSE(kept("rx"));
 }
 
 TEST(FuzzCases, HaveNoUndefinedBehaviour) {
@@ -161,6 +198,49 @@ TEST(FuzzReference, RefusesARunThatOverflows) {
                  Unjudgeable);
 }
 
+// Of a table that is read at an index made from `value`, in which p1 is the float `param`.
+std::vector<std::optional<uint64_t>>
+looked_up(const std::string &index, const std::string &value, const std::string &param = "0.0f",
+          bool strict = false) {
+    return right_values(fmt::format(
+        R"j("strict_float": {}, "params": [{{"name": "p1", "type": "float32"}}],
+        "runs": [{{"region": [[0, 2]], "params": {{"p1": "{}"}}}}],
+        "funcs": [{{"name": "f1", "dimensions": 1, "values": ["{}"]}}, {{"name": "f2", "dimensions": 1, "values": ["x + 100"]}},
+                  {{"name": "f3", "dimensions": 1, "values": ["f2({})"]}}])j",
+        strict, param, value, index));
+}
+
+TEST(FuzzReference, AllowsAValueWithNoMeaningOnlyBeneathAClamp) {
+    for (const char *value :
+         {"unsafe_promise_clamped(5*x, 0, 1)", "int32(shift_left((uint8)0, uint8(8*x)))",
+          "int32((uint8)extract_bits((uint32)0, 32*x))"}) {
+        EXPECT_THAT(looked_up("max(min(f1(x), 9), 0)", value), ElementsAre(100, std::nullopt)) << value;
+        for (const char *index : {"f1(x)", "min(f1(x), 9)", "max(f1(x), 0)", "max(min(f1(x), 9) + 1, 0)"}) {
+            EXPECT_THROW(looked_up(index, value), Unjudgeable) << index << " of " << value;
+        }
+    }
+    for (const char *param : {"inff", "nanf", "3000000000.0f"}) {
+        EXPECT_THAT(
+            looked_up("max(min(f1(x), 9), 0)", "int32(p1)", param, true), testing::Each(std::nullopt));
+        EXPECT_THROW(looked_up("f1(x)", "int32(p1)", param, true), Unjudgeable);
+    }
+}
+
+TEST(FuzzReference, KnowsATestForASpecialFloatOnlyWhenItIsStrict) {
+    const std::string test = "select(abs(p1) > 5.0f, 1, select(p1 != p1, 2, 3))";
+    EXPECT_THAT(looked_up("f1(x)", test, "-inff", true), testing::Each(101));
+    EXPECT_THAT(looked_up("f1(x)", test, "nanf", true), testing::Each(102));
+    EXPECT_THAT(looked_up("f1(x)", test, "nanf"), testing::Each(std::nullopt));
+}
+
+TEST(FuzzReference, ReadsAroundAParamAtALimit) {
+    EXPECT_THAT(right_values(R"j("params": [{"name": "p1", "type": "int32"}],
+        "runs": [{"region": [[0, 2]], "params": {"p1": "-2147483648"}}],
+        "funcs": [{"name": "f1", "dimensions": 1, "values": ["x % 7"]},
+                  {"name": "f2", "dimensions": 1, "values": ["f1(x) + f1(x + p1)"]}])j"),
+                ElementsAre(5, 7));
+}
+
 // A pipeline in C that should fill its output with sevens, by way of a scratch buffer of 8 values.
 harness::Verdict verdict_on(uint32_t seed, int written, int read) {
     const auto call = [&](void **arguments) {
@@ -177,6 +257,50 @@ harness::Verdict verdict_on(uint32_t seed, int written, int read) {
     return harness::run(
                {call, 16, nullptr}, {{}, {}, {{halide_type_of<int32_t>(), {7}}}, {{0, 1}}, seed, false})
         .verdict;
+}
+
+TEST(FuzzHarness, TasksTakeTurnsAndADeadlockIsAnError) {
+    static halide_semaphore_t ready;
+    static std::string order;
+    const auto status_with = [](int produced) {
+        const harness::Session session(0, 16);
+        order.clear();
+        harness::Tasks::set(&ready, 0);
+        halide_semaphore_acquire_t needed{&ready, 1};
+        std::array<halide_parallel_task_t, 2> tasks{};
+        tasks[0].fn = [](void *, int, int, uint8_t *, void *) {
+            order += 'c';
+            return 0;
+        };
+        tasks[0].semaphores = &needed;
+        tasks[0].num_semaphores = 1;
+        tasks[0].extent = 2;
+        tasks[1].fn = [](void *, int, int, uint8_t *, void *) {
+            order += 'p';
+            harness::Tasks::raise(&ready, 1);
+            return 0;
+        };
+        tasks[1].extent = produced;
+        return harness::Tasks::run_all(nullptr, 2, tasks.data(), nullptr);
+    };
+    EXPECT_NE(status_with(1), 0);
+    EXPECT_EQ(order, "pc");
+    EXPECT_EQ(status_with(2), 0);
+    EXPECT_EQ(order, "ppcc");
+}
+
+TEST(FuzzHarness, OnlyAHugeAllocationIsThePipelinesFault) {
+    const auto detail_for = [](size_t size) {
+        const auto call = [&](void **arguments) {
+            const bool is_query = static_cast<halide_buffer_t *>(arguments[0])->host == nullptr;
+            return is_query || harness::allocate<void>(nullptr, size) != nullptr ? 0 : -11;
+        };
+        return harness::run(
+                   {call, 16, nullptr}, {{}, {}, {{halide_type_of<int32_t>(), {7}}}, {{0, 1}}, 0, false})
+            .detail;
+    };
+    EXPECT_EQ(detail_for(size_t{1} << 23), harness::too_costly);
+    EXPECT_EQ(detail_for(size_t{1} << 30), "error -11");
 }
 
 TEST(FuzzHarness, SeesEachKindOfStrayAccess) {

@@ -44,13 +44,65 @@ TEST_F(ReplayCommand, WhatWasMendedStaysSo) {
     EXPECT_GT(count, 5U);
 }
 
-TEST_F(ReplayCommand, WhatBreaksAnAssumptionIsFiledUnderIt) {
-    const auto cause_of = [&](const std::string &name) {
-        return run_json({"replay", BOUNDSMITH_TESTS "/assumed/" + name, "--engine", "verified"},
-                        1)["results"][0]["cause"];
+TEST_F(ReplayCommand, AnAssumptionExcusesOnlyWhatStockFailsToo) {
+    for (const fs::directory_entry &file : fs::directory_iterator(BOUNDSMITH_TESTS "/assumed")) {
+        const json results =
+            json::parse(run({"replay", file.path(), "--engine", "both", "--json"}).out)["results"];
+        if (results[1]["symptom"] != "passed") {
+            EXPECT_THAT(results[1]["cause"].get<std::string>(),
+                        testing::StartsWith(results[0]["symptom"] == "passed" ? "verified/" : "assumption/"))
+                << file.path();
+        }
+    }
+}
+
+// The second call finds the first one's indices in the cache, and stock sizes the table for new ones.
+const std::string stale_indices = R"j({"format": 1, "engine": "stock", "pipeline": {
+    "params": [{"name": "p1", "type": "int32"}],
+    "funcs": [{"name": "f1", "dimensions": 1, "values": ["x % 4 + memoize_expr(p1, 0)"]},
+              {"name": "f2", "dimensions": 1, "values": ["3*x"]},
+              {"name": "f3", "dimensions": 1, "values": ["f2(f1(x))"]}],
+    "schedule": ["f3 split x v1 v2 4 GuardWithIf", "f1 compute_root", "f1 memoize", "f2 compute_at f3 v1",
+                 "f2 hoist_storage_root", "f2 async", "f2 ring_buffer 2"],
+    "runs": [{"region": [[0, 16]], "params": {"p1": "7"}}, {"region": [[0, 16]], "params": {"p1": "500"}},
+             {"region": [[0, 16]], "params": {"p1": "0"}, "before": {"p1": "500"}}]}})j";
+
+TEST_F(ReplayCommand, ACacheIsSharedWithinARunAndNotBetweenRuns) {
+    const json result = run_json({"replay", saved(stale_indices)}, 1)["results"][0];
+    EXPECT_EQ(result["symptom"], "stray access");
+    EXPECT_EQ(result["checks"], 3);
+}
+
+TEST_F(ReplayCommand, AtomicHistogramsAreRight) {
+    for (const std::string loop : {"vectorize", "parallel"}) {
+        const std::string file =
+            saved(R"j({"format": 1, "pipeline": {
+            "inputs": [{"name": "in1", "type": "uint8", "dimensions": 1}],
+            "funcs": [{"name": "f1", "dimensions": 1, "values": ["0"], "updates": [{"site": ["int32(in1(rx)) % 4"],
+                       "values": ["f1(int32(in1(rx)) % 4) + 1"], "domain": [["0", "8"]]}]}],
+            "runs": [{"region": [[0, 4]]}], "schedule": ["f1:0 atomic", "f1:0 )j" +
+                  loop + R"j( rx"]}})j");
+        EXPECT_EQ(run({"replay", file, "--engine", "both"}).status, 0) << loop;
+    }
+}
+
+TEST_F(ReplayCommand, CompilesForOtherMachinesWithNoDevice) {
+    const auto kernel = [&](const std::string &value) {
+        return saved(R"j({"format": 1, "pipeline": {"runs": [{"region": [[0, 8]]}],
+            "schedule": ["f1 split x v1 v2 4 GuardWithIf", "f1 gpu_blocks v1", "f1 gpu_threads v2"],
+            "funcs": [{"name": "f1", "dimensions": 1, "values": [")j" +
+                     value + R"j("]}]}})j");
     };
-    EXPECT_EQ(cause_of("absd_of_the_least_int64.json"), "assumption/abs-of-ends");
-    EXPECT_EQ(cause_of("remainder_of_a_great_float.json"), "assumption/floats-as-reals");
+    for (const std::string name :
+         {"metal", "webgpu", "d3d12", "vulkan", "cuda", "arm-64", "arm-32", "hexagon", "wasm"}) {
+        const bool is_gpu = !name.starts_with("arm") && name != "hexagon" && name != "wasm";
+        const std::string file = is_gpu ? kernel("x*x") : saved(shifted);
+        const json result = run_json(
+            {"replay", file, "--target", "compile-" + name, "--engine", "verified"}, 0)["results"][0];
+        EXPECT_EQ(result["symptom"], "compiled") << name;
+        EXPECT_EQ(result["checks"], 0);
+    }
+    EXPECT_EQ(run({"replay", kernel("int64(x)*int64(x)"), "--target", "compile-webgpu"}).status, 3);
 }
 
 TEST_F(ReplayCommand, AnAccessThatInliningWouldDropIsRightlyRefused) {
@@ -126,6 +178,8 @@ TEST_F(ReplayCommand, BadFilesAreRefusedWithTheirCause) {
     expect_bad_input({"replay", changed("f2(x)", "f9(x)")}, "f9 is read as no input or earlier Func");
     expect_bad_input({"replay", changed("f2(x)", "f2(y)")}, "y is neither a Param nor a variable");
     expect_bad_input({"replay", changed("f2(x)", "f2(x")}, "^");
+    expect_bad_input(
+        {"replay", changed("int32(in1(x))", "int32(float16(in1(x)))")}, "only integers, float32 and float64");
     expect_bad_input({"replay", changed("v1 v2", "v1 v2);exit(0")}, "is no name");
     expect_bad_input({"replay", changed("GuardWithIf", "Guard")}, "'Guard' means nothing");
     expect_bad_input({"replay", changed("[[0, 16]]", "[[0, 1000000]]")}, "within 2048 of zero");

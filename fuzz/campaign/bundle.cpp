@@ -55,7 +55,10 @@ int main() {{
     halide_set_custom_malloc(harness::allocate);
     halide_set_custom_free(harness::release);
     halide_set_error_handler(harness::note_error);
-    halide_set_custom_do_par_for(harness::in_turn);
+    harness::take_over([](const std::string &name) {{
+        return name == "halide_memoization_cache_cleanup" ? reinterpret_cast<void *>(halide_memoization_cache_cleanup)
+                                                          : reinterpret_cast<void *>(halide_set_custom_parallel_runtime);
+    }});
     [[maybe_unused]] const auto keep = &boundsmith_blend;
     return harness::check_bundle({{{}}}, {:?}, {:?}, {}, {});
 }}
@@ -196,8 +199,10 @@ void merge_bundle(const fs::path &folder, Store &store) {
         const Outcome claims =
             worker.ask_about({Request::Kind::blame, finding.file.engine == "stock"}, pipeline).outcomes.at(0);
         const std::string &assumption = outcome.assumption.empty() ? claims.assumption : outcome.assumption;
+        // Whether stock passes it is not known here, and that would make it the engine's.
+        const char *assumer = finding.file.engine == "stock" ? "assumption" : "unsorted";
         finding.cause =
-            !assumption.empty() ? Cause{"assumption", assumption}
+            !assumption.empty() ? Cause{assumer, assumption}
             : claims.symptom == Symptom::outside_interval
                 ? Cause{finding.file.engine, claims.gist}
                 : finding.cause;

@@ -1,9 +1,11 @@
 #include "fuzz/campaign/campaign.h"
 
+#include "fuzz/campaign/beside_stock.h"
 #include "fuzz/campaign/finding_files.h"
 #include "fuzz/campaign/triage.h"
 #include "fuzz/cases/directives.h"
 #include "fuzz/generate/pipelines.h"
+#include "fuzz/judge/compile_only.h"
 
 #include <fmt/format.h>
 
@@ -20,6 +22,8 @@ using Clock = std::chrono::steady_clock;
 // A unit is one batch of pipelines, with expressions in between.
 constexpr uint64_t pipelines_in_a_unit = 24;
 constexpr uint64_t cases_for_a_pipeline = 32;
+// After this many pipelines another is compiled for some other machine, which takes about 15% of the time.
+constexpr uint64_t pipelines_for_a_compile = 6;
 
 void adopt_settings(const Plan &plan, Store &store) {
     const std::map<std::string, std::string> settings{
@@ -137,7 +141,7 @@ private:
 
     // What may be ours is shrunk at once, and so is what costs little.
     void file(Finding finding, Triage &triage, Counts &counts) {
-        finding.file.target = options_.target;
+        finding.file.target = is_compile_only(finding.file.target) ? finding.file.target : options_.target;
         const Attribution attribution = triage.attribute(finding);
         counts["signature " + attribution.signature]++;
         {
@@ -145,14 +149,16 @@ private:
             const auto is_alike = [&](const Failure &other) {
                 return other.attribution.signature == attribution.signature;
             };
-            if (store_.times_shrunk(attribution.signature) +
+            const bool has_enough =
+                store_.times_shrunk(attribution.signature) +
                     std::count_if(waiting_.begin(), waiting_.end(), is_alike) >=
-                attribution.worth) {
+                attribution.worth;
+            if (has_enough && !attribution.stock_passes) {
                 return;
             }
             store_.keep(finding, seconds());
             causes_ = write_finding_files(plan_.folder, store_.findings());
-            if (!plan_.shrinks) {
+            if (!plan_.shrinks || has_enough) {
                 is_stopping_ = is_stopping_ || (plan_.fail_fast && finding.cause.is_an_engine());
                 return;
             }
@@ -206,10 +212,13 @@ private:
             std::exchange(has_taken_up_, true) ? std::vector<StoredFinding>() : store_.findings();
         lock.unlock();
         for (auto &[finding, first_seen] : stored) {
-            if (finding.is_shrunk || finding.file.target != options_.target) {
+            const std::string target = finding.file.target;
+            if (finding.is_shrunk || (target != options_.target && !is_compile_only(target))) {
                 continue;
             }
-            finding.outcome = worker.judge({finding.file.tried}, finding.file.engine == "stock").at(0);
+            finding.outcome =
+                judge_beside_stock(worker, {finding.file.tried}, {finding.file.engine == "stock", target})
+                    .at(0);
             if (const Cause stored_as = finding.cause; finding.outcome.is_finding()) {
                 const Attribution attribution = triage.attribute(finding);
                 finding.cause = stored_as;
@@ -230,26 +239,48 @@ private:
         counts["all sizes " + (reply.text.empty() ? "undecided" : reply.text)]++;
         if (!reply.text.empty() && !reply.cases.empty()) {
             const Case at_witness = case_from_text(reply.cases.front()).tried;
-            if (const Outcome outcome = worker.judge({at_witness}, stock).at(0); outcome.is_finding()) {
+            if (const Outcome outcome = judge_beside_stock(worker, {at_witness}, {stock}).at(0);
+                outcome.is_finding()) {
                 counts["all sizes found"]++;
                 failures.push_back({{}, {at_witness, file.engine}, outcome});
             }
         }
     }
 
+    // The targets take turns, by the number of the pipeline that was run before.
+    void try_compiling(uint64_t number, const Focus &focus, Worker &worker, Counts &counts,
+                       std::vector<Finding> &failures) const {
+        const uint64_t ordinal = number / (unit_size_ / pipelines_in_a_unit);
+        if (is_for_gpu() || plan_.engine == "stock" || ordinal % pipelines_for_a_compile != 0) {
+            return;
+        }
+        const CompileTarget &target =
+            compile_targets.at(ordinal / pipelines_for_a_compile % compile_targets.size());
+        const Case tried = pipeline_to_compile(plan_.seed, number, target.is_gpu, focus);
+        const Outcome outcome = judge_beside_stock(worker, {tried}, {false, target.name}).at(0);
+        counts[fmt::format("compiles tried {}", target.name)]++;
+        if (outcome.is_finding()) {
+            counts[fmt::format("compiles failed {}", target.name)]++;
+            failures.push_back({{}, {tried, "verified", target.name}, outcome});
+        } else if (outcome.symptom == Symptom::none) {
+            counts[fmt::format("compiles done {}", target.name)]++;
+        }
+    }
+
     void try_unit(const Unit &unit, Worker &worker, Triage &triage) {
         Request expressions{Request::Kind::expressions, false, {}, plan_.seed, {}, unit.focus};
         std::vector<Case> pipelines;
+        Reply seen{.counts = {{"cases", unit.end - unit.first}}};
+        std::vector<Finding> failures;
         for (uint64_t i = unit.first; i < unit.end; i++) {
             const uint64_t number = first_number(unit.index) + i;
             if (plan_.kinds == "pipelines" || (plan_.kinds == "both" && i % cases_for_a_pipeline == 0)) {
                 pipelines.emplace_back(pipeline_numbered(plan_.seed, number, is_for_gpu(), unit.focus));
+                try_compiling(number, unit.focus, worker, seen.counts, failures);
             } else {
                 expressions.numbers.push_back(number);
             }
         }
-        Reply seen{.counts = {{"cases", unit.end - unit.first}}};
-        std::vector<Finding> failures;
         for (const std::string engine : {"verified", "stock"}) {
             if (plan_.engine != engine && plan_.engine != "both") {
                 continue;
@@ -261,7 +292,8 @@ private:
             }
             seen.cases.clear();
             seen.outcomes.clear();
-            const std::vector<Outcome> outcomes = worker.judge(pipelines, expressions.stock, &seen);
+            const std::vector<Outcome> outcomes =
+                judge_beside_stock(worker, pipelines, {expressions.stock, options_.target}, &seen);
             for (size_t i = 0; i < outcomes.size(); i++) {
                 count_pipeline(std::get<PipelineCase>(pipelines[i]), outcomes[i], seen.counts);
                 if (outcomes[i].is_finding()) {
@@ -283,7 +315,8 @@ private:
 
     void work() try {
         Worker worker(options_);
-        Triage triage(worker, options_, plan_.shrinks);
+        Worker thorough(optimizing(options_));
+        Triage triage(worker, thorough, plan_.shrinks);
         take_up_unshrunk(worker, triage);
         for (bool is_ending = false;;) {
             if (shrink_one_that_waits(triage, is_ending)) {

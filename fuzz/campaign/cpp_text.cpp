@@ -123,8 +123,11 @@ private:
     static std::string node_on(const Expr &expr, const std::vector<std::string> &parts) {
         const std::string all = fmt::format("{}", fmt::join(parts, ", "));
         if (const auto *call = expr.as<ir::Call>()) {
-            return fmt::format("Internal::Call::make({}, {:?}, {{{}}}, Internal::Call::{})", type_of(expr),
-                               call->name, all, call->is_extern() ? "PureExtern" : "PureIntrinsic");
+            return fmt::format(
+                "Internal::Call::make({}, {:?}, {{{}}}, Internal::Call::{})", type_of(expr), call->name, all,
+                call->is_extern() ? "PureExtern"
+                : call->is_pure() ? "PureIntrinsic"
+                                  : "Intrinsic");
         }
         if (const auto *shuffle = expr.as<ir::Shuffle>()) {
             return fmt::format(
@@ -189,8 +192,8 @@ std::string cpp_expr(const Expr &expr, const std::set<std::string> &tuples) {
 std::string cpp_trial(const harness::Trial &trial) {
     std::string inputs;
     for (const harness::Input &input : trial.inputs) {
-        inputs += fmt::format("{{{:?}, {}, {}, {}}}, ", input.name, runtime_type(input.type),
-                              input.dimensions, cpp_region(input.region));
+        inputs += fmt::format("{{{:?}, {}, {}, {}, {}}}, ", input.name, runtime_type(input.type),
+                              input.dimensions, cpp_region(input.region), input.special_floats);
     }
     std::string outputs;
     for (const harness::Output &output : trial.outputs) {
@@ -200,12 +203,16 @@ std::string cpp_trial(const harness::Trial &trial) {
         }
         outputs += "}}, ";
     }
-    std::string params;
-    for (const uint64_t bits : trial.params) {
-        params += fmt::format("{}U, ", bits);
-    }
-    return fmt::format("harness::Trial{{{{{}}}, {{{}}}, {{{}}}, {}, {}, {}}}", inputs, params, outputs,
-                       cpp_region(trial.region), trial.seed, trial.stale);
+    const auto listed = [](const std::vector<uint64_t> &params) {
+        std::string text;
+        for (const uint64_t bits : params) {
+            text += fmt::format("{}U, ", bits);
+        }
+        return text;
+    };
+    return fmt::format(
+        "harness::Trial{{{{{}}}, {{{}}}, {{{}}}, {}, {}, {}, {{{}}}}}", inputs, listed(trial.params), outputs,
+        cpp_region(trial.region), trial.seed, trial.stale, listed(trial.before));
 }
 
 std::string cpp_comment(const std::string &text) {

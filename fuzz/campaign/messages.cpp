@@ -6,8 +6,10 @@
 namespace boundsmith::fuzz {
 
 // NOLINTBEGIN(misc-use-internal-linkage)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, symptom, gist, detail, assumption, run, checks)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, kind, stock, cases, seed, numbers, focus, path, name)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rejection, run, error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, symptom, gist, detail, assumption, run, checks, passed_runs,
+                                   rejections, lowering_seconds, is_for_wrapping)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, kind, stock, cases, seed, numbers, focus, path, name, target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, outcomes, cases, counts, owners, text)
 // NOLINTEND(misc-use-internal-linkage)
 

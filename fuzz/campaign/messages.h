@@ -30,6 +30,8 @@ struct Request {
         explain,
         // Runs the serialized pipeline `path` at the witness `name`. The reply's text says what went astray.
         run_witness,
+        // Only lowers a pipeline, with nothing watching the engine.
+        time_lowering,
     };
     Kind kind = Kind::hello;
     bool stock = false;
@@ -39,6 +41,8 @@ struct Request {
     Focus focus;
     std::string path;
     std::string name;
+    // One to compile for, and not run on. Any other stands for the worker's own.
+    std::string target;
 };
 
 struct Reply {

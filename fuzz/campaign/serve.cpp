@@ -6,6 +6,7 @@
 #include "fuzz/judge/all_sizes.h"
 #include "fuzz/judge/batch.h"
 #include "fuzz/judge/claims.h"
+#include "fuzz/judge/compile_only.h"
 #include "fuzz/judge/devices.h"
 #include "fuzz/judge/expression_judge.h"
 #include "fuzz/judge/witness_run.h"
@@ -35,7 +36,8 @@ public:
 
     Reply answer(const Request &request) {
         announce(Phase::starting, 0);
-        steer_(request.stock, &coverage_);
+        steer_(request.stock, request.kind == Request::Kind::time_lowering ? nullptr : &coverage_);
+        const CompileTarget *elsewhere = compile_target_named(request.target);
         Reply reply;
         std::vector<Case> cases;
         std::transform(request.cases.begin(), request.cases.end(), std::back_inserter(cases),
@@ -52,8 +54,14 @@ public:
             if (auto *expression = std::get_if<ExpressionCase>(cases.data())) {
                 judge(*expression, request.kind == Request::Kind::shrink_expression, reply);
             } else {
-                judge(cases, reply);
+                judge(cases, reply, elsewhere);
             }
+            break;
+        case Request::Kind::time_lowering:
+            announce(Phase::lowering, 0);
+            timed_lowering(std::get<PipelineCase>(cases.at(0)), "timed",
+                           elsewhere != nullptr ? Halide::Target(elsewhere->description) : target_,
+                           reply.outcomes.emplace_back());
             break;
         case Request::Kind::all_sizes:
         case Request::Kind::explain:
@@ -169,15 +177,19 @@ private:
         reply = {};
     }
 
-    void judge(const std::vector<Case> &cases, Reply &reply) {
-        need_runtime();
+    void judge(const std::vector<Case> &cases, Reply &reply, const CompileTarget *elsewhere = nullptr) {
         std::vector<PipelineCase> pipelines;
         std::transform(cases.begin(), cases.end(), std::back_inserter(pipelines), [](const Case &one) {
             return std::get<PipelineCase>(one);
         });
-        reply.outcomes = judge_pipelines(pipelines, target_, is_quick_, [&](Phase phase, size_t which) {
-            announce(phase, which);
-        });
+        const Announce tell = [&](Phase phase, size_t which) { announce(phase, which); };
+        if (elsewhere != nullptr) {
+            reply.outcomes =
+                compile_pipelines(pipelines, Halide::Target(elsewhere->description), is_quick_, tell);
+            return;
+        }
+        need_runtime();
+        reply.outcomes = judge_pipelines(pipelines, target_, is_quick_, tell);
     }
 
     Outcome inspect(const PipelineCase &pipeline, const Request &request) try {

@@ -3,6 +3,7 @@
 #include "fuzz/campaign/carried_headers.h"
 #include "fuzz/campaign/cpp_text.h"
 #include "fuzz/judge/built_pipeline.h"
+#include "fuzz/judge/compile_only.h"
 #include "fuzz/judge/reference.h"
 #include "rules/core/syntax.h"
 
@@ -177,6 +178,26 @@ private:
     std::string text_;
 };
 
+std::string compiling_program(const PipelineCase &tried, const std::string &name) {
+    const CompileTarget *elsewhere = compile_target_named(name);
+    Halide::Target target =
+        elsewhere != nullptr ? Halide::Target(elsewhere->description) : portable_target(name);
+    target.set_feature(Halide::Target::StrictFloat, tried.strict_float);
+    return fmt::format(R"({}
+int main() {{
+    std::vector<Argument> arguments;
+    Pipeline whole(pipeline(arguments));
+    const std::clock_t start = std::clock();
+    const Module module = whole.compile_to_module(arguments, "pipeline", Target("{}"));
+    std::cout << "Lowering took " << double(std::clock() - start) / CLOCKS_PER_SEC << " s\n";
+    const Internal::TemporaryFile object("pipeline", ".o");
+    module.compile({{{{OutputFileType::object, object.pathname()}}}});
+    std::cout << "It compiled\n";
+}}
+)",
+                       PipelineWriter(tried).definition(), target.to_string());
+}
+
 std::string pipeline_program(const PipelineCase &tried, const std::string &device) {
     std::string trials;
     Reference reference(tried);
@@ -195,7 +216,7 @@ std::string pipeline_program(const PipelineCase &tried, const std::string &devic
 
 {}
 int main() {{
-    // Inputs, Params, each output's type and right values, the region computed, a seed, and staleness.
+    // Inputs, Params, each output's type and right values, the region computed, a seed, staleness, and earlier Params.
     const std::vector<harness::Trial> trials{{
 {}    }};
     std::vector<Argument> arguments;
@@ -207,6 +228,10 @@ int main() {{
     whole.set_jit_externs({{{{"boundsmith_blend", JITExtern(boundsmith_blend)}}}});
     const Target target("{}");
     const Callable compiled = whole.compile_to_callable(arguments, target);
+    // The cache of memoized Funcs takes and frees memory outside any pipeline.
+    Internal::JITSharedRuntime::set_default_handlers(whole.jit_handlers());
+    const Internal::JITModule runtime = Internal::JITSharedRuntime::get(nullptr, target.with_feature(Target::JIT)).front();
+    harness::take_over([&](const char *name) {{ return runtime.find_symbol_by_name(name).address; }});
     const auto call = [&](void **given) {{
         JITUserContext context;
         JITUserContext *first = &context;
@@ -241,9 +266,10 @@ std::string standalone_program(const Finding &finding) {
         finding.outcome.detail);
     const auto *expression = std::get_if<ExpressionCase>(&finding.file.tried);
     return cpp_comment(heading) +
-           "#include <Halide.h>\n\n#include <iostream>\n\nusing namespace Halide;\n\n" +
-           (expression != nullptr
-                ? expression_program(*expression)
+           "#include <Halide.h>\n\n#include <ctime>\n#include <iostream>\n\nusing namespace Halide;\n\n" +
+           (expression != nullptr ? expression_program(*expression)
+            : is_compile_only(finding.file.target) || finding.outcome.symptom == Symptom::slow_lowering
+                ? compiling_program(std::get<PipelineCase>(finding.file.tried), finding.file.target)
                 : pipeline_program(std::get<PipelineCase>(finding.file.tried), finding.file.target));
 }
 

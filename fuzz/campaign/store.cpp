@@ -246,7 +246,8 @@ void Store::keep(const Finding &finding, double seconds) {
         *database_,
         "INSERT INTO findings VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
         " SET symptom = ?4, detail = ?5, case_file = ?6, size = ?7, is_shrunk = ?8, is_confirmed = ?9"
-        " WHERE (?9, ?8, -?7) > (is_confirmed, is_shrunk, -size)",
+        " WHERE (json_type(?6, '$.stock_passes') NOT NULL, ?9, ?8, -?7) >"
+        " (json_type(case_file, '$.stock_passes') NOT NULL, is_confirmed, is_shrunk, -size)",
         finding.cause.owner, finding.cause.topic, is_pipeline(finding),
         static_cast<int>(finding.outcome.symptom), finding.outcome.detail, to_text(file), size_of(file.tried),
         finding.is_shrunk, finding.is_confirmed, seconds)
@@ -258,8 +259,9 @@ void Store::keep_shrunk(const Finding &finding, const Cause &before, const std::
     SQLite::Transaction whole(*database_);
     keep(finding, seconds);
     prepared(*database_,
-             "DELETE FROM findings WHERE owner = ? AND topic = ? AND is_pipeline = ? AND NOT is_shrunk",
-             before.owner, before.topic, is_pipeline(finding))
+             "DELETE FROM findings WHERE owner = ? AND topic = ? AND is_pipeline = ? AND NOT is_shrunk"
+             " AND (? OR json_type(case_file, '$.stock_passes') IS NULL)",
+             before.owner, before.topic, is_pipeline(finding), finding.file.stock_passes)
         .exec();
     prepared(*database_,
              "INSERT INTO signatures VALUES(?, ?, 1) ON CONFLICT DO UPDATE SET cause = ?2, times = times + 1",

@@ -71,7 +71,8 @@ public:
     void merge(const Store &other);
 
     std::vector<StoredFinding> findings() const;
-    // Keeps it unless there is a better one of its cause and kind.
+    // Keeps it unless there is a better one of its cause and kind. One that stock passes is better than any
+    // other.
     void keep(const Finding &finding, double seconds);
     // Replaces the finding that was kept for `before`, unless a shrunk one has been.
     void

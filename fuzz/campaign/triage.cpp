@@ -1,8 +1,10 @@
 #include "fuzz/campaign/triage.h"
 
+#include "fuzz/campaign/beside_stock.h"
 #include "fuzz/cases/directives.h"
 #include "fuzz/generate/shrinks.h"
 #include "fuzz/judge/claims.h"
+#include "fuzz/judge/compile_only.h"
 #include "fuzz/judge/expression_judge.h"
 #include "src/binding/children.h"
 
@@ -12,6 +14,8 @@ namespace {
 namespace ir = Halide::Internal;
 
 constexpr const char *no_schedule = "simplifier or code generation";
+// Anything that may be ours gets a closer look.
+constexpr int worth_if_ours = 100;
 
 // Something that a failure may need: directives, or tail strategies.
 struct Suspect {
@@ -22,6 +26,10 @@ struct Suspect {
 // The rarer and the more fragile come first.
 const std::vector<Suspect> &suspects() {
     static const std::vector<Suspect> all{
+        {"memoize", {"memoize"}},
+        {"ring_buffer", {"ring_buffer"}},
+        {"async", {"async"}},
+        {"atomic", {"atomic"}},
         {"compute_with", {"compute_with"}},
         {"rfactor", {"rfactor"}},
         {"hoist_storage", {"hoist_storage", "hoist_storage_root"}},
@@ -54,8 +62,17 @@ std::optional<PipelineCase> cleared_of(const Suspect &suspect, PipelineCase pipe
             directive = {directive.stage, "compute_root", {}};
         }
     }
+    std::set<std::string> atomic_stages;
+    for (const Directive &directive : pipeline.schedule) {
+        if (directive.name == "atomic" && suspect.words.contains("atomic")) {
+            atomic_stages.insert(directive.stage);
+        }
+    }
     const auto is_dropped = [&](const Directive &directive) {
-        return suspect.words.contains(directive.name);
+        const bool would_race =
+            atomic_stages.contains(directive.stage) &&
+            (directive.name == "vectorize" || directive.name == "parallel");
+        return would_race || suspect.words.contains(directive.name);
     };
     return is_changed ? std::optional(without(pipeline, is_dropped)) : std::nullopt;
 }
@@ -145,9 +162,35 @@ void name_topic(Attribution &found, const PipelineCase &pipeline, const Outcome 
     }
 }
 
-WorkerOptions optimizing(WorkerOptions options) {
-    options.optimize = true;
-    return options;
+// Stock may claim a wrong interval and still give the right output, which is all that a user sees.
+bool ran_rightly(const Outcome &outcome, const Case &tried) {
+    const auto *pipeline = std::get_if<PipelineCase>(&tried);
+    return outcome.symptom == Symptom::none ||
+           (pipeline != nullptr && outcome.passed_runs.size() == pipeline->runs.size());
+}
+
+// Whether it was a comparison with stock that made it a finding.
+bool is_relative(const Finding &finding) {
+    return finding.file.engine != "stock" &&
+           (finding.outcome.symptom >= Symptom::refused || is_compile_only(finding.file.target));
+}
+
+// One that kills the worker would take the rest of its batch along, and a slow one would hold it up.
+bool is_costly(Symptom symptom) {
+    return symptom == Symptom::crash || symptom == Symptom::hang || symptom == Symptom::slow_lowering;
+}
+
+Attribution without_a_run(const PipelineCase &pipeline, const Outcome &outcome, const CaseFile &file) {
+    Attribution found = plainly(
+        {file.engine, is_compile_only(file.target) ? file.target + ": " + outcome.gist : outcome.gist});
+    if (outcome.symptom == Symptom::slow_lowering) {
+        found = plainly({file.engine, outcome.gist});
+    }
+    // One message, or slowness, may have many causes.
+    if (!is_compile_only(file.target) || outcome.symptom == Symptom::slow_lowering) {
+        found.cause.topic += ", " + rarest_operator(pipeline);
+    }
+    return found;
 }
 
 } // namespace
@@ -160,8 +203,25 @@ bool are_alike(const Outcome &a, const Outcome &b) {
            (a.gist == b.gist || a.symptom == Symptom::refused_unless_inlined);
 }
 
-Triage::Triage(Worker &worker, const WorkerOptions &options, bool thorough)
-    : worker_(worker), optimizing_(optimizing(options)), is_thorough_(thorough) {}
+Triage::Triage(Examiner &worker, Examiner &optimizing, bool thorough)
+    : worker_(worker), optimizing_(optimizing), is_thorough_(thorough) {}
+
+std::vector<Outcome> Triage::judge(const std::vector<Case> &cases, bool stock) {
+    return judge_beside_stock(worker_, cases, {stock, target_});
+}
+
+Outcome Triage::outcome_of(const Case &tried, bool stock) {
+    return worker_.judge({tried}, {stock, target_}, nullptr).at(0);
+}
+
+// A stray read of Halide's own may show only now and then, with either engine.
+Outcome Triage::stocks_worst(const Case &tried) {
+    Outcome outcome = outcome_of(tried, true);
+    for (int again = 0; again < 2 && ran_rightly(outcome, tried); again++) {
+        outcome = outcome_of(tried, true);
+    }
+    return outcome;
+}
 
 Outcome Triage::blame(const PipelineCase &pipeline, bool stock) {
     const Outcome claims = worker_.ask_about({Request::Kind::blame, stock}, pipeline).outcomes.at(0);
@@ -185,7 +245,8 @@ std::string Triage::what_it_needs(const PipelineCase &pipeline, const Outcome &o
     for (size_t first = 0; first < cleared.size(); first += at_once) {
         const std::span<const Case> some =
             std::span(cleared).subspan(first, std::min(at_once, cleared.size() - first));
-        const std::vector<Outcome> outcomes = worker_.judge({some.begin(), some.end()}, stock);
+        const std::vector<Outcome> outcomes =
+            worker_.judge({some.begin(), some.end()}, {stock, target_}, nullptr);
         for (size_t i = 0; i < outcomes.size(); i++) {
             if (outcomes[i].symptom == Symptom::none ||
                 (outcomes[i].is_finding() && !are_alike(outcomes[i], outcome))) {
@@ -196,12 +257,12 @@ std::string Triage::what_it_needs(const PipelineCase &pipeline, const Outcome &o
     return no_schedule;
 }
 
-Attribution Triage::attribute_pipeline(const PipelineCase &pipeline, const Outcome &outcome, bool stock) {
+Attribution Triage::attribute_pipeline(
+    const PipelineCase &pipeline, const Outcome &outcome, const Outcome &other, bool stock) {
     const std::string engine = stock ? "stock" : "verified";
     if (outcome.symptom == Symptom::refused_unless_inlined) {
         // When Halide loses track of a Func, its bounds are missing as well.
-        const Outcome other = stock ? Outcome() : worker_.judge({pipeline}, true).at(0);
-        return plainly(other.symptom == Symptom::internal_error
+        return plainly(!stock && other.symptom == Symptom::internal_error
                            ? Cause{"halide", other.gist}
                            : Cause{engine, "refusal that inlining removes"});
     }
@@ -211,8 +272,8 @@ Attribution Triage::attribute_pipeline(const PipelineCase &pipeline, const Outco
         return plainly(
             is_assumed ? Cause{"assumption", claims.assumption} : Cause{engine, claims.gist}, claims.detail);
     }
-    const Outcome other = worker_.judge({pipeline}, !stock).at(0);
-    const bool is_shared = are_alike(outcome, other) || is_known_in_halide(pipeline, outcome);
+    const bool is_shared =
+        !ran_rightly(other, pipeline) && (are_alike(outcome, other) || is_known_in_halide(pipeline, outcome));
     if (!is_shared && outcome.is_miscomputed() && is_thorough_) {
         // Other bounds than stock's may set off a fault of Halide's that stock's happen to miss.
         const std::string reason = worker_.ask_about({Request::Kind::explain, stock}, pipeline).text;
@@ -225,53 +286,88 @@ Attribution Triage::attribute_pipeline(const PipelineCase &pipeline, const Outco
         }
     }
     Attribution found = plainly({is_shared ? "halide" : engine, outcome.gist});
-    found.is_exclusive = other.symptom == Symptom::none;
+    found.is_exclusive = ran_rightly(other, pipeline);
     found.is_open = !stock && !is_shared && !found.is_exclusive;
     if (outcome.is_miscomputed()) {
         name_topic(found, pipeline, outcome, what_it_needs(pipeline, outcome, stock));
     }
-    // Anything that may be ours gets a closer look.
-    found.worth = found.cause.owner == "verified" ? 100 : found.worth;
+    found.worth = found.cause.owner == "verified" ? worth_if_ours : found.worth;
     return found;
 }
 
-Attribution Triage::attribute(Finding &finding, bool may_settle) {
-    const Outcome &outcome = finding.outcome;
+void Triage::keep_the_run_that_fails(Finding &finding) {
     auto *pipeline = std::get_if<PipelineCase>(&finding.file.tried);
+    if (pipeline == nullptr || pipeline->runs.size() == 1) {
+        return;
+    }
+    Outcome &outcome = finding.outcome;
+    const bool stock = finding.file.engine == "stock";
+    if (!outcome.gist.ends_with("running")) {
+        // It failed before any run, so one that stock passes says most.
+        if (!stock && outcome.checks == 0 && !is_relative(finding)) {
+            const std::vector<size_t> passed = outcome_of(*pipeline, true).passed_runs;
+            outcome.run = passed.empty() ? 0 : passed.front();
+        }
+        pipeline->runs = {pipeline->runs.at(std::exchange(outcome.run, 0))};
+        return;
+    }
     // After a crash, which run it was is not known.
-    for (size_t i = 0; pipeline != nullptr && outcome.gist.ends_with("running") &&
-                       pipeline->runs.size() > 1 && i < pipeline->runs.size();
-         i++) {
+    for (size_t i = 0; pipeline->runs.size() > 1 && i < pipeline->runs.size(); i++) {
         PipelineCase one = *pipeline;
         one.runs = {pipeline->runs[i]};
-        if (are_alike(worker_.judge({one}, finding.file.engine == "stock").at(0), outcome)) {
+        if (are_alike(outcome_of(one, stock), outcome)) {
             *pipeline = one;
         }
     }
-    if (pipeline != nullptr && !outcome.gist.ends_with("running")) {
-        pipeline->runs = {pipeline->runs.at(std::exchange(finding.outcome.run, 0))};
+}
+
+Attribution Triage::attribute_alone(const Finding &finding, const Outcome &other) {
+    const Outcome &outcome = finding.outcome;
+    const auto *pipeline = std::get_if<PipelineCase>(&finding.file.tried);
+    if (!outcome.assumption.empty()) {
+        return plainly({"assumption", outcome.assumption});
     }
-    Attribution found =
-        !outcome.assumption.empty() ? plainly({"assumption", outcome.assumption})
-        : pipeline == nullptr
-            ? plainly({finding.file.engine, topic_of(std::get<ExpressionCase>(finding.file.tried), outcome)})
-            : attribute_pipeline(*pipeline, outcome, finding.file.engine == "stock");
-    if (found.is_open && may_settle && is_thorough_) {
+    if (pipeline == nullptr) {
+        return plainly(
+            {finding.file.engine, topic_of(std::get<ExpressionCase>(finding.file.tried), outcome)});
+    }
+    return is_relative(finding)
+               ? without_a_run(*pipeline, outcome, finding.file)
+               : attribute_pipeline(*pipeline, outcome, other, finding.file.engine == "stock");
+}
+
+Attribution Triage::attribute(Finding &finding, bool may_settle) {
+    target_ = finding.file.target;
+    keep_the_run_that_fails(finding);
+    const Outcome &outcome = finding.outcome;
+    const bool stock = finding.file.engine == "stock";
+    const bool is_pipeline = std::holds_alternative<PipelineCase>(finding.file.tried);
+    const Outcome other =
+        is_relative(finding) || (stock && !is_pipeline) ? Outcome()
+        : stock                                         ? outcome_of(finding.file.tried, false)
+                                                        : stocks_worst(finding.file.tried);
+    Attribution found = attribute_alone(finding, other);
+    found.stock_passes = !stock && ran_rightly(other, finding.file.tried);
+    if (found.stock_passes) {
+        found.cause.owner = "verified";
+        found.signature += ", where stock passes";
+        found.worth = outcome.symptom == Symptom::slow_lowering ? 5 : worth_if_ours;
+    } else if (found.is_open && may_settle && is_thorough_) {
         // Stock refuses much that the engine accepts. A smaller case may be one that it can speak of.
         shrink_pipeline(finding, [&](const PipelineCase &candidate) {
-            const Outcome other = worker_.judge({candidate}, true).at(0);
-            return other.symptom == Symptom::none || are_alike(other, outcome) ? Step::last : Step::taken;
+            const Outcome stocks = outcome_of(candidate, true);
+            return ran_rightly(stocks, candidate) || are_alike(stocks, outcome) ? Step::last : Step::taken;
         });
         return attribute(finding, false);
     }
     finding.cause = found.cause;
-    found.signature += pipeline == nullptr ? ", in an expression" : "";
+    finding.file.stock_passes = found.stock_passes;
+    found.signature += is_pipeline ? "" : ", in an expression";
     return found;
 }
 
 void Triage::shrink_pipeline(Finding &finding, const Review &review) {
-    // One that kills the worker would take the rest of its batch along.
-    const size_t at_once = finding.outcome.symptom >= Symptom::crash ? 1 : 6;
+    const size_t at_once = is_costly(finding.outcome.symptom) ? 1 : 6;
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(40);
     const bool stock = finding.file.engine == "stock";
     auto &smallest = std::get<PipelineCase>(finding.file.tried);
@@ -283,7 +379,7 @@ void Triage::shrink_pipeline(Finding &finding, const Review &review) {
         for (size_t i = 0; i < std::min(at_once, candidates.size() - fruitless); i++) {
             some.emplace_back(candidates[(next + i) % candidates.size()]);
         }
-        const std::vector<Outcome> outcomes = worker_.judge(some, stock);
+        const std::vector<Outcome> outcomes = judge(some, stock);
         for (size_t i = 0; i < some.size(); i++) {
             const Step step =
                 are_alike(outcomes[i], finding.outcome)
@@ -307,7 +403,7 @@ void Triage::shrink_expression(Finding &finding) {
     const bool stock = finding.file.engine == "stock";
     if (finding.outcome.symptom == Symptom::crash) {
         for (const ExpressionCase &part : parts_of(std::get<ExpressionCase>(finding.file.tried))) {
-            if (are_alike(worker_.judge({part}, stock).at(0), finding.outcome)) {
+            if (are_alike(outcome_of(part, stock), finding.outcome)) {
                 finding.file.tried = part;
                 shrink_expression(finding);
                 return;
@@ -321,27 +417,43 @@ void Triage::shrink_expression(Finding &finding) {
     }
 }
 
-Finding Triage::shrunk(Finding finding, const Attribution &attribution) {
+bool Triage::keeps_its_cause(
+    const PipelineCase &candidate, const Finding &finding, const Attribution &attribution) {
     const bool stock = finding.file.engine == "stock";
+    if (attribution.stock_passes && !is_relative(finding) &&
+        !ran_rightly(outcome_of(candidate, true), candidate)) {
+        return false;
+    }
+    if (attribution.evidence.empty()) {
+        // One error message is one fault, but a wrong value may turn into another's.
+        return !(stock && attribution.is_exclusive && finding.outcome.is_miscomputed() &&
+                 are_alike(finding.outcome, outcome_of(candidate, false)));
+    }
+    const Outcome claims = blame(candidate, stock);
+    return claims.gist == attribution.cause.topic || claims.assumption == attribution.cause.topic;
+}
+
+Finding Triage::shrunk(Finding finding, const Attribution &attribution) {
+    target_ = finding.file.target;
+    const Finding whole = finding;
     if (std::holds_alternative<PipelineCase>(finding.file.tried)) {
         shrink_pipeline(finding, [&](const PipelineCase &candidate) {
-            if (attribution.evidence.empty()) {
-                // One error message is one fault, but a wrong value may turn into another's.
-                const bool slips =
-                    attribution.is_exclusive && finding.outcome.is_miscomputed() &&
-                    are_alike(finding.outcome, worker_.judge({candidate}, !stock).at(0));
-                return slips ? Step::rejected : Step::taken;
-            }
-            const Outcome claims = blame(candidate, stock);
-            const std::string &topic = attribution.cause.topic;
-            return claims.gist == topic || claims.assumption == topic ? Step::taken : Step::rejected;
+            return keeps_its_cause(candidate, finding, attribution) ? Step::taken : Step::rejected;
         });
     } else {
         shrink_expression(finding);
     }
-    const std::string evidence = attribute(finding, false).evidence;
+    Attribution again = attribute(finding, false);
+    // An expression is shrunk with no word from stock, and stock may pass a pipeline only now and then.
+    if (attribution.stock_passes && !again.stock_passes) {
+        finding = whole;
+        again = attribution;
+    }
+    const std::string &evidence = again.evidence;
     finding.is_shrunk = true;
-    finding.is_confirmed = are_alike(optimizing_.judge({finding.file.tried}, stock).at(0), finding.outcome);
+    const Setting setting{finding.file.engine == "stock", target_};
+    finding.is_confirmed =
+        are_alike(judge_beside_stock(optimizing_, {finding.file.tried}, setting).at(0), finding.outcome);
     optimizing_.retire();
     finding.outcome.detail += evidence.empty() || evidence == finding.outcome.detail ? "" : "; " + evidence;
     return finding;

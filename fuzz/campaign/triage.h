@@ -1,8 +1,8 @@
 // Says whose fault a failure is, and makes it small.
 #pragma once
 
+#include "fuzz/campaign/examiner.h"
 #include "fuzz/campaign/finding.h"
-#include "fuzz/campaign/worker.h"
 
 namespace boundsmith::fuzz {
 
@@ -18,12 +18,15 @@ struct Attribution {
     bool is_open = false;
     // The wrong interval, if one was found.
     std::string evidence;
+    // Whether the verified engine fails it and stock does not, which makes it that engine's.
+    bool stock_passes = false;
 };
 
 class Triage {
 public:
     // Unless it is `thorough`, what a failure needs in its schedule is guessed and not tried.
-    Triage(Worker &worker, const WorkerOptions &options, bool thorough = true);
+    // `optimizing` compiles as users do.
+    Triage(Examiner &worker, Examiner &optimizing, bool thorough = true);
 
     // Also drops the runs that a pipeline's failure does not need. If it `may_settle`, it shrinks a
     // case that is open until that is no longer so.
@@ -36,14 +39,26 @@ private:
     // Says what to do with a smaller case that fails too.
     using Review = std::function<Step(const PipelineCase &)>;
 
-    Attribution attribute_pipeline(const PipelineCase &pipeline, const Outcome &outcome, bool stock);
+    std::vector<Outcome> judge(const std::vector<Case> &cases, bool stock);
+    // With nothing compared with stock.
+    Outcome outcome_of(const Case &tried, bool stock);
+    // The first of a few tries that stock does not get right, or else the last.
+    Outcome stocks_worst(const Case &tried);
+    void keep_the_run_that_fails(Finding &finding);
+    Attribution attribute_pipeline(
+        const PipelineCase &pipeline, const Outcome &outcome, const Outcome &other, bool stock);
+    Attribution attribute_alone(const Finding &finding, const Outcome &other);
+    bool
+    keeps_its_cause(const PipelineCase &candidate, const Finding &finding, const Attribution &attribution);
     std::string what_it_needs(const PipelineCase &pipeline, const Outcome &outcome, bool stock);
     Outcome blame(const PipelineCase &pipeline, bool stock);
     void shrink_pipeline(Finding &finding, const Review &review);
     void shrink_expression(Finding &finding);
 
-    Worker &worker_;
-    Worker optimizing_;
+    Examiner &worker_;
+    Examiner &optimizing_;
+    // Of the finding in hand.
+    std::string target_;
     bool is_thorough_;
 };
 

@@ -93,9 +93,11 @@ std::variant<Reply, Outcome> Worker::ask(const Request &request) {
             end.err.substr(end.err.size() - std::min<size_t>(end.err.size(), 1000))));
     }
     const std::string said = end.status == 128 + SIGABRT || end.status < 128 ? ": " + last_line(end.err) : "";
-    return Outcome{is_hung() ? Symptom::hang : Symptom::crash,
-                   (is_hung() ? "hang while " : "crash while ") + name_of(phase),
-                   fmt::format("{} while {}{}", how, name_of(phase), said)};
+    return Outcome{
+        .symptom = is_hung() ? Symptom::hang : Symptom::crash,
+        .gist = (is_hung() ? "hang while " : "crash while ") + name_of(phase),
+        .detail = fmt::format("{} while {}{}", how, name_of(phase), said),
+        .lowering_seconds = phase == Phase::lowering ? std::chrono::duration<double>(idle).count() : 0};
 }
 
 std::string Worker::devices() {
@@ -121,11 +123,11 @@ std::string Worker::text_for(const Request &request) {
     return std::holds_alternative<Reply>(answer) ? std::get<Reply>(answer).text : "";
 }
 
-std::vector<Outcome> Worker::judge(const std::vector<Case> &cases, bool stock, Reply *seen) {
+std::vector<Outcome> Worker::judge(const std::vector<Case> &cases, const Setting &setting, Reply *seen) {
     if (cases.empty()) {
         return {};
     }
-    Request request{Request::Kind::judge, stock};
+    Request request{.kind = Request::Kind::judge, .stock = setting.stock, .target = setting.target};
     std::transform(cases.begin(), cases.end(), std::back_inserter(request.cases), [](const Case &one) {
         return to_text({one});
     });
@@ -136,12 +138,15 @@ std::vector<Outcome> Worker::judge(const std::vector<Case> &cases, bool stock, R
         }
         return reply->outcomes;
     }
+    const bool has_hung = std::get<Outcome>(answer).symptom == Symptom::hang;
     if (cases.size() == 1) {
+        // An earlier case may have damaged the process.
+        if (!has_hung && requests_ > 0) {
+            return judge(cases, setting, seen);
+        }
         // LLVM sometimes dies on code that it has not optimized, which is no fault of Halide's.
         if (whereabouts_->phase == Phase::compiling && !options_.optimize) {
-            WorkerOptions thorough = options_;
-            thorough.optimize = true;
-            return Worker(thorough).judge(cases, stock, seen);
+            return Worker(optimizing(options_)).judge(cases, setting, seen);
         }
         return {std::get<Outcome>(answer)};
     }
@@ -153,14 +158,15 @@ std::vector<Outcome> Worker::judge(const std::vector<Case> &cases, bool stock, R
             : std::set{suspect, suspect + 1, cases.size()};
     std::vector<Outcome> outcomes;
     // Lowering takes one case at a time, and a hang is not worth waiting out twice.
-    const bool is_placed = whereabouts_->phase == Phase::lowering;
+    const bool is_placed = has_hung && whereabouts_->phase == Phase::lowering;
     for (const size_t cut : cuts) {
         if (is_placed && cut == suspect + 1) {
             outcomes.push_back(std::get<Outcome>(answer));
             continue;
         }
-        const std::vector<Outcome> part = judge(
-            {cases.begin() + std::ssize(outcomes), cases.begin() + static_cast<ptrdiff_t>(cut)}, stock, seen);
+        const std::vector<Outcome> part =
+            judge({cases.begin() + std::ssize(outcomes), cases.begin() + static_cast<ptrdiff_t>(cut)},
+                  setting, seen);
         outcomes.insert(outcomes.end(), part.begin(), part.end());
     }
     return outcomes;

@@ -1,7 +1,7 @@
 // A process that tries cases, as its campaign sees it. A crash or a hang there is an outcome here.
 #pragma once
 
-#include "fuzz/campaign/messages.h"
+#include "fuzz/campaign/examiner.h"
 #include "verifier/process.h"
 
 namespace boundsmith::fuzz {
@@ -16,29 +16,32 @@ struct WorkerOptions {
     std::function<bool()> should_stop = [] { return false; };
 };
 
+inline WorkerOptions optimizing(WorkerOptions options) {
+    options.optimize = true;
+    return options;
+}
+
 struct Stopped {};
 
-class Worker {
+class Worker final : public Examiner {
 public:
     // This process's environment must preload the front library.
     explicit Worker(WorkerOptions options);
     Worker(const Worker &) = delete;
     Worker &operator=(const Worker &) = delete;
-    ~Worker();
+    ~Worker() override;
 
     // Throws std::invalid_argument if the target has none.
     std::string devices();
-    // These two add the engine's coverage and their counts to `seen`.
-    std::vector<Outcome> judge(const std::vector<Case> &cases, bool stock, Reply *seen = nullptr);
+    std::vector<Outcome> judge(const std::vector<Case> &cases, const Setting &setting, Reply *seen) override;
+    // Adds the engine's coverage and its counts to `seen`.
     void try_expressions(Request request, Reply &seen);
-    // For a request about one case. The reply has one outcome.
-    Reply ask_about(Request request, const Case &tried);
+    Reply ask_about(Request request, const Case &tried) override;
 
     // The reply's text, which is empty if the process dies.
     std::string text_for(const Request &request);
 
-    // The next request gets a new process.
-    void retire() { process_.reset(); }
+    void retire() override { process_.reset(); }
 
 private:
     // Gives how the process died, if it does.

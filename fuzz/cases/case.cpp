@@ -50,6 +50,15 @@ bool Update::names_its_domain() const {
     return names.contains("rx") || names.contains("ry");
 }
 
+bool Update::accumulates(const std::string &func) const {
+    const auto *sum = values[0].as<ir::Add>();
+    const auto *most = values[0].as<ir::Max>();
+    const ir::Call *old = sum != nullptr ? as_read(sum->a) : most != nullptr ? as_read(most->a) : nullptr;
+    return !domain.empty() && values.size() == 1 && old != nullptr && old->name == func &&
+           !old->type.is_float() &&
+           std::ranges::equal(old->args, site, [](const Expr &a, const Expr &b) { return ir::equal(a, b); });
+}
+
 const FuncSpec *PipelineCase::func(const std::string &name) const {
     return named(funcs, name);
 }
@@ -63,6 +72,10 @@ bool PipelineCase::is_inlined(const FuncSpec &func) const {
            std::none_of(schedule.begin(), schedule.end(), [&](const Directive &directive) {
                return directive.stage == func.name && directive.name.starts_with("compute_");
            });
+}
+
+bool is_near_a_limit(Type type, const Num &value) {
+    return type == types::int32 && (abs(value) >= INT32_MAX / 4).is_true();
 }
 
 Expr index_variable(const std::string &name) {
@@ -144,6 +157,15 @@ std::set<std::string> names_in(const FuncSpec &func) {
     std::set<std::string> names;
     for_each_expr(func, [&](const Expr &expr) { add_names(expr, names); });
     return names;
+}
+
+bool has_intrinsic(const FuncSpec &func, ir::Call::IntrinsicOp intrinsic) {
+    bool found = false;
+    for_each_expr(func, [&](const Expr &expr) {
+        found = found ||
+                has_node<ir::Call>(expr, [&](const ir::Call &call) { return call.is_intrinsic(intrinsic); });
+    });
+    return found;
 }
 
 std::set<std::string> index_funcs(const PipelineCase &pipeline) {

@@ -20,6 +20,11 @@ struct ExpressionCase {
     void push_onto(Halide::Internal::Scope<Halide::Internal::Interval> &scope) const;
 };
 
+// The harness and the reference know no float of 16 bits.
+inline bool is_for_pipelines(Type type) {
+    return type.is_integer() || type == types::float32 || type == types::float64;
+}
+
 struct Span {
     int min = 0;
     int extent = 1;
@@ -34,6 +39,8 @@ struct InputSpec {
     Region region;
     // Empty, or one of `boundaries`.
     std::string boundary;
+    // Whether its floats include infinities, NaN and huge ones.
+    bool special_floats = false;
 };
 
 inline constexpr std::array boundaries{
@@ -58,6 +65,9 @@ struct Update {
 
     // Halide knows of a domain only if the site or a value has one of its variables.
     bool names_its_domain() const;
+    // Whether it only adds to the point of `func` that it writes, or takes a max there. Then its steps may be
+    // taken in any order.
+    bool accumulates(const std::string &func) const;
 };
 
 // A stage in C that blends two int32 values of its source, at these offsets in x.
@@ -90,6 +100,8 @@ struct Run {
     uint32_t seed = 0;
     // Whether the inputs are newer on the device than on the host.
     bool stale = false;
+    // Unless it is empty, the Params of a call that comes first, and fills the cache of memoized Funcs.
+    Model before;
 };
 
 struct PipelineCase {
@@ -111,7 +123,9 @@ using Case = std::variant<ExpressionCase, PipelineCase>;
 inline constexpr std::array pure_names{"x", "y", "z"};
 inline constexpr std::array domain_names{"rx", "ry"};
 // A run that needs a Func further from the origin is not judged, since its arithmetic might overflow.
+// The same distance is allowed around a Param that is near a limit of int32.
 inline constexpr int farthest_site = 2048;
+bool is_near_a_limit(Type type, const Num &value);
 
 Expr index_variable(const std::string &name);
 std::vector<Expr> pure_site(size_t dimensions);
@@ -158,6 +172,8 @@ void for_each_expr(Spec &func, Visit visit) {
 // The inputs, Funcs and variables that it mentions.
 void add_names(const Expr &expr, std::set<std::string> &names);
 std::set<std::string> names_in(const FuncSpec &func);
+
+bool has_intrinsic(const FuncSpec &func, Halide::Internal::Call::IntrinsicOp intrinsic);
 
 // The Funcs whose values reach an index or the condition of an update, and those of them that are not
 // inlined.

@@ -95,7 +95,8 @@ Json pipeline_json(const PipelineCase &tried) {
              {"type", input.type.name()},
              {"dimensions", input.dimensions},
              {"region", region_json(input.region)},
-             {"boundary", input.boundary}});
+             {"boundary", input.boundary},
+             {"special_floats", input.special_floats}});
     };
     const auto param_json = [](const ParamSpec &param) {
         const Json range =
@@ -111,12 +112,17 @@ Json pipeline_json(const PipelineCase &tried) {
     };
     const auto run_json = [&](const Run &run) {
         Json params;
+        Json before;
         for (const ParamSpec &param : tried.params) {
             params[param.name] = number_json(param.type, run.params.at(param.name));
+            if (!run.before.empty()) {
+                before[param.name] = number_json(param.type, run.before.at(param.name));
+            }
         }
         return sparse(
             {{"region", region_json(run.region)},
              {"params", params},
+             {"before", before},
              {"seed", run.seed},
              {"stale", run.stale}});
     };
@@ -155,10 +161,10 @@ public:
         allow(fields, {"inputs", "params", "funcs", "schedule", "strict_float", "runs"});
         PipelineCase tried{.strict_float = fields.value("strict_float", false)};
         for (const Json &input : list(fields, "inputs")) {
-            allow(input, {"name", "type", "dimensions", "region", "boundary"});
+            allow(input, {"name", "type", "dimensions", "region", "boundary", "special_floats"});
             declare(input);
             tried.inputs.push_back({input.at("name"), type(input), input.at("dimensions"), region(input),
-                                    input.value("boundary", "")});
+                                    input.value("boundary", ""), input.value("special_floats", false)});
         }
         for (const Json &param : list(fields, "params")) {
             allow(param, {"name", "type", "range"});
@@ -179,11 +185,14 @@ public:
             directive.words.assign(std::istream_iterator<std::string>(words), {});
         }
         for (const Json &one : list(fields, "runs")) {
-            allow(one, {"region", "params", "seed", "stale"});
+            allow(one, {"region", "params", "before", "seed", "stale"});
             Run &run = tried.runs.emplace_back(
                 region(one), Model(), one.value("seed", 0U), one.value("stale", false));
             for (const ParamSpec &param : tried.params) {
-                run.params[param.name] = number(one.at("params").at(param.name), param.type);
+                run.params[param.name] = argument(one.at("params").at(param.name), param.type);
+                if (one.contains("before")) {
+                    run.before[param.name] = argument(one["before"].at(param.name), param.type);
+                }
             }
         }
         return tried;
@@ -256,6 +265,12 @@ private:
         return *value;
     }
 
+    // Only what a run gives a Param may be infinite or NaN.
+    Num argument(const Json &written, Type type) const {
+        const std::optional<Num> value = literal_value(expr(written));
+        return type.is_float() && value && !std::isfinite(value->real()) ? *value : number(written, type);
+    }
+
     FuncSpec func(const Json &fields) {
         allow(fields, {"name", "dimensions", "values", "updates", "extern"});
         FuncSpec spec{fields.at("name"), fields.at("dimensions"), exprs(fields, "values"), {}, {}};
@@ -284,8 +299,12 @@ private:
 } // namespace
 
 std::string to_text(const CaseFile &file) {
-    Json fields =
-        sparse({{"format", format}, {"cause", file.cause}, {"engine", file.engine}, {"target", file.target}});
+    Json fields = sparse(
+        {{"format", format},
+         {"cause", file.cause},
+         {"engine", file.engine},
+         {"target", file.target},
+         {"stock_passes", file.stock_passes}});
     if (const auto *expression = std::get_if<ExpressionCase>(&file.tried)) {
         fields["expression"] = expression_json(*expression);
     } else {
@@ -303,7 +322,11 @@ CaseFile case_from_text(const std::string &text) try {
             "it has format {}, and this release reads format {}", fields["format"].dump(), format));
     }
     CaseFile file{
-        {}, fields.value("engine", "verified"), fields.value("target", "host"), fields.value("cause", "")};
+        {},
+        fields.value("engine", "verified"),
+        fields.value("target", "host"),
+        fields.value("cause", ""),
+        fields.value("stock_passes", false)};
     file.tried =
         fields.contains("expression")
             ? Case(Reader().expression(fields["expression"]))

@@ -14,6 +14,8 @@ struct CaseFile {
     std::string target = "host";
     // For the reader.
     std::string cause;
+    // Whether the verified engine fails it and stock does not.
+    bool stock_passes = false;
 };
 
 std::string to_text(const CaseFile &file);

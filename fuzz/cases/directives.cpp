@@ -21,9 +21,18 @@ const std::map<std::string, std::string> &signatures() {
         {"fold_storage", "vi"},  {"compute_with", "sv"},
         {"rfactor", "vvn"},      {"in", "fn"},
         {"clone_in", "fn"},      {"specialize", "pin"},
-        {"gpu_blocks", "v"},     {"gpu_threads", "v"}};
+        {"gpu_blocks", "v"},     {"gpu_threads", "v"},
+        {"memoize", ""},         {"async", ""},
+        {"ring_buffer", "i"},    {"atomic", ""}};
     return all;
 }
+
+constexpr std::array<std::pair<const char *, Halide::Internal::Call::IntrinsicOp>, 4> counted_intrinsics{{
+    {"memoize_tag", Halide::Internal::Call::memoize_expr},
+    {"unsafe_promise_clamped", Halide::Internal::Call::unsafe_promise_clamped},
+    {"bit field", Halide::Internal::Call::extract_bits},
+    {"narrow mux", Halide::Internal::Call::mux},
+}};
 
 int integer_in(std::string_view word) {
     int value = 0;
@@ -121,6 +130,9 @@ std::set<std::string> features_of(const PipelineCase &pipeline) {
         note(pipeline.is_inlined(func), "inline");
         note(func.external.has_value(), "extern stage");
         note(func.values.size() > 1, "tuple");
+        for (const auto &[feature, intrinsic] : counted_intrinsics) {
+            note(has_intrinsic(func, intrinsic), feature);
+        }
         for (const Update &update : func.updates) {
             features.insert("update");
             note(update.where.defined(), "where");
@@ -128,13 +140,27 @@ std::set<std::string> features_of(const PipelineCase &pipeline) {
     }
     for (const InputSpec &input : pipeline.inputs) {
         note(!input.boundary.empty(), input.boundary.c_str());
+        note(input.special_floats, "special floats");
+    }
+    for (const Run &run : pipeline.runs) {
+        for (const ParamSpec &param : pipeline.params) {
+            const Num &value = run.params.at(param.name);
+            note(is_near_a_limit(param.type, value), "Param near a limit");
+            note(!std::isfinite(value.real()), "special floats");
+            note(!run.before.empty(), "filled cache");
+        }
     }
     note(pipeline.strict_float, "strict_float");
     return features;
 }
 
 std::set<std::string> all_features(bool with_gpu) {
-    std::set<std::string> features{"inline", "extern stage", "tuple", "update", "where", "strict_float"};
+    std::set<std::string> features{
+        "inline",         "extern stage",       "tuple",       "update", "where", "strict_float",
+        "special floats", "Param near a limit", "filled cache"};
+    for (const auto &[feature, intrinsic] : counted_intrinsics) {
+        features.insert(feature);
+    }
     features.insert(boundaries.begin(), boundaries.end());
     for (const auto &[name, kinds] : signatures()) {
         if (name != "split" && (with_gpu || !name.starts_with("gpu_"))) {

@@ -26,19 +26,32 @@ void check_region(const Region &region, size_t dimensions, const std::string &of
     }
 }
 
+void check_type(Halide::Type type) {
+    require(is_for_pipelines(from_halide(type)), "a pipeline may have only integers, float32 and float64");
+}
+
+// These have a meaning, but no one signature.
+bool is_tag_or_mux(const Expr &node) {
+    return ir::Call::as_intrinsic(node, {ir::Call::likely, ir::Call::memoize_expr, ir::Call::mux}) != nullptr;
+}
+
 class PipelineChecker {
 public:
     void check(const PipelineCase &pipeline) {
         for (const InputSpec &input : pipeline.inputs) {
+            check_type(to_halide(input.type));
             define(input.name, input.dimensions, {to_halide(input.type)});
             if (!input.region.empty() || !input.boundary.empty()) {
                 check_region(input.region, input.dimensions, input.name);
             }
+            require(!input.special_floats || input.type.is_float(),
+                    input.name + " has no floats to be special");
             require(input.boundary.empty() ||
                         std::find(boundaries.begin(), boundaries.end(), input.boundary) != boundaries.end(),
                     fmt::format("a boundary is one of {}", fmt::join(boundaries, ", ")));
         }
         for (const ParamSpec &param : pipeline.params) {
+            check_type(to_halide(param.type));
             params_.insert(param.name);
         }
         require(!pipeline.funcs.empty() && !pipeline.runs.empty(), "a pipeline needs a Func and a run");
@@ -70,6 +83,7 @@ private:
     }
 
     void check_node(const Expr &node, const std::set<std::string> &variables) const {
+        check_type(node.type());
         if (const ir::Call *read = as_read(node)) {
             const Element element = Element::named(read->name);
             const auto found = readable_.find(element.owner);
@@ -81,7 +95,8 @@ private:
             require(params_.contains(variable->name) ||
                         (variables.contains(variable->name) && variable->type == Halide::Int(32)),
                     variable->name + " is neither a Param nor a variable of its stage");
-        } else if (!literal_value(node) && !(node.type().is_scalar() && as_operation(node))) {
+        } else if (!literal_value(node) &&
+                   !(node.type().is_scalar() && (as_operation(node) || is_tag_or_mux(node)))) {
             throw std::invalid_argument(to_string(node) + " is no scalar operator that has a rule");
         }
     }

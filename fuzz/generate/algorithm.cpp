@@ -1,5 +1,6 @@
 #include "fuzz/generate/algorithm.h"
 
+#include "fuzz/generate/hazards.h"
 #include "fuzz/generate/values.h"
 #include "rules/core/syntax.h"
 
@@ -36,7 +37,12 @@ public:
         for (int count = draw_.among({0, 1, 1, 1, 2}); count > 0; count--) {
             add_input();
         }
-        for (int count = draw_.among({1, 1, 2, 2, 2, 2, 3, 3, 4, 5}); count > 0; count--) {
+        const bool has_hazard = draw_.percent(case_.strict_float ? 25 : 12);
+        if (has_hazard) {
+            add_hazardous_source();
+        }
+        for (int count = has_hazard ? draw_.among({0, 0, 1, 2}) : draw_.among({1, 1, 2, 2, 2, 2, 3, 3, 4, 5});
+             count > 0; count--) {
             add_func(draw_.percent(40) && count > 1 ? index_func() : data_func(false));
         }
         add_func(data_func(true));
@@ -49,9 +55,17 @@ public:
 private:
     Type data_type() {
         if (draw_.percent(case_.strict_float ? 40 : 5)) {
-            return draw_.one_in(4) ? types::float64 : types::float32;
+            return draw_.one_in(4) && !draw_.is_narrow ? types::float64 : types::float32;
         }
-        return draw_.percent(40) ? types::int32 : draw_.pick(types::integers);
+        return draw_.percent(40) ? types::int32 : values_.integer_type();
+    }
+
+    void add_hazardous_source() {
+        choices_ = add_hazard(case_, draw_);
+        const std::string &name = case_.funcs.back().name;
+        values_.reaches[name] = Reach::of({-largest_hazard, largest_hazard});
+        values_.sources.push_back({name, types::int32, 1, false, {}});
+        unread_.push_back(values_.sources.back());
     }
 
     std::string next_name() const { return "f" + std::to_string(case_.funcs.size() + 1); }
@@ -196,7 +210,7 @@ private:
     }
 
     void add_domain(Update &update) {
-        const bool has_param = !case_.params.empty();
+        const bool has_param = !values_.params.empty();
         const int count = draw_.among({1, 1, 1, 2});
         for (int i = 0; i < count; i++) {
             Update::Loop loop{draw_.between(-2, 2), draw_.between(1, i == 0 ? 5 : 4)};
@@ -289,7 +303,10 @@ private:
                                   draw_.one_in(6) ? 1 : draw_.between(2, longest)});
         }
         for (const ParamSpec &param : case_.params) {
-            run.params[param.name] = draw_.inside(param.type, values_.reaches.at(param.name).far);
+            run.params[param.name] =
+                choices_.contains(param.name)
+                    ? draw_.pick(choices_.at(param.name))
+                    : draw_.inside(param.type, values_.reaches.at(param.name).far);
         }
         case_.runs.push_back(run);
     }
@@ -298,6 +315,7 @@ private:
     Values values_;
     PipelineCase case_;
     std::vector<Source> unread_;
+    Choices choices_;
     bool is_index_ = false;
 };
 

@@ -14,6 +14,9 @@ class Draw : public Sampler {
 public:
     Draw(uint64_t seed, Focus focus) : Sampler(seed), focus_(std::move(focus)) {}
 
+    // Whether to leave out 64-bit types, which some GPU APIs lack.
+    bool is_narrow = false;
+
     int between(int least, int most) {
         return least + static_cast<int>(below(static_cast<uint64_t>(most - least) + 1));
     }

@@ -133,6 +133,16 @@ void LoopWriter::vectorize() {
     mark(split(pure.back(), lanes, tail_for(loops_[pure.back()])), Kind::vectorized, "vectorize");
 }
 
+void LoopWriter::reduce_atomically() {
+    add("atomic", {});
+    const size_t innermost = loops_.size() - 1;
+    if (draw_.percent(60)) {
+        mark(split(innermost, draw_.among({2, 4}), "GuardWithIf"), Kind::vectorized, "vectorize");
+    } else {
+        mark(innermost, Kind::parallel, "parallel");
+    }
+}
+
 void LoopWriter::compute_extra() {
     if (const std::vector<size_t> pure = serial_loops(true); !pure.empty()) {
         split(draw_.pick(pure), draw_.among({4, 5, 8}), "RoundUp");

@@ -30,6 +30,8 @@ public:
 
     void transform();
     void vectorize();
+    // For an update whose steps may come in any order.
+    void reduce_atomically();
     void compute_extra();
     void use_gpu_blocks();
     void use_gpu_threads();

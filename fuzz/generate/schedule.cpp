@@ -2,6 +2,7 @@
 
 #include "fuzz/cases/directives.h"
 #include "fuzz/generate/loops.h"
+#include "fuzz/generate/memoizing.h"
 
 namespace boundsmith::fuzz {
 namespace {
@@ -116,6 +117,12 @@ private:
         if (uses_[func.name].empty()) {
             return;
         }
+        const bool is_tagged = has_intrinsic(func, ir::Call::memoize_expr);
+        if (!for_gpu_ && draw_.percent(is_tagged ? 85 : 4, "memoize") &&
+            prepare_to_memoize(case_, func.name, draw_)) {
+            memoize(func);
+            return;
+        }
         if (may_be_inlined(func) && draw_.percent(func.updates.empty() ? 22 : 10)) {
             for (const Use &use : std::vector(uses_[func.name])) {
                 note_uses(func, names_in(func), use.nest);
@@ -145,6 +152,19 @@ private:
         }
     }
 
+    // At the root or in an outermost loop, so that the cache stays small.
+    void memoize(const FuncSpec &func) {
+        const Nest shared = shared_loops(func);
+        const Nest nest = first_loops(shared, !shared.empty() && draw_.one_in(4) ? 1 : 0);
+        add_level(func, nest, "compute_at", "compute_root");
+        add(func.name, "memoize");
+        add_earlier_calls(case_, draw_);
+        schedule_stages(func, nest);
+        if (plain_root_ == func.name) {
+            plain_root_.clear();
+        }
+    }
+
     void add_level(const FuncSpec &func, const Nest &nest, const char *inner, const char *root) {
         nest.empty() ? add(func.name, root) : add(func.name, inner, {nest.back().func, nest.back().name});
     }
@@ -169,9 +189,17 @@ private:
                     {any_dimension(func), draw_.among<const char *>({"8", "16", "32"})});
             }
         }
-        if (const Nest hoisted = draw_.percent(15, "hoist_storage") ? outside(stored) : stored;
+        const bool is_async = !for_gpu_ && draw_.percent(computed.empty() ? 3 : 12, "async");
+        if (is_async) {
+            add(func.name, "async");
+        }
+        if (const Nest hoisted =
+                draw_.percent(is_async ? 50 : 15, "hoist_storage") ? outside(stored) : stored;
             hoisted != stored) {
             add_level(func, hoisted, "hoist_storage", "hoist_storage_root");
+            if (!for_gpu_ && draw_.percent(is_async ? 80 : 15, "ring_buffer")) {
+                add(func.name, "ring_buffer", {number(2, 3)});
+            }
         }
         if (draw_.percent(8, "store_in")) {
             add(func.name, "store_in", {func.dimensions > 1 || draw_.one_in(2) ? "Auto" : "Stack"});
@@ -222,11 +250,7 @@ private:
     }
 
     bool factor(const FuncSpec &func, const Update &update, const std::string &stage) {
-        const auto *sum = update.values[0].as<ir::Add>();
-        const ir::Call *old = sum == nullptr ? nullptr : as_read(sum->a);
-        if (update.domain.empty() || update.values.size() > 1 || old == nullptr || old->type.is_float() ||
-            !std::equal(
-                old->args.begin(), old->args.end(), update.site.begin(), std::mem_fn(&Expr::same_as)) ||
+        if (!update.accumulates(func.name) || update.values[0].as<ir::Add>() == nullptr ||
             !draw_.percent(25, "rfactor")) {
             return false;
         }
@@ -254,13 +278,15 @@ private:
         });
     }
 
-    Nest transformed(const std::string &stage, const Nest &loops, const Nest &around) {
+    Nest transformed(const std::string &stage, const Nest &loops, const Nest &around, bool may_be_atomic) {
         LoopWriter writer(
             draw_, case_.schedule, stage, loops, StageName::of(stage).handle == case_.funcs.back().name);
         if (has(around, Kind::gpu_block)) {
             writer.use_gpu_threads();
         } else if (for_gpu_ && around.empty() && draw_.percent(80)) {
             writer.use_gpu_blocks();
+        } else if (may_be_atomic && draw_.percent(20, "atomic")) {
+            writer.reduce_atomically();
         } else {
             // Garbage as an index is what the clamp pass is for.
             if (reads_an_index(StageName::of(stage).handle) && draw_.percent(40)) {
@@ -305,7 +331,9 @@ private:
             }
             Nest nest = around;
             const Nest loops = loops_of(func, update);
-            const Nest own = waits_for_partner ? loops : transformed(stage, loops, around);
+            const bool may_be_atomic =
+                update >= 0 && func.updates[static_cast<size_t>(update)].accumulates(func.name);
+            const Nest own = waits_for_partner ? loops : transformed(stage, loops, around, may_be_atomic);
             nest.insert(nest.end(), own.begin(), own.end());
             note_uses(func, names, nest);
         }

@@ -15,7 +15,11 @@ public:
     explicit Survivors(const PipelineCase &pipeline) : output_(pipeline.funcs.back().name) {
         for (const FuncSpec &func : pipeline.funcs) {
             for (int update = -1; update < std::ssize(func.updates); update++) {
-                add_stage(StageName{func.name, update}.word());
+                const std::string stage = StageName{func.name, update}.word();
+                add_stage(stage);
+                if (update >= 0 && !func.updates[static_cast<size_t>(update)].accumulates(func.name)) {
+                    ordered_.insert(stage);
+                }
             }
         }
         for (const ParamSpec &param : pipeline.params) {
@@ -27,8 +31,10 @@ public:
         const std::string kinds = word_kinds(directive);
         const bool places =
             directive.name.starts_with("compute_") || directive.name.starts_with("store_") ||
-            directive.name.starts_with("hoist_") || directive.name == "fold_storage";
-        if (!loops_.contains(directive.stage) || (places && directive.stage == output_)) {
+            directive.name.starts_with("hoist_") || directive.name == "fold_storage" ||
+            directive.name == "memoize" || directive.name == "async" || directive.name == "ring_buffer";
+        if (!loops_.contains(directive.stage) || (places && directive.stage == output_) ||
+            (directive.name == "atomic" && ordered_.contains(directive.stage))) {
             return std::nullopt;
         }
         if (kinds == "sv" || kinds == "fv") {
@@ -74,6 +80,8 @@ private:
     }
 
     std::string output_;
+    // Updates that would race if they were atomic and parallel, though Halide allows some.
+    std::set<std::string> ordered_;
     std::map<std::string, std::set<std::string>> loops_;
 };
 
@@ -230,7 +238,13 @@ private:
         for_each_expr(whole_.funcs[func], [&](const Expr &expr) { nodes.push_back(expr); });
         for (size_t i = 0; i < nodes.size(); i++) {
             const Expr node = nodes[i];
-            for_each_child(node, [&](const Expr &child) { nodes.push_back(child); });
+            // The positions of a mux are too many to try one by one.
+            const bool is_mux = ir::Call::as_intrinsic(node, {ir::Call::mux}) != nullptr;
+            for_each_child(node, [&](const Expr &child) {
+                if (!is_mux || !ir::is_const(child)) {
+                    nodes.push_back(child);
+                }
+            });
             for (const Expr &simpler : stand_ins(node)) {
                 offer([&](PipelineCase &changed) {
                     for_each_expr(changed.funcs[func], [&](Expr &expr) {
@@ -245,7 +259,13 @@ private:
         if (whole_.strict_float) {
             offer([](PipelineCase &changed) { changed.strict_float = false; });
         }
+        if (!whole_.runs.front().before.empty()) {
+            offer([](PipelineCase &changed) { changed.runs.front().before.clear(); });
+        }
         for (size_t i = 0; i < whole_.inputs.size(); i++) {
+            if (whole_.inputs[i].special_floats) {
+                offer([&](PipelineCase &changed) { changed.inputs[i].special_floats = false; });
+            }
             if (!whole_.inputs[i].boundary.empty()) {
                 offer([&](PipelineCase &changed) {
                     changed.inputs[i].region.clear();
@@ -286,6 +306,9 @@ PipelineCase pruned(PipelineCase pipeline) {
     std::erase_if(pipeline.funcs, is_unneeded);
     std::erase_if(pipeline.inputs, is_unneeded);
     std::erase_if(pipeline.params, is_unneeded);
+    for (Run &run : pipeline.runs) {
+        std::erase_if(run.before, [&](const auto &param) { return !needed.contains(param.first); });
+    }
     Survivors survivors(pipeline);
     for (const Directive &directive : std::exchange(pipeline.schedule, {})) {
         if (const std::optional<Directive> kept = survivors.kept(directive)) {

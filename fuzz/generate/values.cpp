@@ -29,6 +29,14 @@ bool is_common(const Probe &probe) {
     return common.contains(probe.name);
 }
 
+bool has_64_bits(const Signature &signature) {
+    return signature.result.bits == 64 || std::ranges::count(signature.operands(), 64, &Type::bits) > 0;
+}
+
+bool has_only_pipeline_types(const Signature &signature) {
+    return is_for_pipelines(signature.result) && std::ranges::all_of(signature.operands(), is_for_pipelines);
+}
+
 // The operators that give this type, each with its signatures.
 const std::vector<Group> &operators_giving(Type type, bool only_common) {
     static const auto table = [] {
@@ -36,7 +44,8 @@ const std::vector<Group> &operators_giving(Type type, bool only_common) {
         for (const Probe &probe : probes()) {
             for (const bool common : {false, true}) {
                 std::vector<Group> &groups = all[{probe.signature.result.name(), common}];
-                if (is_left_out(probe) || (common && !is_common(probe))) {
+                if (is_left_out(probe) || !has_only_pipeline_types(probe.signature) ||
+                    (common && !is_common(probe))) {
                     continue;
                 }
                 if (groups.empty() || groups.back().front()->name != probe.name) {
@@ -125,6 +134,11 @@ std::optional<Expr> Values::checked(const Expr &expr) const {
     return reach_of(expr) ? std::optional(expr) : std::nullopt;
 }
 
+Type Values::integer_type() {
+    const Type type = draw_.pick(types::integers);
+    return draw_.is_narrow && type.bits == 64 ? types::int32 : type;
+}
+
 Expr Values::literal(Type type) {
     if (type.is_float() || draw_.one_in(4)) {
         return make_literal(type, draw_.number(type));
@@ -180,7 +194,8 @@ Expr Values::operation(Type type, int depth, const Expr &operand) {
             operators_giving(type, draw_.percent(50)), [](const Group &one) { return one.front()->name; });
         const Probe &probe = *draw_.pick(group);
         const Signature &signature = probe.signature;
-        if (signature[0].is_float() && !type.is_float() && draw_.one_in(2)) {
+        if ((signature[0].is_float() && !type.is_float() && draw_.one_in(2)) ||
+            (draw_.is_narrow && has_64_bits(signature))) {
             continue;
         }
         const size_t main = probe.name == "select" ? 1 + draw_.below(2) : 0;
@@ -265,7 +280,7 @@ Expr Values::affine_index(size_t dimension) {
 Expr Values::guarded_index(size_t dimension, int depth) {
     const Expr value = index(dimension, depth - 1);
     const Expr limit = draw_.between(-2, 7);
-    switch (draw_.below(6)) {
+    switch (draw_.below(7)) {
     case 0:
         return draw_.one_in(2) ? make<ir::Min>({value, limit}) : make<ir::Max>({value, limit});
     case 1: {
@@ -276,6 +291,10 @@ Expr Values::guarded_index(size_t dimension, int depth) {
         return make<ir::Mod>({value, draw_.among({3, 4, 8, 17, 20, 32})});
     case 3:
         return ir::Cast::make(Halide::Int(32), Halide::abs(value));
+    case 4: {
+        const Expr product = make<ir::Mul>({value, coordinate(dimension + 1)});
+        return make<ir::Max>({make<ir::Min>({product, draw_.among({7, 20, 63})}), 0});
+    }
     default: {
         const Expr compared = draw_.one_in(3) ? make<ir::Mul>({value, draw_.among({2, 3, -2})}) : value;
         Expr guard = draw_.one_in(2) ? make<ir::LT>({compared, limit}) : make<ir::GE>({compared, limit});
@@ -332,13 +351,26 @@ Expr Values::any_index(size_t dimension, int depth) {
     if (draw_.one_in(2)) {
         return guarded_index(dimension, depth);
     }
-    const Type type = draw_.one_in(10) ? types::float32 : draw_.pick(types::integers);
+    const Type type = draw_.one_in(10) ? types::float32 : integer_type();
     return operation(type, depth, {});
+}
+
+Expr Values::promised(const Expr &index) {
+    if (!draw_.percent(5, "unsafe_promise_clamped") || ir::is_const(index)) {
+        return index;
+    }
+    const std::optional<Reach> reach = reach_of(index);
+    if (!reach || !is_small(reach->far)) {
+        return index;
+    }
+    const Expr least = make_literal(types::int32, reach->far.lo - draw_.between(0, 2));
+    const Expr most = make_literal(types::int32, reach->far.hi + draw_.between(0, 2));
+    return Halide::unsafe_promise_clamped(index, least, most);
 }
 
 Expr Values::index(size_t dimension, int depth) {
     const std::optional<Expr> found = checked(any_index(dimension, depth));
-    return found ? tamed(*found) : coordinate(dimension);
+    return found ? promised(tamed(*found)) : coordinate(dimension);
 }
 
 Expr Values::read(const Source &source, int depth) {

@@ -41,6 +41,7 @@ public:
     // Nothing, if it may be undefined.
     std::optional<Reach> reach_of(const Expr &expr) const;
 
+    Type integer_type();
     Expr value(Type type, int depth);
     // A value of this type that depends on `operand`.
     Expr involving(const Expr &operand, Type type, int depth);
@@ -64,6 +65,8 @@ private:
     Expr any_index(size_t dimension, int depth);
     // An int32 of a small range, made from any value.
     Expr tamed(const Expr &expr);
+    // Now and then with a promise about it, which is true everywhere.
+    Expr promised(const Expr &index);
 
     Draw &draw_;
 };

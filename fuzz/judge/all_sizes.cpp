@@ -147,7 +147,9 @@ bool is_broken_by_sliding(const PipelineCase &pipeline, const Halide::Target &ta
         harness::Site site{};
         std::ranges::transform(at, site.begin(), [](int64_t index) { return static_cast<int>(index); });
         const auto which = static_cast<size_t>(pipeline.input(as_in_the_case(name)) - pipeline.inputs.data());
-        return from_bits(type, harness::input_bits(to_halide(type), run.seed, which, site));
+        return from_bits(
+            type, harness::input_bits(
+                      to_halide(type), run.seed, which, site, pipeline.inputs[which].special_floats));
     }};
     given.symbols = symbols_of(pipeline, lowering);
     const std::optional<Outputs> slid = interpret(lowering.slid, given);

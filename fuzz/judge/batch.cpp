@@ -20,23 +20,7 @@ namespace {
 
 namespace ir = Halide::Internal;
 
-class WithoutOptimizer {
-public:
-    WithoutOptimizer() {
-        skips_optimizer = true;
-        // The optimizer would have dropped these, which x86 cannot compile.
-        setenv(variable, "inf_f32nx4,neg_inf_f32nx4,nan_f32nx4,inf_f64nx2,neg_inf_f64nx2,nan_f64nx2", 1);
-    }
-    WithoutOptimizer(const WithoutOptimizer &) = delete;
-    WithoutOptimizer &operator=(const WithoutOptimizer &) = delete;
-    ~WithoutOptimizer() {
-        skips_optimizer = false;
-        unsetenv(variable);
-    }
-
-private:
-    static constexpr const char *variable = "HL_RUNTIME_DROP_FUNCS";
-};
+constexpr const char *dropped_functions = "HL_RUNTIME_DROP_FUNCS";
 
 // The JIT gives out one function of a module, so that one calls any of the others.
 ir::LoweredFunc dispatcher(const std::vector<Halide::Module> &modules) {
@@ -60,6 +44,17 @@ ir::LoweredFunc dispatcher(const std::vector<Halide::Module> &modules) {
 
 } // namespace
 
+WithoutOptimizer::WithoutOptimizer() {
+    skips_optimizer = true;
+    // The optimizer would have dropped these, which x86 cannot compile.
+    setenv(dropped_functions, "inf_f32nx4,neg_inf_f32nx4,nan_f32nx4,inf_f64nx2,neg_inf_f64nx2,nan_f64nx2", 1);
+}
+
+WithoutOptimizer::~WithoutOptimizer() {
+    skips_optimizer = false;
+    unsetenv(dropped_functions);
+}
+
 void prepare_runtime(const Halide::Target &target) {
     Halide::Func first;
     first() = 0;
@@ -70,6 +65,9 @@ void prepare_runtime(const Halide::Target &target) {
     handlers.custom_error = harness::note_error;
     handlers.custom_do_par_for = harness::in_turn;
     ir::JITSharedRuntime::set_default_handlers(handlers);
+    const ir::JITModule runtime =
+        ir::JITSharedRuntime::get(nullptr, target.with_feature(Halide::Target::JIT)).front();
+    harness::take_over([&](const char *name) { return runtime.find_symbol_by_name(name).address; });
 }
 
 Batch::Batch(const std::vector<Halide::Module> &modules, bool quick) : target_(modules.front().target()) {

@@ -14,6 +14,15 @@ inline constexpr const char *quick_llvm_options =
 // Compiles Halide's runtime and hands it to the harness. To be called once, first.
 void prepare_runtime(const Halide::Target &target);
 
+// While one exists, LLVM's optimizer is left out.
+class WithoutOptimizer {
+public:
+    WithoutOptimizer();
+    WithoutOptimizer(const WithoutOptimizer &) = delete;
+    WithoutOptimizer &operator=(const WithoutOptimizer &) = delete;
+    ~WithoutOptimizer();
+};
+
 class Batch {
 public:
     // `quick` leaves out LLVM's optimizer, which takes most of the time and knows nothing of bounds.

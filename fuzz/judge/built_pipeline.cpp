@@ -160,6 +160,9 @@ bool BuiltPipeline::apply_to_func(const Directive &directive) {
         {"align_storage", [&] { on().align_storage(var(0), number(1)); }},
         {"reorder_storage", [&] { on().reorder_storage(var(0), var(1)); }},
         {"fold_storage", [&] { on().fold_storage(var(0), number(1)); }},
+        {"memoize", [&] { on().memoize(); }},
+        {"async", [&] { on().async(); }},
+        {"ring_buffer", [&] { on().ring_buffer(number(0)); }},
         {"in", [&] { funcs_.emplace(words[1], on().in(func(words[0]))); }},
         {"clone_in", [&] { funcs_.emplace(words[1], on().clone_in(func(words[0]))); }}};
     const auto action = actions.find(name);
@@ -193,6 +196,7 @@ void BuiltPipeline::apply_to_stage(const Directive &directive) {
         {"vectorize", [&] { on.vectorize(loop(0)); }},
         {"unroll", [&] { on.unroll(loop(0)); }},
         {"parallel", [&] { on.parallel(loop(0)); }},
+        {"atomic", [&] { on.atomic(); }},
         {"gpu_blocks", [&] { on.gpu_blocks(loop(0)); }},
         {"gpu_threads", [&] { on.gpu_threads(loop(0)); }},
         {"compute_with", [&] { on.compute_with(level(directive)); }},

@@ -4,9 +4,11 @@
 #define BOUNDSMITH_HARNESS_H
 
 #include <sys/mman.h>
+#include <ucontext.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <csetjmp>
 #include <csignal>
 #include <cstdio>
@@ -34,6 +36,7 @@ struct Input {
     size_t dimensions;
     // Empty for just what a bounds query asks for.
     Region region;
+    bool special_floats = false;
 };
 
 struct Output {
@@ -50,6 +53,8 @@ struct Trial {
     uint32_t seed;
     // Whether the inputs are newer on the device than on the host.
     bool stale;
+    // Unless it is empty, the Params of a call that comes first, and fills the cache of memoized Funcs.
+    std::vector<uint64_t> before{};
 };
 
 enum class Verdict { passed, rejected, wrong_value, stray_access, needs_host_copy };
@@ -59,6 +64,9 @@ struct Result {
     std::string detail;
 };
 
+// The detail of a rejection that says nothing against the pipeline.
+inline constexpr const char *too_costly = "It needs more memory than a run is worth";
+
 struct Pipeline {
     // Takes the inputs, the Params and the outputs, as an argv wrapper does.
     std::function<int(void **)> call;
@@ -67,8 +75,10 @@ struct Pipeline {
     const halide_device_interface_t *device;
 };
 
-// Equally often small, around zero, at the type's edge, or anything. Floats are quarters up to 300.
-inline uint64_t input_bits(halide_type_t type, uint64_t seed, size_t input, const Site &site) {
+// Equally often small, around zero, at the type's edge, or anything. Floats are quarters up to 300, but for
+// a third of them if some are to be special.
+inline uint64_t
+input_bits(halide_type_t type, uint64_t seed, size_t input, const Site &site, bool special_floats = false) {
     uint64_t hash = seed * 8 + input;
     for (const int coordinate : site) {
         hash = (hash ^ (hash >> 29) ^ static_cast<uint32_t>(coordinate)) * 0x9E3779B97F4A7C15 + 1;
@@ -76,10 +86,14 @@ inline uint64_t input_bits(halide_type_t type, uint64_t seed, size_t input, cons
     hash = (hash ^ (hash >> 32)) * 0xD6E8FEB86659FD93;
     const uint64_t choice = hash >> 40;
     if (type.code == halide_type_float) {
-        const double wide =
+        const double plain =
             (choice % 2 == 0 ? static_cast<double>(choice % 49) - 24
                              : static_cast<double>(choice % 2401) - 1200) /
             4;
+        const std::array<double, 9> special{
+            HUGE_VAL, -HUGE_VAL, std::nan(""), 3e9, -3e9, 7.7e12, 3.3e15, -1e20, 3e38};
+        const double wide =
+            special_floats && choice / 2 % 3 == 0 ? special.at(choice / 6 % special.size()) : plain;
         const auto narrow = static_cast<float>(wide);
         uint64_t bits = 0;
         type.bits == 32 ? std::memcpy(&bits, &narrow, sizeof narrow) : std::memcpy(&bits, &wide, sizeof wide);
@@ -94,6 +108,8 @@ inline uint64_t input_bits(halide_type_t type, uint64_t seed, size_t input, cons
 class Memory {
 public:
     std::string complaint;
+    // Whether it has refused a block that a user's machine would give.
+    bool was_thrifty = false;
 
     void start(uint32_t seed, size_t alignment) {
         guards_start_ = seed % 2 == 1;
@@ -101,6 +117,7 @@ public:
         alignment_ = alignment;
         spent_ = 0;
         complaint.clear();
+        was_thrifty = false;
         for (Block &block : blocks_) {
             block.data = nullptr;
         }
@@ -110,6 +127,7 @@ public:
     uint8_t *take(size_t size, const std::string &name, bool is_aligned) {
         spent_ += std::min(size, largest) + margin;
         if (size > largest || spent_ > 8 * largest) {
+            was_thrifty = was_thrifty || size <= 64 * largest;
             return nullptr;
         }
         const size_t alignment = is_aligned ? alignment_ : 1;
@@ -213,6 +231,161 @@ int in_turn(Context *context, int (*task)(Context *, int, uint8_t *), int min, i
     return status;
 }
 
+// Runs the tasks of async Funcs on one thread, each on a stack of its own and until it has to wait. So a run
+// goes the same way every time, a fault can be caught, and a deadlock is an error.
+class Tasks {
+public:
+    // After a fault, some were never finished.
+    static void forget() {
+        current = nullptr;
+        is_stuck = false;
+        spare_stacks = all_stacks;
+    }
+
+    static int run_all(void *context, int count, halide_parallel_task_t *tasks, void *parent) {
+        std::deque<Fiber> fibers;
+        for (int i = 0; i < count; i++) {
+            start(fibers.emplace_back(Fiber{context, &tasks[i], parent}));
+        }
+        int status = 0;
+        for (int left = count; left > 0;) {
+            const uint64_t before = progress;
+            for (Fiber &fiber : fibers) {
+                if (!fiber.status && resume(fiber)) {
+                    status = status != 0 ? status : fiber.status.value();
+                    left--;
+                }
+            }
+            if (progress == before) {
+                wait();
+            }
+        }
+        return status;
+    }
+
+    static int set(halide_semaphore_t *semaphore, int count) { return value_of(semaphore) = count; }
+    static int raise(halide_semaphore_t *semaphore, int count) {
+        progress++;
+        return value_of(semaphore) += count;
+    }
+    static bool try_to_lower(halide_semaphore_t *semaphore, int count) {
+        const bool has_enough = value_of(semaphore) >= count;
+        if (has_enough) {
+            raise(semaphore, -count);
+        }
+        return has_enough;
+    }
+
+private:
+    static constexpr size_t stack_size = size_t{1} << 20;
+
+    struct Fiber {
+        void *context;
+        const halide_parallel_task_t *task;
+        void *parent;
+        void *stack = nullptr;
+        ucontext_t own{};
+        ucontext_t resumer{};
+        // Once it has ended.
+        std::optional<int> status{};
+    };
+
+    static int &value_of(halide_semaphore_t *semaphore) { return *reinterpret_cast<int *>(semaphore); }
+
+    static void start(Fiber &fiber) {
+        if (spare_stacks.empty()) {
+            all_stacks.push_back(
+                mmap(nullptr, stack_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+            spare_stacks.push_back(all_stacks.back());
+        }
+        fiber.stack = spare_stacks.back();
+        spare_stacks.pop_back();
+        if (fiber.stack == MAP_FAILED || getcontext(&fiber.own) != 0) {
+            std::abort();
+        }
+        fiber.own.uc_stack.ss_sp = fiber.stack;
+        fiber.own.uc_stack.ss_size = stack_size;
+        fiber.own.uc_link = &fiber.resumer;
+        makecontext(&fiber.own, run_current, 0);
+    }
+
+    // Gives whether it ended.
+    static bool resume(Fiber &fiber) {
+        Fiber *const outer = std::exchange(current, &fiber);
+        swapcontext(&fiber.resumer, &fiber.own);
+        current = outer;
+        if (fiber.status) {
+            spare_stacks.push_back(fiber.stack);
+            progress++;
+        }
+        return fiber.status.has_value();
+    }
+
+    static void wait() {
+        if (current != nullptr) {
+            swapcontext(&current->own, &current->resumer);
+        } else {
+            is_stuck = true;
+            note_error<void>(nullptr, "Deadlock: every task waits for another");
+        }
+    }
+
+    static void run_current() {
+        Fiber &fiber = *current;
+        const halide_parallel_task_t &task = *fiber.task;
+        int status = 0;
+        for (int i = 0; i < task.extent && status == 0; i++) {
+            for (int which = 0; which < task.num_semaphores; which++) {
+                while (!is_stuck &&
+                       !try_to_lower(task.semaphores[which].semaphore, task.semaphores[which].count)) {
+                    wait();
+                }
+            }
+            status = is_stuck ? -1 : task.fn(fiber.context, task.min + i, 1, task.closure, fiber.parent);
+        }
+        fiber.status = status;
+    }
+
+    static inline Fiber *current = nullptr;
+    static inline bool is_stuck = false;
+    static inline uint64_t progress = 0;
+    static inline std::vector<void *> all_stacks;
+    static inline std::vector<void *> spare_stacks;
+};
+
+inline void (*clear_cache)() = nullptr;
+
+// For the parts of Halide's runtime that have no handler. `find` gives the address of one of its functions.
+inline void take_over(const std::function<void *(const char *)> &find) {
+    clear_cache = reinterpret_cast<void (*)()>(find("halide_memoization_cache_cleanup"));
+    reinterpret_cast<decltype(&halide_set_custom_parallel_runtime)>(
+        find("halide_set_custom_parallel_runtime"))(
+        in_turn<void>,
+        [](void *context, halide_task_t task, int index, uint8_t *closure) {
+            return task(context, index, closure);
+        },
+        [](void *context, halide_loop_task_t task, int min, int extent, uint8_t *closure, void *parent) {
+            return task(context, min, extent, closure, parent);
+        },
+        Tasks::run_all, Tasks::set, Tasks::try_to_lower, Tasks::raise);
+}
+
+// The calls that share memory. Halide's cache holds blocks of it, and so must not outlive them.
+class Session {
+public:
+    Session(uint32_t seed, size_t alignment) {
+        memory.start(seed, alignment);
+        Tasks::forget();
+    }
+    Session(const Session &) = delete;
+    Session &operator=(const Session &) = delete;
+    ~Session() {
+        if (clear_cache != nullptr) {
+            clear_cache();
+        }
+    }
+};
+
 inline void for_each_site(const Region &region, const std::function<void(const Site &)> &visit) {
     const auto span = [&](size_t i) { return i < region.size() ? region[i] : Span{0, 1}; };
     for (int z = 0; z < span(2).extent; z++) {
@@ -282,9 +455,9 @@ public:
         return raw.host != nullptr;
     }
 
-    void fill(uint64_t seed, size_t input) {
+    void fill(uint64_t seed, size_t input, bool special_floats) {
         for_each_site(region(), [&](const Site &site) {
-            const uint64_t bits = input_bits(raw.type, seed, input, site);
+            const uint64_t bits = input_bits(raw.type, seed, input, site, special_floats);
             std::memcpy(raw.address_of(site.data()), &bits, width());
         });
         raw.set_host_dirty(true);
@@ -346,9 +519,8 @@ struct Trap {
 
 class Attempt {
 public:
-    Attempt(const Pipeline &pipeline, const Trial &trial)
-        : pipeline_(pipeline), trial_(trial), params_(trial.params) {
-        memory.start(trial.seed, pipeline.alignment);
+    Attempt(const Pipeline &pipeline, const Trial &trial, std::vector<uint64_t> params)
+        : pipeline_(pipeline), trial_(trial), params_(std::move(params)) {
         last_error.clear();
         for (const Input &input : trial.inputs) {
             const Region region = input.region.empty() ? Region(input.dimensions, {0, 1}) : input.region;
@@ -389,7 +561,10 @@ public:
             return {Verdict::stray_access, memory.complaint};
         }
         if (!has_room || !last_error.empty()) {
-            return {Verdict::rejected, last_error.empty() ? "Out of memory" : last_error};
+            return {Verdict::rejected,
+                    memory.was_thrifty   ? too_costly
+                    : last_error.empty() ? "Out of memory"
+                                         : last_error};
         }
         return compare();
     }
@@ -404,10 +579,10 @@ private:
                 if (!input.allocate(trial_.inputs[i].name, false)) {
                     return false;
                 }
-                input.fill(trial_.seed, i);
+                input.fill(trial_.seed, i, trial_.inputs[i].special_floats);
             }
             if (stale && pipeline_.device->copy_to_device(nullptr, &input.raw, pipeline_.device) == 0) {
-                input.fill(trial_.seed + 1, i);
+                input.fill(trial_.seed + 1, i, trial_.inputs[i].special_floats);
                 input.raw.set_host_dirty(false);
                 input.raw.set_device_dirty(true);
             }
@@ -451,13 +626,31 @@ private:
     std::vector<void *> arguments_;
 };
 
+inline Result run_in_a_session(const Pipeline &pipeline, const Trial &trial, bool stale) {
+    Result result{Verdict::passed, ""};
+    {
+        const Session session(trial.seed, pipeline.alignment);
+        if (!trial.before.empty()) {
+            result = Attempt(pipeline, trial, trial.before).run(stale);
+        }
+        // The right values are those of the second call.
+        if (result.verdict == Verdict::passed || result.verdict == Verdict::wrong_value) {
+            result = Attempt(pipeline, trial, trial.params).run(stale);
+        }
+    }
+    // The margins of cached buffers have only now been checked.
+    return result.verdict == Verdict::passed && !memory.complaint.empty()
+               ? Result{Verdict::stray_access, memory.complaint}
+               : result;
+}
+
 inline Result run(const Pipeline &pipeline, const Trial &trial) {
     const bool stale = trial.stale && pipeline.device != nullptr;
-    Result result = Attempt(pipeline, trial).run(stale);
+    Result result = run_in_a_session(pipeline, trial, stale);
     if (!stale || result.verdict == Verdict::passed) {
         return result;
     }
-    const Result fresh = Attempt(pipeline, trial).run(false);
+    const Result fresh = run_in_a_session(pipeline, trial, false);
     return fresh.verdict == Verdict::passed && result.verdict != Verdict::rejected
                ? Result{Verdict::needs_host_copy,
                         "only with an input that is newer on the device: " + result.detail}

@@ -26,6 +26,18 @@ std::string generalized(const std::string &message) {
     return text;
 }
 
+bool is_refusal_for_wrapping(const std::string &compile_error) {
+    const size_t reason = compile_error.find("boundsmith:");
+    const auto gives = [&](const char *words) {
+        return compile_error.find(words, reason) != std::string::npos;
+    };
+    return compile_error.find("unbounded") < reason && (gives(" wraps if ") || gives("may wrap"));
+}
+
+bool is_overflow_of_bounds(const std::string &run_time_error) {
+    return run_time_error.find("overflow", run_time_error.find("boundsmith:")) != std::string::npos;
+}
+
 Outcome outcome_of_exception() {
     try {
         throw;
@@ -47,8 +59,11 @@ Outcome outcome_of_exception() {
         const bool is_own_doing =
             text.find("Signed integer overflow") != std::string::npos ||
             text.find("implicitly coerced") != std::string::npos;
-        return {is_own_doing ? Symptom::internal_error : Symptom::not_compiled, generalized(gist_of(error)),
-                trimmed(start == std::string::npos ? text : text.substr(start))};
+        Outcome outcome{
+            is_own_doing ? Symptom::internal_error : Symptom::not_compiled, generalized(gist_of(error)),
+            trimmed(start == std::string::npos ? text : text.substr(start))};
+        outcome.is_for_wrapping = is_refusal_for_wrapping(text);
+        return outcome;
     } catch (const std::bad_alloc &) {
         return {Symptom::crash, "out of memory", "the compiler ran out of memory"};
     } catch (const std::exception &error) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace boundsmith::fuzz {
 
@@ -19,6 +20,10 @@ enum class Symptom : uint8_t {
     internal_error,
     crash,
     hang,
+    // These three are faults only beside what stock does. Campaigns store the numbers, so new ones go last.
+    refused,
+    rejected,
+    slow_lowering,
 };
 
 inline std::string name_of(Symptom symptom) {
@@ -32,9 +37,18 @@ inline std::string name_of(Symptom symptom) {
         "refused unless inlined",
         "internal error",
         "crash",
-        "hang"};
+        "hang",
+        "refused to compile",
+        "refused to run",
+        "slow lowering"};
     return names.at(static_cast<size_t>(symptom));
 }
+
+// A run that has a right answer, and that the compiled pipeline ended with an error.
+struct Rejection {
+    size_t run = 0;
+    std::string error;
+};
 
 struct Outcome {
     Symptom symptom = Symptom::none;
@@ -47,6 +61,12 @@ struct Outcome {
     size_t run = 0;
     // Runs of a pipeline, or points of an expression, that were judged.
     size_t checks = 0;
+    std::vector<size_t> passed_runs;
+    std::vector<Rejection> rejections;
+    // Of the processor.
+    double lowering_seconds = 0;
+    // Whether it is the refusal of an unbounded access, and the engine's reason is that a value may wrap.
+    bool is_for_wrapping = false;
 
     bool is_finding() const { return symptom > Symptom::not_run; }
     // Which of these two a stray read shows as is a matter of luck.
@@ -57,6 +77,11 @@ struct Outcome {
 
 // A message's first line, with # for each number and each name that has one.
 std::string generalized(const std::string &message);
+
+// The two ways in which the engine may rightly stop where stock goes on, since stock's bound is unsound
+// there.
+bool is_refusal_for_wrapping(const std::string &compile_error);
+bool is_overflow_of_bounds(const std::string &run_time_error);
 
 // For an exception from Halide or from the engine, to be called while it is being handled.
 Outcome outcome_of_exception();

@@ -3,6 +3,7 @@
 #include "fuzz/generate/shrinks.h"
 #include "fuzz/judge/batch.h"
 #include "fuzz/judge/claims.h"
+#include "fuzz/judge/compile_only.h"
 
 namespace boundsmith::fuzz {
 namespace {
@@ -46,22 +47,32 @@ Outcome judge_refusal(const PipelineCase &pipeline, const Halide::Target &target
 
 Outcome run_all(const PipelineCase &pipeline, const harness::Pipeline &compiled) {
     Outcome outcome{Symptom::not_run};
+    std::vector<size_t> passed;
+    std::vector<Rejection> rejections;
     Reference reference(pipeline);
     for (size_t i = 0; i < pipeline.runs.size() && !outcome.is_finding(); i++) {
         try {
-            add_result(outcome, i, harness::run(compiled, reference.trial_of(pipeline.runs[i])));
-            if (outcome.checks == 1 && !outcome.is_finding()) {
+            const harness::Result result = harness::run(compiled, reference.trial_of(pipeline.runs[i]));
+            add_result(outcome, i, result);
+            if (result.verdict == harness::Verdict::passed) {
+                passed.push_back(i);
+            } else if (result.verdict == harness::Verdict::rejected && result.detail != harness::too_costly) {
+                rejections.push_back({i, result.detail});
+            }
+            if (passed == std::vector{i}) {
                 if (Outcome claims = check_func_values(pipeline, BuiltPipeline(pipeline), reference);
                     claims.is_finding()) {
                     claims.run = i;
                     claims.checks = 1;
-                    return claims;
+                    outcome = claims;
                 }
             }
         } catch (const Unjudgeable &reason) {
             add_result(outcome, i, {harness::Verdict::rejected, reason.what()});
         }
     }
+    outcome.passed_runs = passed;
+    outcome.rejections = rejections;
     return outcome;
 }
 
@@ -75,13 +86,12 @@ public:
         std::map<size_t, std::vector<Lowered>> groups;
         for (size_t i = 0; i < pipelines_.size(); i++) {
             announce_(Phase::lowering, i);
-            try {
-                const Halide::Module module =
-                    BuiltPipeline(pipelines_[i]).lower("pipeline" + std::to_string(i), target);
+            if (const std::optional<Halide::Module> module =
+                    timed_lowering(pipelines_[i], "pipeline" + std::to_string(i), target, outcomes_[i])) {
                 groups[target.has_gpu_feature() ? i : size_t{pipelines_[i].strict_float}].push_back(
-                    {i, module});
-            } catch (...) {
-                outcomes_[i] = judge_refusal(pipelines_[i], target, outcome_of_exception());
+                    {i, *module});
+            } else {
+                outcomes_[i] = judge_refusal(pipelines_[i], target, outcomes_[i]);
             }
         }
         for (const auto &[key, group] : groups) {
@@ -96,6 +106,11 @@ private:
         Halide::Module module;
     };
 
+    void note(size_t which, Outcome outcome) {
+        outcome.lowering_seconds = outcomes_[which].lowering_seconds;
+        outcomes_[which] = std::move(outcome);
+    }
+
     void compile_and_run(std::span<const Lowered> group) {
         std::vector<Halide::Module> modules;
         std::transform(
@@ -106,7 +121,7 @@ private:
             batch.emplace(modules, quick_);
         } catch (...) {
             if (group.size() == 1) {
-                outcomes_[group.front().which] = outcome_of_exception();
+                note(group.front().which, outcome_of_exception());
             } else {
                 compile_and_run(group.first(group.size() / 2));
                 compile_and_run(group.subspan(group.size() / 2));
@@ -116,9 +131,9 @@ private:
         for (size_t i = 0; i < group.size(); i++) {
             announce_(Phase::running, group[i].which);
             try {
-                outcomes_[group[i].which] = run_all(pipelines_[group[i].which], batch->pipeline(i));
+                note(group[i].which, run_all(pipelines_[group[i].which], batch->pipeline(i)));
             } catch (...) {
-                outcomes_[group[i].which] = outcome_of_exception();
+                note(group[i].which, outcome_of_exception());
             }
         }
     }
@@ -152,6 +167,24 @@ void add_result(Outcome &outcome, size_t run, const harness::Result &result) {
 std::vector<Outcome> judge_pipelines(const std::vector<PipelineCase> &pipelines, const Halide::Target &target,
                                      bool quick, const Announce &announce) {
     return Judge(pipelines, quick, announce).judge(target.with_feature(Halide::Target::JIT));
+}
+
+std::vector<Outcome> compile_pipelines(const std::vector<PipelineCase> &pipelines,
+                                       const Halide::Target &target, bool quick, const Announce &announce) {
+    std::vector<Outcome> outcomes(pipelines.size());
+    for (size_t i = 0; i < pipelines.size(); i++) {
+        announce(Phase::lowering, i);
+        if (const std::optional<Halide::Module> module =
+                timed_lowering(pipelines[i], "pipeline", target, outcomes[i])) {
+            announce(Phase::compiling, i);
+            try {
+                compile_and_discard(*module, quick);
+            } catch (...) {
+                outcomes[i] = outcome_of_exception();
+            }
+        }
+    }
+    return outcomes;
 }
 
 } // namespace boundsmith::fuzz

@@ -14,6 +14,10 @@ using Announce = std::function<void(Phase, size_t which)>;
 std::vector<Outcome> judge_pipelines(const std::vector<PipelineCase> &pipelines, const Halide::Target &target,
                                      bool quick, const Announce &announce);
 
+// The same, with no run: an outcome with no symptom says only that it compiled.
+std::vector<Outcome> compile_pipelines(const std::vector<PipelineCase> &pipelines,
+                                       const Halide::Target &target, bool quick, const Announce &announce);
+
 // Adds one run's result to the outcome of its pipeline, which starts as not run.
 void add_result(Outcome &outcome, size_t run, const harness::Result &result);
 

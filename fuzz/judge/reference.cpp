@@ -112,7 +112,7 @@ Reference::Tuple Reference::run(Program &program, const Point &point) {
     for (size_t i = 0; i < point.size(); i++) {
         program.tape[program.coordinates.at(i)] = {point.at(i)};
     }
-    if (!program.tape.run()) {
+    if (!program.tape.run_forgivingly()) {
         throw Unjudgeable("it has undefined behaviour");
     }
     Tuple values(program.results.size());
@@ -134,13 +134,20 @@ Cell Reference::input_at(size_t input, Site site) const {
         }
         site.at(i) = *inside;
     }
-    return {from_bits(spec.type, harness::input_bits(to_halide(spec.type), run_.seed, input, site))};
+    return {from_bits(
+        spec.type, harness::input_bits(to_halide(spec.type), run_.seed, input, site, spec.special_floats))};
+}
+
+bool Reference::is_within_reach(int coordinate) const {
+    const auto is_beside = [&](const ParamSpec &param) {
+        const Num &value = run_.params.at(param.name);
+        return is_near_a_limit(param.type, value) && (abs(value - coordinate) <= farthest_site).is_true();
+    };
+    return std::abs(int64_t{coordinate}) <= farthest_site || std::ranges::any_of(pipeline_.params, is_beside);
 }
 
 const Reference::Tuple &Reference::value_at(size_t func, size_t stage, const Site &site) {
-    if (std::any_of(site.begin(), site.end(), [](int at) {
-            return at < -farthest_site || at > farthest_site;
-        })) {
+    if (!std::ranges::all_of(site, [&](int at) { return is_within_reach(at); })) {
         throw Unjudgeable("it reads too far from the origin");
     }
     Stage &now = funcs_[func].stages[stage];
@@ -184,6 +191,9 @@ void Reference::run_slice(size_t func, Stage &stage, const Site &slice) {
         Tuple values = run(stage.body, point);
         Site site{};
         for (size_t i = count; i < values.size(); i++) {
+            if (values[i].is_unconfined()) {
+                throw Unjudgeable("it has undefined behaviour");
+            }
             site.at(i - count) = as_int(values[i]);
             is_all_loose_ |= values[i].is_loose;
         }
@@ -196,9 +206,20 @@ void Reference::run_slice(size_t func, Stage &stage, const Site &slice) {
 }
 
 harness::Trial Reference::trial_of(const Run &run) {
+    // The first call must have no undefined behaviour either.
+    const std::vector<uint64_t> before =
+        run.before.empty() ? std::vector<uint64_t>() : trial_with({run.region, run.before, run.seed}).params;
+    harness::Trial trial = trial_with(run);
+    trial.before = before;
+    return trial;
+}
+
+harness::Trial Reference::trial_with(const Run &run) {
     run_ = run;
     evaluations_ = 0;
-    is_all_loose_ = false;
+    is_all_loose_ = !run.before.empty() && std::ranges::any_of(pipeline_.funcs, [](const FuncSpec &func) {
+        return has_intrinsic(func, Halide::Internal::Call::memoize_expr);
+    });
     for (Func &func : funcs_) {
         for (Stage &stage : func.stages) {
             stage.written.clear();
@@ -211,8 +232,8 @@ harness::Trial Reference::trial_of(const Run &run) {
     }
     harness::Trial trial{{}, {}, {}, converted(run.region), run.seed, run.stale};
     for (const InputSpec &input : pipeline_.inputs) {
-        trial.inputs.push_back(
-            {input.name, to_halide(input.type), input.dimensions, converted(input.region)});
+        trial.inputs.push_back({input.name, to_halide(input.type), input.dimensions, converted(input.region),
+                                input.special_floats});
     }
     for (const ParamSpec &param : pipeline_.params) {
         trial.params.push_back(to_bits(param.type, run.params.at(param.name)));
@@ -242,7 +263,9 @@ void Reference::evaluate(const Expr &expr, const std::vector<Point> &points,
             evaluations_ = 0;
             Cell cell = run(program, point).front();
             cell.is_loose |= is_all_loose_;
-            visit(cell);
+            if (!cell.is_made_up && std::isfinite(cell.value.real())) {
+                visit(cell);
+            }
         } catch (const Unjudgeable &) {
             continue;
         }

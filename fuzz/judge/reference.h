@@ -31,7 +31,7 @@ public:
     const std::vector<Point> &points_of(size_t func, size_t stage) const {
         return funcs_[func].stages[stage].points;
     }
-    // Calls `visit` with the value of a Func's expression at each point where it has one.
+    // Calls `visit` with the value of a Func's expression at each point where it has a finite one.
     void evaluate(const Expr &expr, const std::vector<Point> &points,
                   const std::function<void(const Cell &)> &visit);
 
@@ -65,6 +65,8 @@ private:
     // Reads of `own` see it as it stands in stage `now`.
     Program compile(const std::vector<Expr> &exprs, const FuncSpec *own, size_t now);
     Tape::Reader reader(const std::string &name, const FuncSpec *own, size_t now);
+    harness::Trial trial_with(const Run &run);
+    bool is_within_reach(int coordinate) const;
     void set_params(Program &program) const;
     Tuple run(Program &program, const Point &point);
     const Tuple &value_at(size_t func, size_t stage, const Site &site);
@@ -75,7 +77,7 @@ private:
     std::deque<Func> funcs_;
     Run run_;
     size_t evaluations_ = 0;
-    // Set once the site or the condition of a write is loose.
+    // Set once the site or the condition of a write is loose, or if the cache may hold old values.
     bool is_all_loose_ = false;
 };
 

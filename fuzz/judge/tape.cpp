@@ -18,6 +18,51 @@ bool is_exact_when_strict(const Operator &op) {
     return exact.contains(op.definition.name);
 }
 
+// What IEEE 754 says, for the operators that tell infinities and NaN from other floats.
+std::optional<Num> on_special_floats(const std::string &name, std::span<const Num> values) {
+    const double a = values.front().real();
+    const double b = values.back().real();
+    if (name == "abs") {
+        return std::abs(a);
+    }
+    const std::map<std::string_view, bool> comparisons{
+        {"lt", a < b}, {"le", a <= b}, {"gt", a > b}, {"ge", a >= b}, {"eq", a == b}, {"ne", a != b}};
+    const auto found = comparisons.find(name);
+    return found == comparisons.end() ? std::nullopt : std::optional(Num(found->second ? 1 : 0));
+}
+
+// Where these are undefined they give some value. Any other operator is undefined only where it overflows.
+bool gives_some_value(const std::string &name, const Signature &signature) {
+    return signature.result.is_float() || signature[0].is_float() || name == "extract_bits" ||
+           name == "unsafe_promise_clamped" || name == "shift_right" ||
+           (name == "shift_left" && !signature.result.overflow_is_undefined());
+}
+
+bool is_finite_in(Type type, const Num &value) {
+    return !type.is_float() || std::abs(value.real()) <= limits(type).hi.real();
+}
+
+Cell meaningless(Type type) {
+    return {type.is_float() ? Num(0.0) : Num(0), true, true, !type.is_bool(), !type.is_bool()};
+}
+
+// A min confines one side and a max the other. Whatever else is computed from an unconfined number is open.
+void pass_on_doubt(const std::string &name, Type type, std::span<const Cell> operands, Cell &result) {
+    const auto any = [&](auto member) { return std::ranges::any_of(operands, member); };
+    const auto all = [&](auto member) { return std::ranges::all_of(operands, member); };
+    result.is_loose |= any(&Cell::is_loose);
+    result.is_made_up |= any(&Cell::is_made_up);
+    if (!result.is_made_up || type.is_bool()) {
+        return;
+    }
+    if (type.is_integer() && (name == "min" || name == "max")) {
+        result.is_open_below = name == "min" ? any(&Cell::is_open_below) : all(&Cell::is_open_below);
+        result.is_open_above = name == "max" ? any(&Cell::is_open_above) : all(&Cell::is_open_above);
+    } else if (any(&Cell::is_unconfined)) {
+        result.is_open_below = result.is_open_above = true;
+    }
+}
+
 [[noreturn]] void has_no_meaning(const Expr &expr) {
     throw HasNoMeaning(to_string(expr) + " has no stated meaning");
 }
@@ -103,6 +148,10 @@ Tape::Lanes Tape::compile_call(const ir::Call &call) {
             step(ops::eq, {types::boolean, {index, index}}, {add(call.args[0]), constant(i - 1)});
         result = step(ops::mux, {type, {types::boolean, type, type}}, {is_hit, add(call.args[i]), result});
     }
+    // Positions past the index's type wrap, and then a negative index may pick any of them.
+    if ((limits(index).hi < call.args.size() - 2).is_true()) {
+        steps_.back().is_inexact = true;
+    }
     return {result};
 }
 
@@ -163,6 +212,68 @@ bool Tape::run() {
             return false;
         }
         result = {meaning.value, is_loose || (meaning.latitude && !meaning.latitude->is_single().is_true())};
+    }
+    return true;
+}
+
+std::optional<Cell> Tape::forgiving_result(const Step &next) const {
+    const Signature &signature = next.signature;
+    const std::string &name = next.op->definition.name;
+    std::array<Cell, Signature::max_operands> operands;
+    std::array<Num, Signature::max_operands> all_values;
+    bool is_finite = true;
+    for (size_t i = 0; i < signature.arity(); i++) {
+        operands[i] = cells_[next.operands[i]];
+        all_values[i] = operands[i].value;
+        is_finite = is_finite && is_finite_in(signature[i], all_values[i]);
+    }
+    const std::span<const Num> values(all_values.data(), signature.arity());
+    Cell result;
+    if (!is_finite) {
+        const std::optional<Num> exact = strict_float_ ? on_special_floats(name, values) : std::nullopt;
+        result = exact ? Cell{*exact} : meaningless(signature.result);
+    } else if (const Meaning meaning = next.op->definition.meaning(signature, values);
+               meaning.defined.is_true() && is_finite_in(signature.result, meaning.value)) {
+        // It has no signed value, which is what Halide's simplifier takes it to have.
+        const bool is_abs_of_least =
+            name == "abs" && signature[0].overflow_is_undefined() &&
+            (values[0] == limits(signature[0]).lo).is_true();
+        result = {meaning.value, next.is_inexact || is_abs_of_least ||
+                                     (meaning.latitude && !meaning.latitude->is_single().is_true())};
+    } else if (gives_some_value(name, signature)) {
+        result = meaningless(signature.result);
+    } else {
+        return std::nullopt;
+    }
+    pass_on_doubt(name, signature.result, {operands.data(), signature.arity()}, result);
+    return result;
+}
+
+bool Tape::run_forgivingly() {
+    for (const Step &next : steps_) {
+        if (next.op != nullptr) {
+            const std::optional<Cell> result = forgiving_result(next);
+            if (!result) {
+                return false;
+            }
+            cells_[next.result] = *result;
+            continue;
+        }
+        Site site{};
+        Cell doubt;
+        for (size_t i = 0; i < next.signature.arity(); i++) {
+            const Cell &index = cells_[next.operands[i]];
+            if (index.is_unconfined()) {
+                return false;
+            }
+            site[i] = static_cast<int>(index.value.integer().low_bits());
+            doubt.is_loose |= index.is_loose;
+            doubt.is_made_up |= index.is_made_up;
+        }
+        Cell result = next.read(site);
+        result.is_loose |= doubt.is_loose;
+        result.is_made_up |= doubt.is_made_up;
+        cells_[next.result] = result;
     }
     return true;
 }

@@ -10,6 +10,13 @@ struct Cell {
     Num value;
     // Whether Halide may rightly compute something else.
     bool is_loose = false;
+    // Whether it comes from a value that has no meaning, so that it only stands in for what is computed.
+    bool is_made_up = false;
+    // For such a value, the sides on which no min or max has confined it yet.
+    bool is_open_below = false;
+    bool is_open_above = false;
+
+    bool is_unconfined() const { return is_open_below || is_open_above; }
 };
 
 class Tape {
@@ -42,6 +49,9 @@ public:
     Cell &operator[](Slot slot) { return cells_[slot]; }
     // False if any step is undefined, or any float is not finite.
     bool run();
+    // Goes on past a value that has no meaning. False on signed overflow, or if such a value is the index of
+    // a read and has not been confined on both sides.
+    bool run_forgivingly();
 
 private:
     using Lanes = std::vector<Slot>;
@@ -49,6 +59,7 @@ private:
     Slot constant(const Num &value);
     Slot
     step(const Operator &op, const Signature &signature, std::array<Slot, Signature::max_operands> operands);
+    std::optional<Cell> forgiving_result(const Step &next) const;
     Lanes lanes(const Expr &expr);
     Lanes compile(const Expr &expr);
     Lanes compile_call(const Halide::Internal::Call &call);

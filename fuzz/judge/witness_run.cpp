@@ -37,7 +37,7 @@ std::string run_once(const harness::Pipeline &compiled, const Halide::Internal::
     const auto symbol = [&](const std::string &name, Halide::Type type, const char *otherwise) {
         return bits_in(witness["symbols"].value(name, otherwise), type);
     };
-    harness::memory.start(seed, compiled.alignment);
+    const harness::Session session(seed, compiled.alignment);
     std::deque<harness::Buffer> buffers;
     std::deque<uint64_t> scalars;
     std::vector<void *> arguments;

@@ -55,6 +55,27 @@ uint64_t hits_of(const fuzz::Finding &finding, const Counts &counts) {
     return std::max<uint64_t>(count_of(counts, "hits " + finding.cause.id()), 1);
 }
 
+size_t causes_that_stock_passes(const std::vector<fuzz::StoredFinding> &findings) {
+    std::set<std::string> causes;
+    for (const auto &[finding, seconds] : findings) {
+        if (finding.file.stock_passes) {
+            causes.insert(finding.cause.id());
+        }
+    }
+    return causes.size();
+}
+
+Json compiles_json(const Counts &counts) {
+    Json targets = Json::object();
+    for (const auto &[target, tried] : under(counts, "compiles tried ")) {
+        targets[target] = {
+            {"generated", tried},
+            {"compiled", count_of(counts, "compiles done " + target)},
+            {"worse_than_stock", count_of(counts, "compiles failed " + target)}};
+    }
+    return targets;
+}
+
 Json campaign_json(const std::filesystem::path &folder, const fuzz::Store &store) {
     const Counts counts = store.counts();
     Json found = Json::array();
@@ -68,6 +89,7 @@ Json campaign_json(const std::filesystem::path &folder, const fuzz::Store &store
              {"detail", finding.outcome.detail},
              {"engine", finding.file.engine},
              {"target", finding.file.target},
+             {"stock_passes", finding.file.stock_passes},
              {"funcs", funcs_in(finding)},
              {"hits", hits_of(finding, counts)},
              {"first_seconds", seconds},
@@ -100,11 +122,13 @@ Json campaign_json(const std::filesystem::path &folder, const fuzz::Store &store
           {"runs", count_of(counts, "runs")},
           {"not_run", under(counts, "reason ")},
           {"all_sizes", under(counts, "all sizes ")}}},
+        {"compile_only", compiles_json(counts)},
         {"coverage",
          {{"rules", under(counts, "rule ")},
           {"paths", under(counts, "path ")},
           {"features", under(counts, "feature ")},
           {"unreached", unreached_in(counts)}}},
+        {"causes_that_stock_passes", causes_that_stock_passes(store.findings())},
         {"findings", found},
         {"timeline", timeline}};
 }
@@ -143,6 +167,16 @@ void print_rates(const Counts &counts) {
     }
 }
 
+void print_compiles(const Counts &counts) {
+    const Counts targets = under(counts, "compiles tried ");
+    fmt::print("{}", targets.empty() ? "" : "Only compiled, and not run:\n");
+    for (const auto &[target, tried] : targets) {
+        fmt::print("  {:<16} {} of {} compiled; stock did better on {}\n", target,
+                   count_of(counts, "compiles done " + target), tried,
+                   count_of(counts, "compiles failed " + target));
+    }
+}
+
 void print_coverage(const Counts &counts) {
     const std::vector<std::string> missed = unreached_in(counts);
     for (const std::string kind : {"rule", "path", "feature"}) {
@@ -178,9 +212,10 @@ void print_findings(const std::filesystem::path &folder, const Counts &counts,
         }
         const std::string &detail = finding.outcome.detail;
         fmt::print(
-            "    {}: {:.200}\n    {}.json ({}{})\n", name_of(finding.outcome.symptom),
+            "    {}: {:.200}\n    {}.json ({}{}{})\n", name_of(finding.outcome.symptom),
             detail.substr(0, detail.find('\n')), fuzz::path_of(folder, finding).string(),
             funcs_in(finding) > 0 ? counted(funcs_in(finding), "Func") : "an expression",
+            finding.file.stock_passes ? ", stock passes" : "",
             !finding.is_shrunk ? ", not shrunk"
             : !finding.is_confirmed
                 ? ", but it passed when compiled as users do"
@@ -190,6 +225,10 @@ void print_findings(const std::filesystem::path &folder, const Counts &counts,
                causes.empty()
                    ? "No finding."
                    : counted(causes.size(), "cause") + ". Beside each case is a C++ program that shows it.");
+    if (!causes.empty()) {
+        fmt::print(
+            "Stock passes and the engine fails: {}.\n", counted(causes_that_stock_passes(findings), "cause"));
+    }
 }
 
 } // namespace
@@ -212,6 +251,7 @@ void print_campaign(const std::filesystem::path &folder, const fuzz::Store &stor
     }
     const Counts counts = store.counts();
     print_rates(counts);
+    print_compiles(counts);
     print_coverage(counts);
     print_findings(folder, counts, store.findings());
 }

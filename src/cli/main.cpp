@@ -1,4 +1,5 @@
 #include "fuzz/campaign/serve.h"
+#include "fuzz/judge/compile_only.h"
 #include "src/cli/commands.h"
 
 #include <CLI/CLI.hpp>
@@ -108,11 +109,16 @@ private:
             ->type_name("N");
     }
 
-    static void add_target(CLI::App &command, std::string &target) {
+    static void add_target(CLI::App &command, std::string &target, bool or_compile_only = false) {
+        std::vector<std::string> names{"host", "cuda", "opencl", "vulkan"};
+        for (const fuzz::CompileTarget &other :
+             or_compile_only ? fuzz::compile_targets : std::span<const fuzz::CompileTarget>()) {
+            names.emplace_back(other.name);
+        }
         command
             .add_option("--target", target,
                         "Where pipelines run (default: " + (target.empty() ? "the file's" : target) + ")")
-            ->check(CLI::IsMember({"host", "cuda", "opencl", "vulkan"}));
+            ->check(CLI::IsMember(names));
     }
 
     static void
@@ -249,7 +255,7 @@ private:
                 [this] { return run_replay(common_, replay_); });
         replay.add_option("FILE", replay_.file, "A case file")->required();
         add_engine_options(replay, replay_.engine, true);
-        add_target(replay, replay_.target);
+        add_target(replay, replay_.target, true);
         add_timeout(replay, replay_.timeout);
         replay
             .add_option("--shrink", replay_.shrunk_file,
