@@ -8,6 +8,10 @@ function(boundsmith_build_in root)
     list(FILTER sources EXCLUDE REGEX "${replaced}")
     set_target_properties(Halide PROPERTIES SOURCES "${sources}")
 
+    set_property(SOURCE "${Halide_SOURCE_DIR}/src/Lower.cpp" TARGET_DIRECTORY Halide APPEND PROPERTY COMPILE_DEFINITIONS
+        add_image_checks=enforced_image_checks storage_folding=enforced_storage_folding
+        inject_gpu_offload=enforced_gpu_offload)
+
     # A rule registers itself and nothing need name it, so a linker would leave it out of a static Halide.
     # Each file of rules gets a symbol, and the file that Halide calls names them all.
     set(generated "${Halide_BINARY_DIR}/boundsmith")
@@ -23,7 +27,8 @@ function(boundsmith_build_in root)
     endforeach()
     file(CONFIGURE OUTPUT "${generated}/symbols.cpp" @ONLY CONTENT "#include \"src/halide/symbols.cpp\"\n@anchors@")
 
-    add_library(Halide_boundsmith OBJECT ${ours} "${generated}/symbols.cpp")
+    add_library(Halide_boundsmith OBJECT ${ours} "${generated}/symbols.cpp"
+                "${root}/src/halide/late_passes.cpp" "${root}/src/halide/built_in.cpp")
     add_dependencies(Halide_boundsmith HalideIncludes)
     set_target_properties(Halide_boundsmith PROPERTIES
         CXX_STANDARD 20 CXX_SCAN_FOR_MODULES OFF POSITION_INDEPENDENT_CODE ON)

@@ -19,7 +19,7 @@ function(boundsmith_library name kind)
         LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" COMPILE_WARNING_AS_ERROR "${BOUNDSMITH_WERROR}")
 endfunction()
 
-boundsmith_library(boundsmith_plugin MODULE src/halide/symbols.cpp src/halide/plugin.cpp
+boundsmith_library(boundsmith_plugin MODULE src/halide/symbols.cpp src/halide/plugin.cpp src/halide/late_passes.cpp
                    "$<TARGET_OBJECTS:boundsmith_rules>" "$<TARGET_OBJECTS:boundsmith_engine>")
 set_target_properties(boundsmith_plugin PROPERTIES OUTPUT_NAME boundsmith_engine)
 

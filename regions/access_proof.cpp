@@ -237,7 +237,7 @@ void name_assumptions(const Trace &trace, Unknowns &unknowns, PipelineProof &pro
          {std::pair(&no_overflow, true),
           {&floats_as_reals,
            mentions(unknowns.graph, all, [](const Term &term) { return term.sort == Sort::real; })},
-          {&rounding_increases, has({Op::round_to_float32, Op::round_to_float64})},
+          {&rounding_increases, has({Op::round_to_float16, Op::round_to_bfloat16, Op::round_to_float32, Op::round_to_float64})},
           {&math_increases, has({Op::sqrt, Op::exp, Op::log})},
           {&unit_waves, has({Op::sin, Op::cos})},
           {&value_summaries, uses(trace.summaries, all, unknowns)},

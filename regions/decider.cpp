@@ -102,7 +102,7 @@ Answer Decider::can_hold(Cond condition) {
     const Answer answer = search(graph, condition, solver_.cache, solver_.resources, {}).answer;
     const bool rounds =
         answer == Answer::unsat && mentions(graph, condition, [](const Term &term) {
-            return term.op == Op::round_to_float32 || term.op == Op::round_to_float64;
+            return is_rounding(term.op);
         });
     // That search ignores rounding, even where the program asks for it.
     for (const Detail detail : {Detail::linear, Detail::nonlinear}) {

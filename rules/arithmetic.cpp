@@ -103,32 +103,6 @@ const Operator ops::max{{
                const Interval &b) { return Ends{tightest_lower(a.lo, b.lo), greater(a.hi, b.hi)}; },
 }};
 
-namespace {
-
-// The same unsigned end, known to fit the signed type of its width.
-const EndRule below_sign_bit{{
-    .name = "end.below_sign_bit",
-    .signatures = unary(std::array{types::uint32, types::uint64}),
-    .meaning = [](Type t, const Num &a) { return Meaning(a, a <= limits(t.as_signed()).hi); },
-    .body =
-        [](Type t, End a) {
-            a.range = a.range.at_most(limits(t.as_signed()).hi.with_open(a.range.hi.open()));
-            return a;
-        },
-}};
-
-// abs gives an unsigned value, which an index casts back. Only the most negative operand would wrap there,
-// and no loop bound is that.
-End as_index(const End &magnitude, Type operand) {
-    if (!operand.overflow_is_undefined() || !holds(magnitude.affine && magnitude.is_symbolic())) {
-        return magnitude;
-    }
-    return below_sign_bit.assuming(
-        assumptions::abs_of_ends, {magnitude.type, {magnitude.type}}, {&magnitude, 1});
-}
-
-} // namespace
-
 // Of an integer it is unsigned, so it is exact even for the most negative one.
 const Operator ops::abs{{
     .name = "abs",
@@ -143,26 +117,23 @@ const Operator ops::abs{{
             const End at_most_zero = holds(a.hi.present) ? lesser(a.hi, zero(a.type)) : zero(a.type);
             const End nearest_to_zero = holds(a.lo.present) ? greater(a.lo, at_most_zero) : at_most_zero;
             const End of_lo = abs.at(t, a.lo);
-            const End lo = as_index(abs.at(t, nearest_to_zero), a.type);
-            return Ends{lo, as_index(greater(of_lo, abs.at(t, a.hi)), a.type)};
+            const End lo = abs.at(t, nearest_to_zero);
+            return Ends{lo, greater(of_lo, abs.at(t, a.hi))};
         },
 }};
 
-namespace {
-
-const Operator absd{{
+const Operator ops::absd{{
     .name = "absd",
     .syntax = Syntax::intrinsic("absd"),
     .signatures = at_each(types::integers, [](Type t) { return Signature(t.as_unsigned(), {t, t}); }),
     .affine = true,
-    .meaning = [](const Num &a, const Num &b) { return abs(a - b); },
+    .meaning = [](const Num &a, const Num &b) { return boundsmith::abs(a - b); },
     .range = [](Type t, const Range &a, const Range &b) { return clip(t, magnitude(difference(a, b))); },
     .ends =
         [](Type t, const Interval &a, const Interval &b) {
             const End one_way = absd.at(t, a.hi, b.lo);
-            return Ends{{}, as_index(greater(one_way, absd.at(t, a.lo, b.hi)), a.type)};
+            return Ends{{}, greater(one_way, absd.at(t, a.lo, b.hi))};
         },
 }};
 
-} // namespace
 } // namespace boundsmith

@@ -63,6 +63,30 @@ const IntervalRule box::intersection{{
         },
 }};
 
+// Such an end would overflow the extent, though the index itself may be known to be small.
+const IntervalRule box::held_to_range{{
+    .name = "box.held_to_range",
+    .signatures = {{int32, {int32}}},
+    .meaning = [](const Num &a) { return a; },
+    .body =
+        [](Type t, const Interval &a) {
+            const Range whole = limits(t);
+            const auto held = [&](const End &end) {
+                const Cond has_floor = a.range.lo > whole.lo && !is_open(a.range.lo);
+                const Cond has_ceiling = a.range.hi < whole.hi && !is_open(a.range.hi);
+                const Cond may_saturate = end.is_symbolic() && !end.affine;
+                const End below = holds(may_saturate && has_ceiling && end.range.hi == whole.hi)
+                                      ? lesser(end, End::constant(t, a.range.hi))
+                                      : end;
+                return holds(may_saturate && has_floor && end.range.lo == whole.lo)
+                           ? greater(below, End::constant(t, a.range.lo))
+                           : below;
+            };
+            const End lo = held(a.lo);
+            return Interval{t, lo, held(a.hi), a.range};
+        },
+}};
+
 const IntervalRule box::overlap{{
     .name = "box.overlap",
     .signatures = {{boolean, {int32, int32}}},

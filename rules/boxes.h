@@ -13,6 +13,8 @@ extern const IntervalRule hull;
 extern const IntervalRule merge;
 // A value that lies in both operands.
 extern const IntervalRule intersection;
+// The same side, with each end that may saturate held to the constant range.
+extern const IntervalRule held_to_range;
 // Whether a value of the one may equal a value of the other.
 extern const IntervalRule overlap;
 // Whether the second operand lies between the first and the third.

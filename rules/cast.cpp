@@ -14,7 +14,7 @@ std::vector<Signature> between_all_types() {
 }
 
 bool is_exact(const Signature &s) {
-    return s[0].is_float() && s[0].bits <= s.result.bits;
+    return s[0].is_float() && (s[0] == s.result || s[0].bits < s.result.bits);
 }
 
 Num to_float(const Signature &s, const Num &a) {

@@ -74,6 +74,10 @@ const Operator ops::mux{{
     .ends = either_arm,
 }};
 
+Num ops::mux_position(Type index, size_t n) {
+    return index.is_float() ? rounded(index, n) : wrapped(index, n);
+}
+
 // A variable has the bounds of the value bound to it.
 const Operator ops::let{identity("let")};
 

@@ -15,9 +15,7 @@ const Operator ops::saturating_add{{
     .ends = [](Type t, const Interval &a, const Interval &b) { return increasing(saturating_add, t, a, b); },
 }};
 
-namespace {
-
-const Operator saturating_sub{{
+const Operator ops::saturating_sub{{
     .name = "saturating_sub",
     .syntax = Syntax::intrinsic("saturating_sub"),
     .signatures = binary(types::integers),
@@ -28,6 +26,8 @@ const Operator saturating_sub{{
             return Ends{saturating_sub.at(a.lo, b.hi), saturating_sub.at(a.hi, b.lo)};
         },
 }};
+
+namespace {
 
 Range half(const Range &a) {
     return positive_quotient(a, Range::of(2));

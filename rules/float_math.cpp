@@ -32,7 +32,7 @@ Operator::Definition to_whole_number(
     return {
         .name = syntax.name,
         .syntax = syntax,
-        .signatures = unary(types::floats),
+        .signatures = syntax.form == Syntax::Form::intrinsic ? unary(types::floats) : unary(types::ieee_floats),
         .affine = true,
         .meaning = {function, site},
         .range = {range, site},
@@ -51,7 +51,7 @@ Num value_of(Type t, Op function, const Num &a) {
 const Operator sqrt{{
     .name = "sqrt",
     .syntax = Syntax::math_function("sqrt"),
-    .signatures = unary(types::floats),
+    .signatures = unary(types::ieee_floats),
     .meaning = [](Type t, const Num &a) { return Meaning(value_of(t, Op::sqrt, a), a >= 0); },
     .range =
         [](Type t, const Range &a) {
@@ -67,7 +67,7 @@ const Operator sqrt{{
 const Operator exp{{
     .name = "exp",
     .syntax = Syntax::math_function("exp"),
-    .signatures = unary(types::floats),
+    .signatures = unary(types::ieee_floats),
     .meaning = [](Type t, const Num &a) { return value_of(t, Op::exp, a); },
     .range =
         [](Type t, const Range &a) {
@@ -80,7 +80,7 @@ const Operator exp{{
 const Operator log{{
     .name = "log",
     .syntax = Syntax::math_function("log"),
-    .signatures = unary(types::floats),
+    .signatures = unary(types::ieee_floats),
     .meaning = [](Type t, const Num &a) { return Meaning(value_of(t, Op::log, a), a > 0); },
     .range =
         [](Type t, const Range &a) {
@@ -106,7 +106,7 @@ const Operator log{{
 Operator::Definition wave(const std::string &name, Op function, Site site = Site::here()) {
     return {.name = name,
             .syntax = Syntax::math_function(name),
-            .signatures = unary(types::floats),
+            .signatures = unary(types::ieee_floats),
             .meaning = {[function](Type t, const Num &a) { return value_of(t, function, a); }, site},
             .range = {[](const Range & /*a*/) { return Range{-1.0, 1.0}; }, site}};
 }

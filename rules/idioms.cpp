@@ -92,6 +92,23 @@ const IntervalRule idiom::cast_that_fits{{
     .assumes = &assumptions::casts_fit,
 }};
 
+const IntervalRule idiom::saturated_magnitude{{
+    .name = "cast.of_a_magnitude",
+    .signatures = {{int32, {types::uint32}}, {types::int64, {types::uint64}}},
+    .meaning = fitting,
+    .body =
+        [](Type t, const Interval &a) {
+            // Not saturating_cast, which later passes cannot see through.
+            const auto end = [&](const End &of) {
+                const End least = lesser(of, End::constant(a.type, limits(t).hi));
+                return holds(least.present) ? converted(t, least) : End::missing(t);
+            };
+            const End lo = end(a.lo);
+            return Interval{t, lo, end(a.hi), saturate(t, a.range)};
+        },
+    .assumes = &assumptions::abs_of_ends,
+}};
+
 const IntervalRule idiom::fixed_read{{
     .name = "fixed_read",
     .signatures = unary(types::all),

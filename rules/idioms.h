@@ -11,6 +11,8 @@ extern const IntervalRule remainder;
 extern const IntervalRule modulo_in_one_period;
 // A cast to int32 or int64 that is taken not to wrap.
 extern const IntervalRule cast_that_fits;
+// A cast of a magnitude to the signed type of its width. Its ends saturate, and count as affine.
+extern const IntervalRule saturated_magnitude;
 // A read of an input at a fixed position, which is its own bound.
 extern const IntervalRule fixed_read;
 // Takes a Param's least value, the Param and its greatest value.

@@ -71,6 +71,34 @@ const IntervalRule narrow::unequal{{
         },
 }};
 
+const IntervalRule narrow::saturating{{
+    .name = "narrow.saturating",
+    .signatures = unary(unwrapping),
+    .meaning = [](const Num &a) { return a; },
+    .body =
+        [](Interval a) {
+            a.lo.affine = a.hi.affine = false;
+            return a;
+        },
+}};
+
+// A limit near the end of the type would overflow the extent of the empty region that it leaves.
+const IntervalRule narrow::within_reach{{
+    .name = "narrow.within_reach",
+    .signatures = binary(unwrapping),
+    .meaning = [](const Num &a, const Num &b) { return Meaning(a, a == b); },
+    .body =
+        [](Type t, const Interval &limit, const Interval &own) {
+            const auto reached = [&](const EndRule &pick, const End &end, const End &past) {
+                End near = holds(past.present && end.is_symbolic()) ? pick(end, past) : end;
+                near.affine = true;
+                return near;
+            };
+            const End lo = reached(lesser, limit.lo, next(plus, own.hi));
+            return Interval{t, lo, reached(boundsmith::greater, limit.hi, next(minus, own.lo)), limit.range};
+        },
+}};
+
 const IntervalRule narrow::addend{{
     .name = "narrow.addend",
     .signatures = binary(unwrapping),

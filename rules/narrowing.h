@@ -12,6 +12,12 @@ extern const IntervalRule greater;
 extern const IntervalRule at_least;
 extern const IntervalRule unequal;
 
+// The same value, with ends that are computed so as not to overflow in whatever is done with them.
+extern const IntervalRule saturating;
+// Takes a limit on a value and that value's own interval, and gives a limit that lies no further from the
+// interval than is needed to leave it empty.
+extern const IntervalRule within_reach;
+
 // An operand, from the result of an operation and its other operand. For int32 and int64, which cannot wrap.
 // u from u + v and v.
 extern const IntervalRule addend;

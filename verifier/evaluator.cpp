@@ -169,8 +169,9 @@ Value Evaluator::compute_call(const ir::Call &call) {
         Value result = evaluate(call.args.back());
         for (size_t i = call.args.size() - 1; i-- > 1;) {
             Value hit{{}, index.defined};
+            const Type index_type = from_halide(call.args[0].type());
             for (const Num &lane : index.lanes) {
-                hit.lanes.push_back(as_number(lane == i - 1));
+                hit.lanes.push_back(as_number(lane == ops::mux_position(index_type, i - 1)));
             }
             result = lane_by_lane(ops::mux.range, step, {hit, evaluate(call.args[i]), result});
         }

@@ -1,30 +1,21 @@
 #include "verifier/exact_hull.h"
 
 #include "rules/core/syntax.h"
-
-#include <bit>
+#include "verifier/jit.h"
 
 namespace boundsmith {
 namespace {
 
 // The values of a type in order, numbered by consecutive integers. A float's number is its bit pattern.
 Num position_of_largest(Type type) {
-    if (type == types::float32) {
-        return std::bit_cast<uint32_t>(std::numeric_limits<float>::max());
-    }
-    return type.is_float() ? Num(std::bit_cast<uint64_t>(std::numeric_limits<double>::max()))
-                           : limits(type).hi;
+    return type.is_float() ? Num(to_bits(type, limits(type).hi)) : limits(type).hi;
 }
 
 Num value_at(Type type, const Num &position) {
     if (!type.is_float()) {
         return position;
     }
-    const uint64_t bits = abs(position).integer().low_bits();
-    const double size =
-        type == types::float32
-            ? double{std::bit_cast<float>(static_cast<uint32_t>(bits))}
-            : std::bit_cast<double>(bits);
+    const Num size = from_bits(type, abs(position).integer().low_bits());
     return (position < 0).is_true() ? -size : size;
 }
 

@@ -140,6 +140,12 @@ std::vector<Fact> make_facts() {
         {"lemma.or", Op::bit_or, integer, operator|, or_of_one, nullptr, nullptr, Theory::bit_vectors},
         {"lemma.xor", Op::bit_xor, integer, operator^, stays_in_type, nullptr, nullptr, Theory::bit_vectors},
 
+        {"axiom.round_to_float16", Op::round_to_float16, real,
+         [](const Num &a, const Num &) { return rounded(types::float16, a); }, nullptr, increases,
+         &rounding_increases},
+        {"axiom.round_to_bfloat16", Op::round_to_bfloat16, real,
+         [](const Num &a, const Num &) { return rounded(types::bfloat16, a); }, nullptr, increases,
+         &rounding_increases},
         {"axiom.round_to_float32", Op::round_to_float32, real,
          [](const Num &a, const Num &) { return rounded(types::float32, a); }, nullptr, increases,
          &rounding_increases},

@@ -32,6 +32,8 @@ bool is_left_out(const TermGraph &graph, const Term &term, Encoding encoding) {
     case Op::bit_xor:
     case Op::smear:
         return arithmetic;
+    case Op::round_to_float16:
+    case Op::round_to_bfloat16:
     case Op::round_to_float32:
     case Op::round_to_float64:
         return !encoding.ignore_rounding;

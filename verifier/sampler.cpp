@@ -4,7 +4,7 @@ namespace boundsmith {
 
 Num Sampler::number(Type type) {
     if (type.is_float()) {
-        return around_zero(one_in(2) ? 12 : 1200) / 4.0;
+        return rounded(type, around_zero(one_in(2) ? 12 : 1200) / 4.0);
     }
     if (type.is_ideal()) {
         return number(types::integers.at(below(types::integers.size())));

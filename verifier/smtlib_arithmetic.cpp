@@ -102,6 +102,8 @@ private:
         case Op::to_integer:
             return fmt::format("(to_int {})", a);
         case Op::ignore_rounding:
+        case Op::round_to_float16:
+        case Op::round_to_bfloat16:
         case Op::round_to_float32:
         case Op::round_to_float64:
             return a;

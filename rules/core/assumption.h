@@ -9,47 +9,74 @@ namespace boundsmith {
 struct Assumption {
     std::string_view name;
     std::string_view statement;
+    // What the emitted code does so that no access strays where it is false. Empty if nothing.
+    std::string_view enforcement{};
 };
 
 namespace assumptions {
 
+inline constexpr std::string_view index_is_clamped = "An index that rests on it is clamped to its buffer.";
+
 inline constexpr Assumption affine_ends{
-    "affine-ends", "An int32 or int64 end that is affine, like Halide's own loop bounds, does not overflow."};
+    "affine-ends", "An int32 or int64 end that is affine, like Halide's own loop bounds, does not overflow.",
+    "The pipeline checks each region that a Param, an input or a large constant could make overflow."};
 
 inline constexpr Assumption invariant_as_written{
     "invariant-as-written",
-    "An operation in which nothing varies is its own bound, and is as defined there as in the program."};
+    "An operation in which nothing varies is its own bound, and is as defined there as in the program.",
+    "Where it may be undefined, nothing else is believed of its value."};
 
 inline constexpr Assumption floats_as_reals{
-    "floats-as-reals", "Ordinary float arithmetic is exact, as Halide treats it: rounding is ignored."};
+    "floats-as-reals", "Ordinary float arithmetic is exact, as Halide treats it: rounding is ignored.",
+    index_is_clamped};
 
 inline constexpr Assumption finite_floats{
-    "finite-floats", "No float operand, result or end is NaN or infinite."};
+    "finite-floats", "No float operand, result or end is NaN or infinite.",
+    "An index that rests on it is clamped to its buffer, and no comparison is decided by it."};
 
 inline constexpr Assumption rounding_increases{
-    "rounding-increases", "Rounding to float32 or float64 never reverses the order of two numbers."};
+    "rounding-increases", "Rounding to a float type never reverses the order of two numbers.", index_is_clamped};
 
 inline constexpr Assumption math_increases{
-    "math-increases", "sqrt, exp and log increase on their domains, and sqrt and exp are not negative."};
+    "math-increases", "sqrt, exp and log increase on their domains, and sqrt and exp are not negative.",
+    index_is_clamped};
 
-inline constexpr Assumption unit_waves{"unit-waves", "sin and cos lie between -1 and 1."};
+inline constexpr Assumption unit_waves{"unit-waves", "sin and cos lie between -1 and 1.", index_is_clamped};
 
 inline constexpr Assumption abs_of_ends{
-    "abs-of-ends", "abs or absd of affine int32 or int64 ends fits the signed type. That of data need not."};
+    "abs-of-ends", "abs or absd of int32 or int64 coordinates fits the signed type. That of data need not.",
+    index_is_clamped};
+
+inline constexpr Assumption defined_operands{
+    "defined-operands", "A shift or an offset is less than the width, and other operands are in their domains.",
+    index_is_clamped};
+
+inline constexpr Assumption valid_host_copy{
+    "valid-host-copy", "An input that is read at a fixed position holds its latest values on the host.",
+    "The pipeline copies it from the device before it works out any bound."};
+
+inline constexpr Assumption param_ranges{
+    "param-ranges", "A Param lies in its declared range.", "The pipeline checks it, unless asserts are off."};
 
 inline constexpr Assumption casts_fit{
     "casts-fit", "Only with --casts assume-fit: a value that is cast to int32 or int64 fits."};
 
-inline constexpr Assumption valid_host_copy{
-    "valid-host-copy", "An input that is read at a fixed position can be read there on the host, on entry."};
+inline constexpr Assumption index_arithmetic{
+    "index-arithmetic", "The program's own int32 and int64 index arithmetic does not overflow."};
 
-inline constexpr Assumption param_ranges{
-    "param-ranges", "A Param lies in its declared range, which a pipeline checks unless asserts are off."};
+inline constexpr Assumption own_promises{
+    "own-promises", "An unsafe_promise_clamped with no clamp round it is true."};
+
+inline constexpr Assumption modest_coordinates{
+    "modest-coordinates", "No buffer that is passed in lies or reaches further than 2^26 from zero."};
+
+inline constexpr Assumption float_regions_nest{
+    "float-regions-nest", "A float bound has one value wherever it is evaluated, so a tile's region lies in the image's."};
 
 inline constexpr std::array all{
-    &affine_ends,        &invariant_as_written, &floats_as_reals, &finite_floats,
-    &rounding_increases, &math_increases,       &unit_waves,      &abs_of_ends,
-    &casts_fit,          &valid_host_copy,      &param_ranges};
+    &affine_ends, &invariant_as_written, &floats_as_reals, &finite_floats, &rounding_increases, &math_increases,
+    &unit_waves, &abs_of_ends, &defined_operands, &valid_host_copy, &param_ranges, &casts_fit,
+    &index_arithmetic, &own_promises, &modest_coordinates, &float_regions_nest};
 
 } // namespace assumptions
 } // namespace boundsmith

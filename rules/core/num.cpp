@@ -1,5 +1,7 @@
 #include "rules/core/num.h"
 
+#include <Halide.h>
+
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -231,8 +233,14 @@ Num rounded(Type type, const Num &a) {
         return unary(Op::round_to_float64, true, to_real(a), [&] { return a.real(); });
     }
     // An integer is rounded once, as the hardware does, and not by way of a double.
-    return unary(Op::round_to_float32, true, to_real(a), [&] {
-        return double{a.is_real() ? static_cast<float>(a.real()) : a.integer().nearest<float>()};
+    const auto single = [&] { return a.is_real() ? static_cast<float>(a.real()) : a.integer().nearest<float>(); };
+    if (type == types::float32) {
+        return unary(Op::round_to_float32, true, to_real(a), [&] { return double{single()}; });
+    }
+    // Compiled code reaches a half-precision type by way of float32.
+    const bool is_ieee = type == types::float16;
+    return unary(is_ieee ? Op::round_to_float16 : Op::round_to_bfloat16, true, to_real(a), [&] {
+        return is_ieee ? double{Halide::float16_t(single())} : double{Halide::bfloat16_t(single())};
     });
 }
 

@@ -64,12 +64,15 @@ Type from_halide(Halide::Type type) {
     if (type.is_int_or_uint() && is_machine_width) {
         return (type.is_int() ? types::int8 : types::uint8).with_bits(bits);
     }
-    return type.is_float() && bits >= 32 ? types::real.with_bits(bits) : Type{};
+    if (type.is_bfloat()) {
+        return bits == 16 ? types::bfloat16 : Type{};
+    }
+    return type.is_float() && bits >= 16 ? types::real.with_bits(bits) : Type{};
 }
 
 Halide::Type to_halide(Type type) {
     if (type.is_float()) {
-        return Halide::Float(type.bits);
+        return type == types::bfloat16 ? Halide::BFloat(type.bits) : Halide::Float(type.bits);
     }
     return type.is_signed() ? Halide::Int(type.bits) : Halide::UInt(type.bits);
 }

@@ -42,6 +42,8 @@ enum class Op : uint8_t {
     log,
     sin,
     cos,
+    round_to_float16,
+    round_to_bfloat16,
     round_to_float32,
     round_to_float64,
     ignore_rounding,
@@ -53,6 +55,10 @@ enum class Op : uint8_t {
     negation,
     unspecified,
 };
+
+constexpr bool is_rounding(Op op) {
+    return op >= Op::round_to_float16 && op <= Op::round_to_float64;
+}
 
 class TermBuilder {
 public:

@@ -13,7 +13,7 @@ std::string Type::name() const {
         return "bool";
     }
     if (is_float()) {
-        return "float" + std::to_string(bits);
+        return (kind == Kind::bfloat ? "bfloat" : "float") + std::to_string(bits);
     }
     return (is_signed() ? "int" : "uint") + std::to_string(bits);
 }

@@ -10,8 +10,8 @@ namespace boundsmith {
 
 // The type of one lane. No bits means the ideal integers or reals, which never overflow.
 struct Type {
-    // `opaque` is every type without rules: handles, half-precision floats and odd widths.
-    enum class Kind : uint8_t { opaque, unsigned_int, signed_int, floating };
+    // `opaque` is every type without rules: handles and odd widths.
+    enum class Kind : uint8_t { opaque, unsigned_int, signed_int, floating, bfloat };
     Kind kind = Kind::opaque;
     uint8_t bits = 0;
 
@@ -19,7 +19,7 @@ struct Type {
     constexpr bool is_signed() const { return kind == Kind::signed_int; }
     constexpr bool is_unsigned() const { return kind == Kind::unsigned_int; }
     constexpr bool is_integer() const { return is_signed() || is_unsigned(); }
-    constexpr bool is_float() const { return kind == Kind::floating; }
+    constexpr bool is_float() const { return kind >= Kind::floating; }
     constexpr bool is_bool() const { return is_unsigned() && bits == 1; }
     constexpr bool is_ideal() const { return bits == 0 && !is_opaque(); }
     constexpr bool overflow_is_undefined() const { return is_signed() && bits >= 32; }
@@ -46,17 +46,21 @@ inline constexpr Type uint8 = int8.as_unsigned();
 inline constexpr Type uint16 = int16.as_unsigned();
 inline constexpr Type uint32 = int32.as_unsigned();
 inline constexpr Type uint64 = int64.as_unsigned();
+inline constexpr Type float16 = real.with_bits(16);
+inline constexpr Type bfloat16{Type::Kind::bfloat, 16};
 inline constexpr Type float32 = real.with_bits(32);
 inline constexpr Type float64 = real.with_bits(64);
 
 inline constexpr std::array all{
-    boolean, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64};
+    boolean, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float16, bfloat16, float32, float64};
 inline constexpr std::array integers{int8, int16, int32, int64, uint8, uint16, uint32, uint64};
 inline constexpr std::array integers_and_bool{
     boolean, int8, int16, int32, int64, uint8, uint16, uint32, uint64};
 inline constexpr std::array signed_integers{int8, int16, int32, int64};
 inline constexpr std::array widenable{int8, int16, int32, uint8, uint16, uint32};
-inline constexpr std::array floats{float32, float64};
+inline constexpr std::array floats{float16, bfloat16, float32, float64};
+// Halide has no math functions for bfloat16, and converts it to float32 first.
+inline constexpr std::array ieee_floats{float16, float32, float64};
 inline constexpr std::array only_bool{boolean};
 inline constexpr std::array only_integer{integer};
 inline constexpr std::array only_real{real};

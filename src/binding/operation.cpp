@@ -22,7 +22,7 @@ Spellings index_operators() {
         } else if (syntax.form == Syntax::Form::intrinsic) {
             spellings.intrinsics.emplace(syntax.name, op);
         } else if (syntax.form == Syntax::Form::math_function) {
-            for (const Type type : types::floats) {
+            for (const Type type : types::ieee_floats) {
                 spellings.math_functions.emplace(syntax.call_name(type), op);
             }
         }

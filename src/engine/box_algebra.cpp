@@ -1,6 +1,7 @@
 #include "src/engine/box_algebra.h"
 
 #include "rules/boxes.h"
+#include "rules/operators.h"
 #include "src/engine/leaves.h"
 #include "src/engine/share_through_lets.h"
 
@@ -108,6 +109,11 @@ bool provably_contains(const Interval &outer, const Interval &inner, const Expr 
     return surely.is_constant().is_true()
                ? (surely.range.lo == 1).is_true()
                : can_prove(surely.expr(), given);
+}
+
+bool provably_at_most(const End &a, const End &b) {
+    const End surely = ops::le.at(boolean, a, b);
+    return surely.is_constant().is_true() ? (surely.range.lo == 1).is_true() : can_prove(surely.expr(), Expr());
 }
 
 bool box_contains(const Box &outer, const Box &inner) {

@@ -6,7 +6,6 @@
 #include "src/engine/footprints.h"
 #include "src/engine/func_definition.h"
 #include "src/engine/losses.h"
-#include "src/engine/valid_reads.h"
 #include "src/engine/walker.h"
 
 #include <list>
@@ -32,20 +31,6 @@ bool keeps_condition(const Stmt &branch, const Expr &condition) {
                    !has_call(condition, [&](const ir::Call &call) { return call.name == write->name; });
         }
     }
-}
-
-// An end that may saturate would overflow the extent, though the index itself may be known to be small.
-Interval held_to_its_range(const Interval &side) {
-    const Range whole = limits(types::int32);
-    const Cond may_saturate =
-        (side.lo.is_symbolic() && !side.lo.affine && side.lo.range.lo == whole.lo &&
-         side.range.lo > whole.lo && !is_open(side.range.lo)) ||
-        (side.hi.is_symbolic() && !side.hi.affine && side.hi.range.hi == whole.hi &&
-         side.range.hi < whole.hi && !is_open(side.range.hi));
-    return may_saturate.is_true()
-               ? settled_by(
-                     box::intersection, types::int32, side, settled_by(values::fall_back, types::int32, side))
-               : side;
 }
 
 // Halide cannot compile the size of hoisted storage if it reads an input.
@@ -113,6 +98,9 @@ public:
     std::map<std::string, Box> boxes_of(const Node &root) && {
         is_expression_ = std::same_as<Node, Expr>;
         walk(root, {});
+        if (!is_expression_) {
+            keep_hoisted_storage();
+        }
         return std::move(found_.footprints).boxes();
     }
 
@@ -124,6 +112,19 @@ private:
     };
 
     bool is_wanted(const std::string &name) const { return query_.only.empty() || name == query_.only; }
+
+    // Halide drops storage that nothing touches, and then fails to hoist it. So that is read at one point.
+    void keep_hoisted_storage() {
+        const std::string name(query_.only);
+        std::vector<Expr> origin;
+        while (query_.reads && query_.writes && !name.empty() &&
+               find_note(query_.func_bounds, Note::hoisted, name, origin.size()) != nullptr) {
+            origin.emplace_back(0);
+        }
+        if (!origin.empty() && found_.footprints.empty()) {
+            access({name}, origin, {});
+        }
+    }
 
     // The clamp pass promises that a read of a staged Func lies in the region computed. That region alone
     // then gives an allocation of a constant size, where the index would only blur it.
@@ -156,7 +157,7 @@ private:
                 losses_.record(
                     {name, i, indices[i], Expr(index.lost_at), std::string(producer_)}, query_.func_bounds);
             }
-            region.sides.push_back(abbreviations_.shortened(held_to_its_range(index.interval)));
+            region.sides.push_back(abbreviations_.shortened(box::held_to_range(index.interval)));
         }
         found_.footprints.add(accessed, std::move(region));
     }
@@ -399,18 +400,8 @@ std::map<std::string, Box> find_boxes(const Expr &expr, const BoxQuery &query) {
 std::map<std::string, Box> find_boxes(const Stmt &stmt, const BoxQuery &query) {
     static const FuncValueBounds nothing;
     const bool is_clamped = find_note(query.func_bounds, Note::clamped) != nullptr;
-    std::map<std::string, Box> boxes;
-    if (stmt.defined()) {
-        boxes = BoxWalker(query, is_clamped ? nothing : query.func_bounds).boxes_of(stmt);
-    }
-    // Halide drops storage that nothing touches, and then fails to hoist it. So that keeps one point.
-    if (const std::string only(query.only);
-        query.reads && query.writes && !only.empty() && !boxes.contains(only)) {
-        for (size_t i = 0; find_note(query.func_bounds, Note::hoisted, only, i) != nullptr; i++) {
-            boxes[only].push_back(HalideInterval::single_point(0));
-        }
-    }
-    return boxes;
+    return stmt.defined() ? BoxWalker(query, is_clamped ? nothing : query.func_bounds).boxes_of(stmt)
+                          : std::map<std::string, Box>();
 }
 
 } // namespace boundsmith

@@ -1,6 +1,8 @@
 #include "src/engine/clamp_pass.h"
 
 #include "src/engine/bounded_read.h"
+#include "src/engine/narrow_kernels.h"
+#include "src/engine/schedule_forms.h"
 #include "src/engine/valid_reads.h"
 
 namespace boundsmith {
@@ -48,6 +50,18 @@ class ClampPass : public ir::IRMutator {
 public:
     ClampPass(const FuncsByName &funcs, const FuncValueBounds &table)
         : funcs_(funcs), table_(table), reads_(funcs, table) {}
+
+    using IRMutator::mutate;
+
+    Stmt mutate(const Stmt &stmt) override {
+        if (!stmt.defined()) {
+            return stmt;
+        }
+        reads_.enter(stmt);
+        Stmt result = IRMutator::mutate(stmt);
+        reads_.leave(stmt);
+        return result;
+    }
 
 private:
     struct LetUse {
@@ -223,7 +237,7 @@ private:
         if constexpr (std::same_as<Let, ir::LetStmt>) {
             const ir::Call *promise = ir::Call::as_intrinsic(let.value, {ir::Call::promise_clamped});
             if (promise != nullptr && reads_.is_in_predicated_tail() && has_producer(let.body)) {
-                return ir::Min::make(promise->args[0], promise->args[2]);
+                return clamped(promise->args[0], {HalideInterval::neg_inf(), promise->args[2]});
             }
         }
         return let.value;
@@ -264,16 +278,6 @@ private:
         return ir::IfThenElse::make(decided, if_true, mutate(test->else_case));
     }
 
-    template <class Node>
-    Stmt followed(const Node *node) {
-        reads_.enter(*node);
-        Stmt result = IRMutator::visit(node);
-        reads_.leave(*node);
-        return result;
-    }
-    Stmt visit(const ir::Realize *storage) override { return followed(storage); }
-    Stmt visit(const ir::ProducerConsumer *stage) override { return followed(stage); }
-
     const FuncsByName &funcs_;
     const FuncValueBounds &table_;
     ValidReads reads_;
@@ -287,6 +291,7 @@ private:
 
 Stmt clamp_unsafe_accesses(const Stmt &stmt, const FuncsByName &funcs, FuncValueBounds &table) {
     add_note(table, Note::clamped);
+    note_own_integers(stmt);
     for (const auto &[name, func] : funcs) {
         for (size_t i = 0; i < func.args().size(); i++) {
             if (is_staged(func, i)) {

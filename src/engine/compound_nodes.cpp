@@ -27,17 +27,16 @@ Interval any_of(std::span<const Interval> operands) {
     return all;
 }
 
-// An index that names no value gives the last.
+// An index that names no value gives the last. Halide's simplifier takes no index to name a value past the
+// limit of its type, while compiled code wraps the position, so both are allowed for.
 Interval mux(const Interval &index, std::span<const Interval> values) {
     Interval rest = values.back();
     for (size_t i = values.size() - 1; i-- > 0;) {
-        const Num position = index.type.is_float() ? to_real(i) : Num(i);
-        if (!index.type.is_opaque() && !limits(index.type).contains(position).is_true()) {
-            continue;
-        }
+        const Num position = index.type.is_opaque() ? Num(i) : ops::mux_position(index.type, i);
         const Interval hit =
             apply(ops::eq, types::boolean, index, Interval::constant(index.type, Range::of(position)));
-        rest = apply(ops::mux, rest.type, hit, values[i], rest);
+        const Interval picked = apply(ops::mux, rest.type, hit, values[i], rest);
+        rest = (position == i).is_true() ? picked : apply(ops::shuffle, rest.type, picked, rest);
     }
     return rest;
 }

@@ -17,7 +17,21 @@ namespace sources {
 inline constexpr Sources func_arguments = Sources{1} << 63;
 inline constexpr Sources func_values = Sources{1} << 62;
 inline constexpr Sources modulo = Sources{1} << 61;
-inline constexpr Sources variables = modulo - 1;
+// An assumption that a correct program may break, so the value may lie outside its bounds.
+inline constexpr Sources hope = Sources{1} << 60;
+// The user's word: a promise, or that a sum does not overflow. Under a clamp it becomes a hope.
+inline constexpr Sources users_word = Sources{1} << 59;
+// A float that may be infinite or NaN.
+inline constexpr Sources not_finite = Sources{1} << 58;
+// A value that may have changed since a Func was computed from it: a tagged Param, or a read of an input.
+inline constexpr Sources changeable = Sources{1} << 57;
+// A value that may lie anywhere in its type, as no coordinate of a real buffer does.
+inline constexpr Sources extreme = Sources{1} << 56;
+// The result of abs or absd.
+inline constexpr Sources magnitude = Sources{1} << 55;
+inline constexpr Sources doubts = hope | users_word | not_finite | changeable;
+inline constexpr int variable_bits = 55;
+inline constexpr Sources variables = (Sources{1} << variable_bits) - 1;
 } // namespace sources
 
 // The bounds of a node, with what the walk needs to know about them.
@@ -75,7 +89,7 @@ struct Binding {
     const Binding *before_run = nullptr;
     Binding *hides = nullptr;
 
-    Sources bit() const { return Sources{1} << serial % 61; }
+    Sources bit() const { return Sources{1} << serial % sources::variable_bits; }
 };
 
 // A limit that a condition puts on a variable or a subexpression.
@@ -85,6 +99,8 @@ struct Limit {
     Expr subject;
     const Binding *scope;
     Interval interval;
+    // The doubts about that interval.
+    Sources doubts;
     // The likely tag on the condition, if any.
     const Halide::Internal::Call *tag;
     // Limits that come from one comparison share this.

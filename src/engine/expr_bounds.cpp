@@ -28,7 +28,9 @@ HalideInterval to_halide(const Interval &interval, Halide::Type type, const Expr
 HalideInterval bounds_of_expr_in_scope(
     const Expr &expr, const IntervalScope &scope, const FuncValueBounds &func_bounds, bool constant_mode,
     StepListener listener) {
-    Walker walker(scope, func_bounds, {.constant_mode = constant_mode, .listener = std::move(listener)});
+    // Halide drops the code that a condition's bounds rule out, and no clamp can make up for that.
+    const bool firm = expr.type().is_bool();
+    Walker walker(scope, func_bounds, {.constant_mode = constant_mode, .firm = firm, .listener = std::move(listener)});
     return to_halide(walker.bound(expr).interval, expr.type().element_of(), expr);
 }
 

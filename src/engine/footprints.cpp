@@ -1,5 +1,7 @@
 #include "src/engine/footprints.h"
 
+#include <bit>
+
 namespace boundsmith {
 
 void Footprints::add(const Accessed &name, Region region) {
@@ -27,8 +29,11 @@ void Footprints::add(const Accessed &name, Region region) {
         }
     }
     footprint.region = merged(footprint.region, region);
-    for (Interval &side : footprint.region.sides) {
-        side = abbreviations_->shortened(std::move(side));
+    // Each time that the count doubles, so that the simplifier does linear work and keeps common terms factored.
+    constexpr size_t most_unsimplified = 16;
+    if (++footprint.merges >= most_unsimplified && std::has_single_bit(footprint.merges)) {
+        footprint.region = tidied(std::move(footprint.region), footprint.as_simplified, footprint.as_simplified);
+        footprint.as_simplified = footprint.region;
     }
 }
 

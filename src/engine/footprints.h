@@ -32,6 +32,7 @@ private:
         Region as_simplified;
         // The ends that an unconditional access has brought already. A stencil repeats a few many times.
         std::vector<std::array<std::set<Expr, Halide::Internal::IRGraphDeepCompare>, 2>> counted{};
+        size_t merges = 0;
     };
 
     static Region finished(Footprint &&footprint);

@@ -51,6 +51,15 @@ void for_each_variant(const ir::Definition &definition,
     }
 }
 
+void for_each_stage(const ir::Function &func, const std::function<void(const ir::Definition &)> &visit) {
+    if (func.has_pure_definition()) {
+        for_each_variant(func.definition(), visit);
+    }
+    for (const ir::Definition &update : func.updates()) {
+        for_each_variant(update, visit);
+    }
+}
+
 bool has_call(const Expr &expr, const std::function<bool(const ir::Call &)> &is_it) {
     struct Finder : ir::IRGraphVisitor {
         const std::function<bool(const ir::Call &)> *is_it = nullptr;

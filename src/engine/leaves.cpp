@@ -20,7 +20,7 @@ Range constant_range(const Expr &expr) {
     if (const std::optional<Range> range = plain_range(expr, of_leaf)) {
         return *range;
     }
-    return Walker(IntervalScope::empty_scope(), no_funcs, {.constant_mode = true}).bound(expr).interval.range;
+    return Walker(IntervalScope::empty_scope(), no_funcs, {.constant_mode = true, .firm = true}).bound(expr).interval.range;
 }
 
 Interval settled(const Interval &interval) {
@@ -74,10 +74,14 @@ Interval unknown_interval(Type type) {
     return settled(Interval::unknown(type));
 }
 
+bool is_scalar_param(const ir::Variable &variable) {
+    return variable.param.defined() && !variable.param.is_buffer();
+}
+
 Range declared_range(const ir::Variable &variable) {
     const Type type = from_halide(variable.type);
     Range range = anything(type);
-    if (type.is_opaque() || !variable.param.defined() || variable.param.is_buffer() ||
+    if (type.is_opaque() || !is_scalar_param(variable) ||
         (!variable.param.min_value().defined() && !variable.param.max_value().defined())) {
         return range;
     }

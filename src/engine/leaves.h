@@ -13,6 +13,8 @@ Interval point_interval(const Expr &expr, const Range &range);
 
 Interval unknown_interval(Type type);
 
+bool is_scalar_param(const Halide::Internal::Variable &variable);
+
 // The variable's type, narrowed by the constant limits of a Param, which a pipeline checks on entry.
 Range declared_range(const Halide::Internal::Variable &variable);
 

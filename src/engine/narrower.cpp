@@ -50,7 +50,7 @@ std::optional<Interval> combined(std::span<const Limit> limits, const Limit &abo
 
 } // namespace
 
-Bounded within(Bounded subject, const Interval &limit, const ir::Call *tag) {
+Bounded within(Bounded subject, const Interval &limit, Sources doubts, const ir::Call *tag) {
     const auto tagged = [&](End end, const End &limiting) {
         if (tag != nullptr && (end.present && limiting.present).is_true()) {
             end.node = ir::Call::make(to_halide(end.type), tag->name, {end.expr()}, tag->call_type);
@@ -67,6 +67,7 @@ Bounded within(Bounded subject, const Interval &limit, const ir::Call *tag) {
     }
     subject.interval = std::move(cut);
     subject.invariant = false;
+    subject.sources |= doubts;
     return subject;
 }
 
@@ -137,6 +138,7 @@ void Narrower::assume(const Expr &condition, bool truth, Context context) {
     };
     if (const ir::Call *tag = as_likely(condition)) {
         context.tag = truth && guard_.passes_tag_on ? tag : nullptr;
+        context.is_tail = guard_.is_branch && !guard_.passes_tag_on;
         assume(tag->args[0], truth, context);
     } else if (const Expr *value = pinned_by(condition)) {
         assume(*value, truth, context);
@@ -199,6 +201,12 @@ void Narrower::assume_either(const Expr &a, const Expr &b, bool truth, Context c
     assume(b, truth, context);
     const std::vector<Limit> right = take_since(before);
     comparison_ = walker_.environment_.next_serial();
+    compared_ = 0;
+    for (const std::vector<Limit> *side : {&left, &right}) {
+        for (const Limit &limit : *side) {
+            compared_ |= limit.doubts;
+        }
+    }
     for (const Limit &limit : left) {
         const std::optional<Interval> one = combined(left, limit);
         const std::optional<Interval> other = combined(right, limit);
@@ -212,7 +220,17 @@ void Narrower::assume_either(const Expr &a, const Expr &b, bool truth, Context c
 
 void Narrower::begin_comparison(const Bounded &a, const Bounded &b, Context &context) {
     comparison_ = walker_.environment_.next_serial();
+    compared_ = a.sources | b.sources;
     context.narrows_points = guard_.is_branch && is_point(a) && is_point(b);
+}
+
+// The program only compares with such a value. It is the limits that would add to it.
+bool Narrower::may_overflow(Type type, Context context) const {
+    return (compared_ & sources::extreme) != 0 && type.overflow_is_undefined() && !context.is_tail;
+}
+
+Interval Narrower::as_limit(const Interval &other, Context context) const {
+    return may_overflow(other.type, context) ? narrow::saturating(other) : other;
 }
 
 void Narrower::assume_order(const Expr &low, const Expr &high, bool strict, Context context) {
@@ -224,8 +242,8 @@ void Narrower::assume_order(const Expr &low, const Expr &high, bool strict, Cont
     const Bounded b = bound(high, context);
     begin_comparison(a, b, context);
     const bool by_one = strict && type.is_integer() && !type.is_bool();
-    limit(low, a, limit_by(by_one ? narrow::less : narrow::at_most, b.interval), context);
-    limit(high, b, limit_by(by_one ? narrow::greater : narrow::at_least, a.interval), context);
+    limit(low, a, limit_by(by_one ? narrow::less : narrow::at_most, as_limit(b.interval, context)), context);
+    limit(high, b, limit_by(by_one ? narrow::greater : narrow::at_least, as_limit(a.interval, context)), context);
 }
 
 void Narrower::assume_equality(const Expr &a, const Expr &b, bool truth, Context context) {
@@ -237,7 +255,7 @@ void Narrower::assume_equality(const Expr &a, const Expr &b, bool truth, Context
     const Bounded right = bound(b, context);
     begin_comparison(left, right, context);
     const auto by = [&](const Bounded &subject, const Bounded &other) {
-        return truth ? other.interval
+        return truth ? as_limit(other.interval, context)
                      : settled_by(
                            narrow::unequal, type,
                            Interval{type, End::missing(type), End::missing(type), subject.interval.range},
@@ -328,13 +346,19 @@ void Narrower::limit_operands(const Expr &subject, const Interval &to, Context c
 
 void Narrower::record(const Binding *variable, const Expr &subject, const Bounded &bounded,
                       const Interval &to, Context context) {
-    Bounded narrowed = within(bounded, to, context.tag);
+    // Such a limit would have the bounds read an input, which a bounds query does not have.
+    if ((compared_ & sources::changeable) != 0 && !guard_.is_branch) {
+        return;
+    }
+    const Interval near = may_overflow(to.type, context) ? narrow::within_reach(to, bounded.interval) : to;
+    const Sources doubts = compared_ & sources::doubts;
+    Bounded narrowed = within(bounded, near, doubts, context.tag);
     if (is_alike(narrowed.interval.lo, bounded.interval.lo) &&
         is_alike(narrowed.interval.hi, bounded.interval.hi)) {
         return;
     }
     guard_.limits.push_back(
-        {variable, subject, context.scope, to, context.tag, comparison_, std::move(narrowed)});
+        {variable, subject, context.scope, near, doubts, context.tag, comparison_, std::move(narrowed)});
     guard_.serial = walker_.environment_.next_serial();
 }
 

@@ -20,6 +20,8 @@ private:
         bool funcs_stand_still;
         // Whether to narrow what does not vary.
         bool narrows_points = false;
+        // Whether it may be the guard of a split's tail, whose limits must stay plain to cancel.
+        bool is_tail = false;
     };
 
     void assume(const Expr &condition, bool truth, Context context);
@@ -36,16 +38,20 @@ private:
                 Context context);
     Bounded bound(const Expr &expr, Context context);
     void begin_comparison(const Bounded &a, const Bounded &b, Context &context);
+    bool may_overflow(Type type, Context context) const;
+    Interval as_limit(const Interval &other, Context context) const;
     std::vector<Limit> take_since(size_t count);
 
     Walker &walker_;
     Guard &guard_;
     uint64_t comparison_ = 0;
+    // What the two sides of that comparison were computed from.
+    Sources compared_ = 0;
     // A condition can be a large shared graph, of which only so much is looked at.
     int steps_left_ = 128;
 };
 
 // The subject, cut to a limit. Under a likely tag the old ends get the tag, for loop partitioning.
-Bounded within(Bounded subject, const Interval &limit, const Halide::Internal::Call *tag);
+Bounded within(Bounded subject, const Interval &limit, Sources doubts, const Halide::Internal::Call *tag);
 
 } // namespace boundsmith

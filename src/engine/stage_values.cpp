@@ -3,9 +3,11 @@
 
 #include "rules/boxes.h"
 #include "rules/func_values.h"
+#include "rules/narrowing.h"
 #include "rules/operators.h"
 #include "src/engine/box_algebra.h"
 #include "src/engine/compound_nodes.h"
+#include "src/engine/doubts.h"
 #include "src/engine/expr_bounds.h"
 #include "src/engine/func_definition.h"
 #include "src/engine/leaves.h"
@@ -97,7 +99,7 @@ private:
         const Environment::Frame frame(walker.environment());
         Place place = bind_arguments(func_, followed_, walker);
         for (size_t i = 0; i < own.size(); i++) {
-            walker.suppose(func_.name(), static_cast<int>(i), own[i].interval);
+            walker.suppose(func_.name(), static_cast<int>(i), own[i]);
         }
         for (const ir::ReductionVariable &rvar : definition_.schedule().rvars()) {
             const Interval first = walker.bound(rvar.min).interval;
@@ -117,7 +119,8 @@ private:
         for (Bounded &value : next) {
             value.sources |=
                 std::accumulate(own.begin(), own.end(), Sources{0}, [](Sources all, const Bounded &one) {
-                    return all | one.sources;
+                    // A doubt reaches only the elements that use it.
+                    return all | (one.sources & ~sources::doubts);
                 });
         }
         return next;
@@ -208,10 +211,12 @@ private:
             walking({}, [&](Walker &walker, Place place) { return walker.bound(term, place); });
         const Interval adds = Interval::constant(types::boolean, {every_step_adds ? 1 : 0, 1});
         const Interval nothing = literal_interval(ir::make_zero(to_halide(type)));
-        const Interval total =
-            reduced(ops::add, settled_by(values::maybe_add, type, adds, nothing, each.interval), *count);
-        return Bounded{.interval = (subtracts ? ops::sub : ops::add)(type, before.interval, total),
-                       .sources = before.sources | each.sources};
+        // The greatest sum may overflow where no real one does.
+        const Interval one = type.overflow_is_undefined() ? narrow::saturating(each.interval) : each.interval;
+        const Interval total = reduced(ops::add, settled_by(values::maybe_add, type, adds, nothing, one), *count);
+        Bounded result{(subtracts ? ops::sub : ops::add)(type, before.interval, total)};
+        result.sources = before.sources | each.sources | doubts_of_sum(result.interval);
+        return result;
     }
 
     const ir::Function &func_;

@@ -6,20 +6,22 @@
 
 namespace boundsmith {
 
-// Follows a statement in the order in which it runs.
+// Follows a statement in the order in which it runs. A read is valid only if each step of this argument holds:
+//  1. it runs after the Func was produced, through statements that run in order, and its value is used;
+//  2. the loops between keep to their regions, so its site lies in the region that was produced;
+//  3. each site of that region holds what the Func's definition gives;
+//  4. the bounds of that definition are proved, and so were those of any read that they lean on.
 class ValidReads {
 public:
     ValidReads(const FuncsByName &funcs, const FuncValueBounds &table) : funcs_(funcs), table_(table) {}
 
-    void enter(const Halide::Internal::Realize &storage);
-    void leave(const Halide::Internal::Realize &storage);
-    void enter(const Halide::Internal::ProducerConsumer &stage);
-    void leave(const Halide::Internal::ProducerConsumer &stage);
+    void enter(const Halide::Internal::Stmt &stmt);
+    void leave(const Halide::Internal::Stmt &stmt);
 
     struct Verdict {
-        // The site lies in the region that was computed.
+        // The first three steps hold.
         bool is_computed;
-        // And what it holds lies within the Func's bounds.
+        // And the last.
         bool is_valid;
     };
     // `may_be_unused` if the read happens whether or not its value is wanted, as in an arm of a select.
@@ -34,13 +36,13 @@ public:
 private:
     struct Producer {
         std::string name;
-        bool computes_extra;
-        // Its tail runs where even the Funcs inside its loops have not been computed.
+        bool keeps_to_its_region;
+        bool leads_its_inner_funcs;
         bool has_predicated_tail;
     };
 
-    bool computes_extra(const Halide::Internal::Function &func) const;
-    bool may_be_warming_up() const;
+    bool runs_in_order() const;
+    bool keeps_to_region_of(const std::string &func) const;
 
     const FuncsByName &funcs_;
     const FuncValueBounds &table_;
@@ -50,15 +52,11 @@ private:
     std::vector<Producer> producers_;
     // For each Func that is ready, how many producers enclose its own.
     std::map<std::string, size_t> ready_at_;
-    // Funcs that may have been computed from garbage, and those that may not have been computed at all.
-    std::set<std::string> tainted_;
-    std::set<std::string> incomplete_;
+    // The Funcs that hold what their definitions give, and those that did so from valid reads alone.
+    std::set<std::string> complete_;
+    std::set<std::string> ideal_;
+    std::set<std::string> seen_;
+    int unknown_statements_ = 0;
 };
-
-bool slides(const Halide::Internal::Function &func);
-
-// Whether it is computed and stored in one inner loop, with this dimension left as a plain loop. Its
-// region there may then shrink at run time to no harm.
-bool is_staged(const Halide::Internal::Function &func, size_t dimension);
 
 } // namespace boundsmith

@@ -2,10 +2,12 @@
 
 #include "rules/boxes.h"
 #include "rules/func_values.h"
+#include "src/engine/doubts.h"
 #include "src/engine/expr_bounds.h"
 #include "src/engine/func_definition.h"
 #include "src/engine/leaves.h"
 #include "src/engine/stage_values.h"
+#include "src/engine/steering_funcs.h"
 
 namespace boundsmith {
 namespace {
@@ -67,27 +69,33 @@ HalideInterval entry_for(const Interval &interval, Halide::Type type) {
                : to_halide(settled_by(values::fall_back, interval.type, interval), type);
 }
 
+// Stock has no summaries, and no bounds for a Func with updates. Where ours rest on a doubt, a clamp to them
+// could change a value that stock leaves alone, so they are withheld unless an access has no other bound.
 class FuncBounder {
 public:
-    FuncBounder(const ir::Function &func, FuncValueBounds &table)
-        : func_(func), table_(table), choice_(value_bounds_of(func)) {}
+    FuncBounder(const ir::Function &func, FuncValueBounds &table, bool is_needed)
+        : func_(func), table_(table), choice_(value_bounds_of(func)),
+          is_wary_(!is_needed && choice_ != ValueBounds::transparent) {}
 
-    void run() {
+    // Whether it withheld anything.
+    bool run() {
         const bool is_bounded =
             func_.has_pure_definition() && !func_.has_extern_definition() &&
             (func_.is_pure() || choice_ != ValueBounds::opaque);
         if (!is_bounded) {
             for (size_t i = 0; i < func_.output_types().size(); i++) {
-                enter(i, {unknown_interval(from_halide(func_.output_types()[i]))});
+                enter(i, unknown(i));
             }
-            return;
+            return false;
         }
         // Most Funcs hold pixels, whose bounds have nothing to do with the arguments. One walk serves those.
         const bool is_followed = choice_ != ValueBounds::opaque;
         const std::vector<Bounded> values = bound_stages(func_, is_followed, table_);
         std::optional<std::vector<Bounded>> anywhere;
         for (size_t i = 0; i < values.size(); i++) {
-            if (is_followed && summarize(i, values[i])) {
+            if (!func_.is_pure() && withholds(values[i], sources::doubts)) {
+                entries_.push_back(unknown(i));
+            } else if (is_followed && summarize(i, values[i])) {
                 anywhere = anywhere ? anywhere : bound_stages(func_, false, table_);
                 entries_.push_back(anywhere->at(i));
                 entries_.back().sources |= values[i].sources;
@@ -101,9 +109,18 @@ public:
         for (const auto &[element, summary] : summaries_) {
             add_note(table_, Note::summary, func_.name(), element, summary);
         }
+        return has_withheld_;
     }
 
 private:
+    Bounded unknown(size_t element) const { return {unknown_interval(from_halide(func_.output_types()[element]))}; }
+
+    bool withholds(const Bounded &value, Sources doubts) {
+        const bool does = is_wary_ && (value.sources & doubts) != 0 && !says_nothing(value.interval);
+        has_withheld_ |= does;
+        return does;
+    }
+
     // False if the bounds do not depend on the arguments. Within the budget a summary keeps the bounds
     // that inlining would give, so it is simplified only where that leaves them alone.
     bool summarize(size_t element, const Bounded &value) {
@@ -116,7 +133,7 @@ private:
             !mentions_arguments(ends.max, func_.args().size())) {
             return false;
         }
-        if (value.interval.type.is_opaque()) {
+        if (value.interval.type.is_opaque() || withholds(value, sources::users_word | sources::changeable)) {
             return true;
         }
         const size_t budget = settings().value_budget;
@@ -138,6 +155,8 @@ private:
     void enter(size_t element, const Bounded &value) {
         table_.insert_or_assign({func_.name(), static_cast<int>(element)},
                                 entry_for(value.interval, func_.output_types()[element]));
+        note_doubts(table_, func_.name(), element,
+                    value.sources & (sources::hope | sources::users_word | sources::changeable));
         if ((value.sources & sources::func_values) != 0) {
             add_note(table_, Note::leans_on_reads, func_.name(), element);
         }
@@ -146,6 +165,8 @@ private:
     const ir::Function &func_;
     FuncValueBounds &table_;
     ValueBounds choice_;
+    bool is_wary_;
+    bool has_withheld_ = false;
     // Held back until the end, since an update's reads of its own Func must not see them.
     std::vector<Bounded> entries_;
     std::vector<std::pair<size_t, HalideInterval>> summaries_;
@@ -155,11 +176,23 @@ private:
 
 FuncValueBounds
 compute_function_value_bounds(const std::vector<std::string> &order, const FuncsByName &funcs) {
-    FuncValueBounds table;
-    for (const std::string &name : order) {
-        FuncBounder(funcs.at(name), table).run();
+    std::set<std::string> withheld;
+    const auto table_granting = [&](const std::set<std::string> &needed) {
+        FuncValueBounds table;
+        for (const std::string &name : order) {
+            if (FuncBounder(funcs.at(name), table, needed.contains(name)).run()) {
+                withheld.insert(name);
+            }
+        }
+        return table;
+    };
+    const FuncValueBounds wary = table_granting({});
+    if (withheld.empty()) {
+        return wary;
     }
-    return table;
+    const std::set<std::string> needed = funcs_behind_unbounded_accesses(funcs, wary);
+    const auto is_needed = [&](const std::string &name) { return needed.contains(name); };
+    return std::any_of(withheld.begin(), withheld.end(), is_needed) ? table_granting(needed) : wary;
 }
 
 } // namespace boundsmith

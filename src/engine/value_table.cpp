@@ -34,6 +34,17 @@ void add_note(FuncValueBounds &table, Note note, const std::string &func, size_t
     table.insert_or_assign(key_of(note, func, index), bounds);
 }
 
+void note_doubts(FuncValueBounds &table, const std::string &func, size_t element, Sources doubts) {
+    if (doubts != 0) {
+        add_note(table, Note::doubts, func, element, HalideInterval::single_point(Expr(doubts)));
+    }
+}
+
+Sources doubts_noted(const FuncValueBounds &table, const Halide::Internal::Call &call) {
+    const HalideInterval *note = find_note(table, Note::doubts, call.name, static_cast<size_t>(call.value_index));
+    return note == nullptr ? 0 : Halide::Internal::as_const_uint(note->min).value_or(0);
+}
+
 HalideInterval global_bounds(const FuncValueBounds &table, const Halide::Internal::Call &call) {
     const auto found = table.find({call.name, call.value_index});
     return found == table.end() ? HalideInterval::everything() : found->second;

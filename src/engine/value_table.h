@@ -21,6 +21,8 @@ enum class Note : uint8_t {
     hoisted,
     // Of no Func: the statement says all that may be believed of each read.
     clamped,
+    // The doubts about one tuple element's bounds.
+    doubts,
 };
 
 // Below this a whole period is small, and worth more as a constant size than it costs to compute.
@@ -34,6 +36,9 @@ const HalideInterval *
 find_note(const FuncValueBounds &table, Note note, const std::string &func = "", size_t index = 0);
 void add_note(FuncValueBounds &table, Note note, const std::string &func = "", size_t index = 0,
               const HalideInterval &bounds = HalideInterval::single_point(0));
+
+void note_doubts(FuncValueBounds &table, const std::string &func, size_t element, Sources doubts);
+Sources doubts_noted(const FuncValueBounds &table, const Halide::Internal::Call &call);
 
 // The ordinary entry, or everything.
 HalideInterval global_bounds(const FuncValueBounds &table, const Halide::Internal::Call &call);

@@ -2,6 +2,7 @@
 #include "rules/boxes.h"
 #include "rules/operators.h"
 #include "src/engine/compound_nodes.h"
+#include "src/engine/doubts.h"
 #include "src/engine/leaves.h"
 #include "src/engine/narrower.h"
 
@@ -16,11 +17,13 @@ Bounded Walker::variable(const ir::Variable &variable, Place place) {
         result.sources |= binding->bit();
         return result;
     }
-    if (options_.constant_mode || variable.type.is_vector()) {
-        return {.interval = given_interval(variable.type, {}, true, declared_range(variable)),
-                .lost_at = &variable};
-    }
-    return {point_interval(&variable, declared_range(variable)), true};
+    const bool is_unknown = options_.constant_mode || variable.type.is_vector();
+    Bounded free{is_unknown ? given_interval(variable.type, {}, true, declared_range(variable))
+                            : point_interval(&variable, declared_range(variable)),
+                 !is_unknown};
+    free.lost_at = is_unknown ? &variable : nullptr;
+    free.sources = is_scalar_param(variable) || variable.type.is_float() ? doubts_of_leaf(free.interval) : 0;
+    return free;
 }
 
 const Bounded &Walker::base_of(Binding &binding, const ir::Variable &variable) {
@@ -36,6 +39,7 @@ const Bounded &Walker::base_of(Binding &binding, const ir::Variable &variable) {
         base.interval =
             given_interval(variable.type, entry, options_.constant_mode, declared_range(variable));
         base.lost_at = entry.is_bounded() ? nullptr : &variable;
+        base.sources = doubts_of_leaf(base.interval) & sources::not_finite;
     } else {
         base = stack_.descend([&] {
             return binding.loop != nullptr
@@ -47,8 +51,11 @@ const Bounded &Walker::base_of(Binding &binding, const ir::Variable &variable) {
     return binding.known->base;
 }
 
+// A statement's lets are the compiler's: regions, and the coordinates that lie in them.
 Bounded Walker::let_value(const Binding &binding, Place place) {
+    const ir::ScopedValue<bool> firm(options_.firm, options_.firm && !binding.is_statement);
     Bounded value = visit(*binding.value, place);
+    value.sources &= binding.is_statement ? ~(sources::hope | sources::users_word | sources::extreme) : ~Sources{0};
     value.interval = unchanged(ops::let, value.interval);
     if (options_.abbreviations != nullptr) {
         value.interval = options_.abbreviations->shortened(std::move(value.interval));
@@ -59,6 +66,7 @@ Bounded Walker::let_value(const Binding &binding, Place place) {
 // Lowering keeps lets for a loop's first and last values, since start + extent forgets that the two
 // move together.
 Bounded Walker::loop_variable(const ir::For &loop, Place place) {
+    const ir::ScopedValue<bool> hopeful(options_.firm, false);
     const auto named = [&](const char *suffix) {
         const std::string name = loop.name + suffix;
         return environment_.find(name, place.scope) != nullptr
@@ -129,7 +137,7 @@ Bounded Walker::narrowed(const Limits &limits, const Bounded &otherwise, Again a
     const ir::ScopedValue<bool> repeating(repeating_, true);
     Bounded result = again();
     for (auto limit = limits.own.rbegin(); limit != limits.own.rend(); ++limit) {
-        result = within(std::move(result), (*limit)->interval, (*limit)->tag);
+        result = within(std::move(result), (*limit)->interval, (*limit)->doubts, (*limit)->tag);
     }
     return result;
 }

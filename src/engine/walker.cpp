@@ -5,6 +5,7 @@
 #include "rules/idioms.h"
 #include "rules/operators.h"
 #include "src/engine/compound_nodes.h"
+#include "src/engine/doubts.h"
 #include "src/engine/leaves.h"
 #include "src/engine/plain_range.h"
 
@@ -31,6 +32,48 @@ bool reads_memory(const Expr &node) {
     return node.as<ir::Load>() != nullptr || (call != nullptr && call->call_type == ir::Call::Image);
 }
 
+// A region gains from a modulo that closes in only if the index is that modulo, moved, scaled or clamped.
+bool passes_periods_on(const Operator &op) {
+    return &op == &ops::add || &op == &ops::sub || &op == &ops::mul || &op == &ops::div || &op == &ops::min ||
+           &op == &ops::max || &op == &ops::cast || op.definition.name == "promise_clamped";
+}
+
+// Its ends repeat those of the dividend, so a chain of them must start afresh.
+bool may_follow_period(const Bounded &dividend, const Interval &divisor) {
+    constexpr size_t largest_repeated = 64;
+    const auto is_small = [](const End &end) {
+        return !end.node.defined() || is_no_larger_than(end.node, largest_repeated);
+    };
+    return divisor.type == types::int32 &&
+           Range{shortest_period_followed, longest_period_followed}.contains(divisor.range).is_true() &&
+           is_small(dividend.interval.lo) && is_small(dividend.interval.hi);
+}
+
+// abs is unsigned, and an index casts it back. Only that of the least value would wrap there.
+bool is_magnitude_of_coordinates(const Bounded &operand, const Signature &cast) {
+    const End &most = operand.interval.hi;
+    return (operand.sources & sources::magnitude) != 0 && has_rule(idiom::saturated_magnitude, cast) &&
+           (most.is_symbolic() && most.affine && operand.interval.range.hi >= limits(cast.result).hi + 1).is_true();
+}
+
+// No rule says anything of a comparison with an infinity or a NaN.
+bool compares_beyond_the_reals(const Operation &operation, std::span<const Bounded> operands) {
+    return operation.signature.result.is_bool() && operation.signature[0].is_float() &&
+           ((operands.front().sources | operands.back().sources) & sources::not_finite) != 0;
+}
+
+Interval as_written_or_unknown(const Expr &node, std::span<const Interval> operands, bool varies) {
+    const Type type = from_halide(node.type());
+    if (varies) {
+        return unknown_interval(type);
+    }
+    std::vector<Expr> points;
+    for (const Interval &operand : operands) {
+        points.push_back(operand.lo.expr());
+    }
+    return point_interval(with_children(node, points, 1), anything(type));
+}
+
 } // namespace
 
 Bounded Walker::bound(const Expr &expr, Place place) {
@@ -43,8 +86,9 @@ void Walker::bind(std::string_view name, Bounded value, Place &place) {
     environment_.bind(name, place).known = std::make_unique<Binding::Known>(Binding::Known{std::move(value)});
 }
 
-void Walker::suppose(const std::string &func, int element, const Interval &bounds) {
-    func_values_.insert_or_assign({func, element}, Bounded{bounds});
+void Walker::suppose(const std::string &func, int element, const Bounded &bounds) {
+    func_values_.insert_or_assign(
+        {func, element}, Bounded{.interval = bounds.interval, .sources = bounds.sources & sources::doubts});
 }
 
 Place Walker::under(Guard &guard) {
@@ -59,11 +103,15 @@ Bounded Walker::visit(const Expr &node, Place place) {
         return variable(*named, place);
     }
     if (is_literal(node)) {
-        return {literal_interval(node), true};
+        Bounded literal{literal_interval(node), true};
+        literal.sources = doubts_of_leaf(literal.interval);
+        return literal;
     }
+    Sources from = 0;
     const auto if_free = [&](const Expr &leaf) {
         const auto *named = leaf.as<ir::Variable>();
         const bool is_free = named != nullptr && shared_.resolve(*named, place.scope) == nullptr;
+        from |= is_free && is_scalar_param(*named) ? sources::extreme : 0;
         return is_free ? std::optional(declared_range(*named)) : std::nullopt;
     };
     const bool may_skip_steps = !options_.constant_mode && !options_.listener;
@@ -71,7 +119,7 @@ Bounded Walker::visit(const Expr &node, Place place) {
         return {range->is_single().is_true()
                     ? Interval::constant(types::int32, *range)
                     : point_interval(node, *range),
-                true};
+                true, Bounded::no_binding, from};
     }
     return stack_.descend([&] {
         return node.is_sole_reference() ? visit_limited(node, place) : visit_shared(node, place);
@@ -115,6 +163,13 @@ Bounded Walker::finish(const Expr &node, std::string_view rule, Bounded result,
     }
     result.lost_at = missing > 0 && result.lost_at == nullptr ? node.get() : result.lost_at;
     Interval &interval = result.interval;
+    constexpr Sources about_bounds = sources::hope | sources::users_word;
+    if ((result.sources & about_bounds) != 0 && says_nothing(interval)) {
+        result.sources &= ~about_bounds;
+    }
+    if (!interval.type.is_float()) {
+        result.sources &= ~sources::not_finite;
+    }
     result.invariant &= node.type().is_scalar() && is_point(result);
     if (result.invariant && result.outermost == Bounded::no_binding && interval.lo.is_symbolic().is_true()) {
         interval.lo.node = interval.hi.node = node;
@@ -149,44 +204,78 @@ Bounded Walker::visit_let(const Expr &node, Place place) {
     return finish(node, ops::let.definition.name, std::move(result), {});
 }
 
+// A value that is its own bound needs no hope, but nothing else may be believed of it.
+Bounded Walker::with_doubts(const Operation &operation, std::span<const Bounded> operands, Bounded result) const {
+    const Sources doubts = doubts_of(operation, operands, result.interval);
+    const bool is_hoped = ((doubts | result.sources) & sources::hope) != 0;
+    const Type type = result.interval.type;
+    if (is_point(result) && result.interval.lo.is_symbolic().is_true()) {
+        result.interval = is_hoped ? point_interval(result.interval.lo.node, anything(type)) : result.interval;
+        result.sources = (result.sources | doubts) & ~sources::hope;
+        return result;
+    }
+    const auto is_constant = [](const Bounded &operand) {
+        return is_point(operand) && operand.interval.lo.is_constant().is_true();
+    };
+    if (is_hoped && std::all_of(operands.begin(), operands.end(), is_constant)) {
+        return result;
+    }
+    result.interval = is_hoped && options_.firm ? unknown_interval(type) : result.interval;
+    result.sources |= doubts;
+    return result;
+}
+
 Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Place place) {
     const Operator &op = *operation.op;
     const size_t arity = operation.signature.arity();
-    std::array<Bounded, Signature::max_operands> children;
+    std::array<Bounded, Signature::max_operands> all_children;
     std::array<Interval, Signature::max_operands> intervals;
+    const std::span children(all_children.data(), arity);
+    const Place inside{place.scope, place.guard, place.follows_periods && passes_periods_on(op)};
     for (size_t i = 0; i < arity; i++) {
         const Expr &operand = operation.operand(i);
+        Bounded &child = children[i];
         const bool narrows =
             i > 0 && chooses(node) && node.type().is_scalar() && !is_point(children[0]) && credit_ > 0;
         if (narrows) {
-            Guard guard{operation.operand(0), i == 1, place};
-            children[i] = visit(operand, under(guard));
+            Guard guard{operation.operand(0), i == 1, inside};
+            child = visit(operand, under(guard));
         } else {
-            children[i] = visit(operand, place);
+            child = visit(operand, inside);
         }
-        intervals[i] = children[i].interval;
+        if ((child.sources & sources::users_word) != 0 && !is_point(child) && !passes_word_on(operation)) {
+            child.interval = options_.firm ? unknown_interval(child.interval.type) : child.interval;
+            child.sources |= options_.firm ? 0 : sources::hope;
+        }
+        intervals[i] = child.interval;
     }
     const std::span<const Interval> operands(intervals.data(), arity);
-    const bool varies = !std::all_of(children.begin(), children.begin() + arity, is_point);
-    const Sources kind = &op == &ops::mod ? sources::modulo : 0;
-    const auto by = [&](std::string_view rule, Interval interval, bool may_stand = false) {
-        return finish(node, rule, {std::move(interval), may_stand, Bounded::no_binding, kind},
-                      {children.data(), arity});
+    const bool varies = !std::all_of(children.begin(), children.end(), is_point);
+    const auto by = [&](std::string_view rule, Interval interval, bool may_stand = false, Sources kind = 0) {
+        kind |= &op == &ops::mod ? sources::modulo : &op == &ops::abs || &op == &ops::absd ? sources::magnitude : 0;
+        return finish(node, rule,
+                      with_doubts(operation, children, {std::move(interval), may_stand, Bounded::no_binding, kind}),
+                      children);
     };
-    const auto by_idiom = [&](const IntervalRule &rule) {
-        return by(rule.name, settle(rule.call(operation.signature, operands)));
+    const auto by_idiom = [&](const IntervalRule &rule, Sources kind = 0) {
+        return by(rule.name, settle(rule.call(operation.signature, operands)), false, kind);
     };
     if (varies && &op == &ops::cast && options_.casts_fit &&
         has_rule(idiom::cast_that_fits, operation.signature)) {
         return by_idiom(idiom::cast_that_fits);
     }
-    if (varies && &op == &ops::mod && place.follows_periods && operation.signature.result == types::int32 &&
-        Range{shortest_period_followed, longest_period_followed}.contains(operands[1].range).is_true()) {
+    if (varies && &op == &ops::cast && is_magnitude_of_coordinates(children[0], operation.signature)) {
+        return by_idiom(idiom::saturated_magnitude, sources::hope);
+    }
+    if (varies && &op == &ops::mod && place.follows_periods && may_follow_period(children[0], operands[1])) {
         return by_idiom(idiom::modulo_in_one_period);
     }
     if (std::optional<Interval> remainder =
             varies && &op == &ops::sub ? as_remainder(node, place) : std::nullopt) {
         return by(idiom::remainder.name, std::move(*remainder));
+    }
+    if (compares_beyond_the_reals(operation, children)) {
+        return by("as_written", as_written_or_unknown(node, operands, varies), true);
     }
     Interval interval = op.bound(operation.signature, operands);
     // A promise that pins a value down may have had its two limits rewritten apart.
@@ -205,14 +294,22 @@ Bounded Walker::visit_other(const Expr &node, Place place) {
         from |= children.back().sources;
     }
     CompoundBound compound = bound_compound(node, operands);
+    const bool is_unknown = compound.rule == "unknown";
+    const bool is_changeable = ir::Call::as_intrinsic(node, {ir::Call::memoize_expr}) != nullptr;
+    const Sources own = (is_unknown && compound.interval.type.is_float() ? sources::not_finite : 0) |
+                        (is_changeable ? sources::changeable : 0);
     // A summary is evaluated wherever its Func is called, which is no fixed position.
     const bool may_stand =
         !options_.constant_mode && may_be_copied(node) &&
         !(reads_memory(node) && (from & sources::func_arguments) != 0);
     if (!may_stand || !std::all_of(children.begin(), children.end(), is_point) ||
         compound.interval.is_point().is_true()) {
-        Bounded result{std::move(compound.interval), may_stand};
-        result.lost_at = compound.rule == "unknown" ? node.get() : nullptr;
+        Bounded result{std::move(compound.interval), may_stand, Bounded::no_binding, own};
+        result.lost_at = is_unknown ? node.get() : nullptr;
+        // What is loaded owes nothing to the bounds of its index.
+        for (Bounded &child : is_unknown ? std::span(children) : std::span<Bounded>()) {
+            child.sources &= ~(sources::doubts | sources::extreme | sources::magnitude);
+        }
         return finish(node, compound.rule, std::move(result), children);
     }
     std::vector<Expr> points;
@@ -224,7 +321,8 @@ Bounded Walker::visit_other(const Expr &node, Place place) {
     if (reads_memory(node) && !point.type.is_opaque()) {
         point = idiom::fixed_read(point);
     }
-    return finish(node, "as_written", {std::move(point), true}, children);
+    const Sources leaf = own | doubts_of_leaf(point) | (reads_memory(node) ? sources::changeable : 0);
+    return finish(node, "as_written", {std::move(point), true, Bounded::no_binding, leaf}, children);
 }
 
 Bounded Walker::visit_func(const ir::Call &call, Place place) {
@@ -233,6 +331,7 @@ Bounded Walker::visit_func(const ir::Call &call, Place place) {
         const HalideInterval entry = global_bounds(func_bounds_, call);
         Bounded global{given_interval(call.type, entry, options_.constant_mode)};
         global.sources = says_more_than_its_type(entry, call.type) ? sources::func_values : 0;
+        global.sources |= doubts_noted(func_bounds_, call) | (call.type.is_float() ? sources::not_finite : 0);
         known = func_values_.emplace(std::pair(call.name, call.value_index), std::move(global)).first;
     }
     const Bounded &global = known->second;
@@ -260,7 +359,7 @@ Bounded Walker::visit_func(const ir::Call &call, Place place) {
             : global;
     Bounded result{
         settled_by(values::bind, global.interval.type, lower.interval, upper.interval, global.interval)};
-    result.sources = lower.sources | upper.sources | sources::func_values;
+    result.sources = lower.sources | upper.sources | global.sources | sources::func_values;
     // The summary's nodes are not the user's, so only an argument can be to blame.
     for (const Binding *argument = inside.scope; argument != nullptr && missing_ends(result) > 0;
          argument = argument->place.scope) {

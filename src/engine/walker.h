@@ -17,6 +17,8 @@ struct WalkOptions {
     // No variable, load or call is its own bound.
     bool constant_mode = false;
     bool casts_fit = settings().casts_fit;
+    // Whether to do without every hope, so that the bounds hold whatever the operands are.
+    bool firm = false;
     StepListener listener{};
     // If given, it shortens the bounds of each let.
     Abbreviations *abbreviations = nullptr;
@@ -34,7 +36,7 @@ public:
     // Binds a name to bounds that are known already.
     void bind(std::string_view name, Bounded value, Place &place);
     // Takes these as the bounds of every call of that tuple element, whatever the table says.
-    void suppose(const std::string &func, int element, const Interval &bounds);
+    void suppose(const std::string &func, int element, const Bounded &bounds);
 
     // The place inside a guard. Past a depth, conditions are no longer followed.
     static Place under(Guard &guard);
@@ -53,6 +55,7 @@ private:
     Bounded visit_compound(const Expr &node, Place place);
     Bounded visit_let(const Expr &node, Place place);
     Bounded visit_operation(const Expr &node, const Operation &operation, Place place);
+    Bounded with_doubts(const Operation &operation, std::span<const Bounded> operands, Bounded result) const;
     Bounded visit_other(const Expr &node, Place place);
     Bounded visit_func(const Halide::Internal::Call &call, Place place);
     Bounded

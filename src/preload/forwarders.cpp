@@ -1,5 +1,6 @@
 // The symbols that stand in front of libHalide's. This library needs no Halide, so any process may load it.
 // It touches no argument until it knows which Halide is calling.
+#include "src/halide/late_passes.h"
 #include "src/halide/plugin.h"
 #include "src/preload/dispatch.h"
 #include "src/preload/queries.h"
@@ -40,6 +41,17 @@ Stmt explained(Values values, WatchedPass pass) {
     explaining(values, [&] { result = pass(); });
     return result;
 }
+
+// Runs one of the engine's own passes, under the clock of its queries.
+template <class Pass, class... Arguments>
+Stmt enforced(const char *pass, Stmt stmt, const Arguments &...arguments) {
+    if (boundsmith::is_engine_in_force()) {
+        const boundsmith::CountedQuery counted;
+        reinterpret_cast<Pass *>(boundsmith::in_engine(pass))(stmt, arguments...);
+    }
+    return stmt;
+}
+#define ENFORCED(pass, ...) enforced<decltype(pass)>(#pass, __VA_ARGS__)
 
 thread_local boundsmith::PassWatcher *watcher = nullptr;
 
@@ -91,19 +103,25 @@ EXPLAIN(allocation_bounds_inference, (Stmt s, Funcs funcs, Values values), (std:
 Stmt add_image_checks(const Stmt &s, Outputs outputs, const Target &target, Names order, Funcs funcs,
                       Values values, bool copies) {
     const auto pass = namesake<&add_image_checks, boundsmith::in_halide>();
+    const Stmt checked = explained(values, [&] { return pass(s, outputs, target, order, funcs, values, copies); });
     return watched(boundsmith::WatchedPass::add_image_checks, s, funcs, &values,
-                   explained(values, [&] { return pass(s, outputs, target, order, funcs, values, copies); }));
-}
-
-// These stay Halide's too, and are only watched.
-Stmt sliding_window(const Stmt &s, Funcs funcs) {
-    return watched(boundsmith::WatchedPass::sliding_window, s, funcs, nullptr,
-                   namesake<&sliding_window, boundsmith::in_halide>()(s, funcs));
+                   ENFORCED(boundsmith_after_image_checks, checked, values, copies));
 }
 
 Stmt storage_folding(const Stmt &s, Funcs funcs) {
+    const Stmt folded = namesake<&storage_folding, boundsmith::in_halide>()(s, funcs);
     return watched(boundsmith::WatchedPass::storage_folding, s, funcs, nullptr,
-                   namesake<&storage_folding, boundsmith::in_halide>()(s, funcs));
+                   ENFORCED(boundsmith_after_storage_folding, folded, funcs));
+}
+
+Stmt inject_gpu_offload(const Stmt &s, const Target &target) {
+    return namesake<&inject_gpu_offload, boundsmith::in_halide>()(
+        ENFORCED(boundsmith_before_gpu_offload, s, target), target);
+}
+
+Stmt sliding_window(const Stmt &s, Funcs funcs) {
+    return watched(boundsmith::WatchedPass::sliding_window, s, funcs, nullptr,
+                   namesake<&sliding_window, boundsmith::in_halide>()(s, funcs));
 }
 
 Module lower(Outputs outputs, Name name, const Target &target, const std::vector<Argument> &arguments,

@@ -1,0 +1,79 @@
+#include "rules/saturating.h"
+
+#include "rules/ends.h"
+#include "rules/operators.h"
+#include "rules/overflow.h"
+
+namespace boundsmith {
+namespace {
+
+using types::boolean;
+using types::int32;
+using types::uint32;
+
+std::vector<Signature> of_two(Type type) {
+    return {{type, {type, type}}};
+}
+
+Num sign_bit() {
+    return pow2(31);
+}
+
+const EndRule capped_product{{
+    .name = "end32.capped_product",
+    .signatures = of_two(uint32),
+    .meaning = [](const Num &a, const Num &b) { return min(a * b, sign_bit()); },
+    .body =
+        [](Type t, const End &a, const End &b) {
+            const End cap = End::constant(t, sign_bit());
+            const End most = ops::div.at(cap, greater(b, End::constant(t, 1)));
+            const End fits = ops::logical_or.at(ops::le.at(boolean, a, most), ops::eq.at(boolean, b, zero(t)));
+            return either(t, fits, ops::mul.at(a, b), cap);
+        },
+}};
+
+} // namespace
+
+const EndRule in_32_bits::sum{{
+    .name = "end32.sum",
+    .signatures = of_two(int32),
+    .meaning = [](Type t, const Num &a, const Num &b) { return saturated(t, a + b); },
+    .body = [](const End &a, const End &b) { return ops::saturating_add.at(a, b); },
+}};
+
+const EndRule in_32_bits::difference{{
+    .name = "end32.difference",
+    .signatures = of_two(int32),
+    .meaning = [](Type t, const Num &a, const Num &b) { return saturated(t, a - b); },
+    .body = [](const End &a, const End &b) { return ops::saturating_sub.at(a, b); },
+}};
+
+const EndRule in_32_bits::product{{
+    .name = "end32.product",
+    .signatures = of_two(int32),
+    .meaning = [](Type t, const Num &a, const Num &b) { return saturated(t, a * b); },
+    .body =
+        [](Type t, const End &a, const End &b) {
+            const End size_of_a = ops::abs.at(uint32, a);
+            const End size = capped_product(size_of_a, ops::abs.at(uint32, b));
+            const End a_is_negative = ops::lt.at(boolean, a, zero(t));
+            const End signs_agree = ops::eq.at(boolean, a_is_negative, ops::lt.at(boolean, b, zero(t)));
+            const End positive = ops::cast.at(t, lesser(size, End::constant(uint32, limits(t).hi)));
+            return either(t, signs_agree, positive, ops::cast.at(t, ops::sub.at(zero(uint32), size)));
+        },
+}};
+
+// Only the most negative value over -1 overflows.
+const EndRule in_32_bits::quotient{{
+    .name = "end32.quotient",
+    .signatures = of_two(int32),
+    .meaning = [](Type t, const Num &a, const Num &b) { return saturated(t, a / b); },
+    .body =
+        [](Type t, const End &a, const End &b) {
+            const End negates = ops::eq.at(boolean, b, End::constant(t, -1));
+            const End lifted = greater(a, End::constant(t, limits(t).lo + 1));
+            return ops::div.at(either(t, negates, lifted, a), b);
+        },
+}};
+
+} // namespace boundsmith

@@ -1,0 +1,307 @@
+#include "src/engine/confine_indices.h"
+
+#include "src/engine/bounded_read.h"
+#include "src/engine/box_algebra.h"
+#include "src/engine/doubts.h"
+#include "src/engine/walker.h"
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+using ir::Stmt;
+
+// How a value changes across the lanes of a vectorized loop.
+enum class Lanes : uint8_t { alike, in_step, scattered };
+
+struct Name {
+    // Made of coordinates by operators that raise no doubt, so it need not be walked.
+    bool is_plain = true;
+    Lanes lanes = Lanes::alike;
+    bool reaches_a_clamp = false;
+};
+
+struct Storage {
+    std::vector<HalideInterval> sides;
+    bool is_outside_loops;
+};
+
+// The same place, as two walks see it: one that hopes, and one that does not.
+struct View {
+    explicit View(WalkOptions options) : walker(IntervalScope::empty_scope(), ir::empty_func_value_bounds(), std::move(options)) {}
+
+    Walker walker;
+    Place place;
+};
+
+// Leaves the views as it found them.
+class Excursion {
+public:
+    Excursion(View &a, View &b)
+        : frame_a_(a.walker.environment()), frame_b_(b.walker.environment()), place_a_(a.place), place_b_(b.place) {}
+
+private:
+    Environment::Frame frame_a_;
+    Environment::Frame frame_b_;
+    ir::ScopedValue<Place> place_a_;
+    ir::ScopedValue<Place> place_b_;
+};
+
+Storage storage_outside(const std::string &name, size_t rank, const Halide::Buffer<> &image,
+                        const Halide::Parameter &param) {
+    Storage storage{{}, true};
+    for (size_t i = 0; i < rank; i++) {
+        const auto field = [&](const char *which) {
+            return ir::Variable::make(Halide::Int(32), name + which + std::to_string(i), image, param, {});
+        };
+        storage.sides.emplace_back(field(".min."), field(".min.") + field(".extent.") - 1);
+    }
+    return storage;
+}
+
+// LLVM takes a shift's amount to be in range, and would drop a clamp that only an undefined shift can reach.
+class DefinedAmounts : public ir::IRMutator {
+public:
+    explicit DefinedAmounts(ir::Scope<Name> &names) : names_(names) {}
+
+private:
+    using IRMutator::visit;
+
+    Expr visit(const ir::Variable *variable) override {
+        if (Name *name = names_.shallow_find(variable->name)) {
+            name->reaches_a_clamp = true;
+        }
+        return variable;
+    }
+
+    Expr visit(const ir::Call *call) override {
+        Expr node = IRMutator::visit(call);
+        const std::optional<Operation> operation = as_operation(node);
+        const std::optional<int> limit = operation ? amount_limit(*operation) : std::nullopt;
+        if (!limit || ir::is_const(call->args.back())) {
+            return node;
+        }
+        std::vector<Expr> operands = children_of(node);
+        const Halide::Type type = operands.back().type();
+        const Expr least = ir::make_const(type, type.is_int() ? 1 - *limit : 0);
+        operands.back() = clamped(operands.back(), {least, ir::make_const(type, *limit - 1)});
+        return with_children(node, operands, 1);
+    }
+
+    ir::Scope<Name> &names_;
+};
+
+class Confiner : public ir::IRMutator {
+public:
+    explicit Confiner(const FuncsByName &funcs) : funcs_(funcs) {}
+
+private:
+    using IRMutator::visit;
+
+    static bool is_tag(const Expr &expr) {
+        return ir::Call::as_intrinsic(
+                   expr, {ir::Call::likely, ir::Call::likely_if_innermost, ir::Call::promise_clamped}) != nullptr;
+    }
+
+    bool is_plain(const Expr &expr) const {
+        if (const auto *variable = expr.as<ir::Variable>()) {
+            const Name *name = names_.find(variable->name);
+            return name == nullptr || name->is_plain;
+        }
+        const auto *product = expr.as<ir::Mul>();
+        bool plain = (expr.type() == Halide::Int(32) || expr.type().is_bool()) &&
+                     (expr.as<ir::Call>() == nullptr || is_tag(expr)) &&
+                     (product == nullptr || ir::is_const(product->b));
+        for_each_child(expr, [&](const Expr &child) { plain = plain && is_plain(child); });
+        return plain;
+    }
+
+    Lanes lanes_of(const Expr &expr) const {
+        if (const auto *variable = expr.as<ir::Variable>()) {
+            const Name *name = names_.find(variable->name);
+            return name == nullptr ? Lanes::alike : name->lanes;
+        }
+        Lanes most = Lanes::alike;
+        for_each_child(expr, [&](const Expr &child) { most = std::max(most, lanes_of(child)); });
+        using enum ir::IRNodeType;
+        constexpr std::array keeping_step{Add, Sub, Mul, Min, Max};
+        const bool keeps_step =
+            is_tag(expr) || std::find(keeping_step.begin(), keeping_step.end(), expr.node_type()) != keeping_step.end();
+        return most == Lanes::in_step && !keeps_step ? Lanes::scattered : most;
+    }
+
+    // The sides of the storage that the index may pass. The others are missing.
+    HalideInterval sides_at_risk(const Expr &index, const HalideInterval &sides, bool is_outside_loops) {
+        const Bounded hoped = hopeful_.walker.bound(index, hopeful_.place);
+        HalideInterval at_risk = HalideInterval::everything();
+        if ((hoped.sources & sources::hope) == 0) {
+            return at_risk;
+        }
+        const Interval firm = firm_.walker.bound(index, firm_.place).interval;
+        const auto is_safe = [&](End Interval::*end, End Interval::*opposite, const Expr &side) {
+            if (!(firm.*end).present.is_true()) {
+                return false;
+            }
+            // Such storage was sized by this very walk.
+            if (is_outside_loops && (hoped.interval.*end).present.is_true() &&
+                ir::graph_equal((firm.*end).expr(), (hoped.interval.*end).expr())) {
+                return true;
+            }
+            const Interval of_side = hopeful_.walker.bound(side, hopeful_.place).interval;
+            const End &tightest = of_side.*opposite;
+            return tightest.present.is_true() &&
+                   (end == &Interval::lo ? provably_at_most(tightest, firm.lo) : provably_at_most(firm.hi, tightest));
+        };
+        at_risk.min = is_safe(&Interval::lo, &Interval::hi, sides.min) ? at_risk.min : sides.min;
+        at_risk.max = is_safe(&Interval::hi, &Interval::lo, sides.max) ? at_risk.max : sides.max;
+        return at_risk;
+    }
+
+    template <class FindStorage>
+    std::vector<Expr> confined(const std::vector<Expr> &site, FindStorage find_storage) {
+        std::vector<Expr> result;
+        result.reserve(site.size());
+        for (size_t i = 0; i < site.size(); i++) {
+            if (guards_are_plain_ && is_plain(site[i])) {
+                result.push_back(site[i]);
+                continue;
+            }
+            result.push_back(mutate(site[i]));
+            const Storage storage = find_storage();
+            const HalideInterval sides = sides_at_risk(site[i], storage.sides.at(i), storage.is_outside_loops);
+            if (!sides.is_everything()) {
+                const Expr index = DefinedAmounts(names_).mutate(result.back());
+                // Loop partitioning then leaves a dense load dense.
+                const bool is_dense = in_vector_loop_ && lanes_of(index) == Lanes::in_step;
+                result.back() = clamped(is_dense ? Halide::likely(index) : index, sides);
+            }
+        }
+        return result;
+    }
+
+    Storage storage_of(const std::string &func) const {
+        if (const Storage *realized = storage_.find(func)) {
+            return *realized;
+        }
+        const ir::Function &output = funcs_.at(func);
+        const Halide::Parameter &buffer = output.output_buffers().front();
+        return storage_outside(buffer.name(), output.args().size(), {}, buffer);
+    }
+
+    template <class Work>
+    auto under(const Expr &condition, bool truth, Work work) {
+        const ir::ScopedValue<bool> plain(guards_are_plain_, guards_are_plain_ && is_plain(condition));
+        const Excursion inside(hopeful_, firm_);
+        Guard hopeful{condition, truth, hopeful_.place, true};
+        Guard firm{condition, truth, firm_.place, true};
+        hopeful_.place = Walker::under(hopeful);
+        firm_.place = Walker::under(firm);
+        return work();
+    }
+
+    Expr visit(const ir::Call *call) override {
+        std::vector<Expr> arguments;
+        if (call->call_type == ir::Call::Halide) {
+            arguments = confined(call->args, [&] { return storage_of(call->name); });
+        } else if (call->call_type == ir::Call::Image) {
+            arguments = confined(call->args, [&] {
+                return storage_outside(call->name, call->args.size(), call->image, call->param);
+            });
+        } else if (call->is_intrinsic(ir::Call::if_then_else)) {
+            arguments.push_back(mutate(call->args[0]));
+            for (size_t i = 1; i < call->args.size(); i++) {
+                arguments.push_back(under(call->args[0], i == 1, [&] { return mutate(call->args[i]); }));
+            }
+        } else {
+            return IRMutator::visit(call);
+        }
+        const bool is_unchanged =
+            std::equal(arguments.begin(), arguments.end(), call->args.begin(), std::mem_fn(&Expr::same_as));
+        return is_unchanged ? call : with_children(call, arguments, call->type.lanes());
+    }
+
+    Stmt visit(const ir::Provide *write) override {
+        const std::vector<Expr> site = under(write->predicate, true, [&] {
+            return confined(write->args, [&] { return storage_of(write->name); });
+        });
+        const std::vector<Expr> values = mutate(write->values);
+        return ir::Provide::make(write->name, values, site, mutate(write->predicate));
+    }
+
+    Stmt visit(const ir::IfThenElse *test) override {
+        const Stmt if_true = under(test->condition, true, [&] { return mutate(test->then_case); });
+        const Stmt if_false = under(test->condition, false, [&] { return mutate(test->else_case); });
+        return ir::IfThenElse::make(mutate(test->condition), if_true, if_false);
+    }
+
+    Stmt visit(const ir::Realize *realize) override {
+        Storage storage{{}, !in_loop_};
+        for (const Halide::Range &side : realize->bounds) {
+            storage.sides.emplace_back(side.min, side.min + side.extent - 1);
+        }
+        const ir::ScopedBinding<Storage> stored(storage_, realize->name, std::move(storage));
+        return IRMutator::visit(realize);
+    }
+
+    Stmt visit(const ir::For *loop) override {
+        const Excursion inside(hopeful_, firm_);
+        for (View *view : {&hopeful_, &firm_}) {
+            view->walker.environment().bind(loop->name, view->place).loop = loop;
+        }
+        const bool is_vectorized = loop->for_type == ir::ForType::Vectorized;
+        const ir::ScopedValue<bool> in_loop(in_loop_, true);
+        const ir::ScopedValue<bool> in_vector(in_vector_loop_, in_vector_loop_ || is_vectorized);
+        const ir::ScopedBinding<Name> named(
+            is_vectorized, names_, loop->name, {.lanes = Lanes::in_step});
+        return IRMutator::visit(loop);
+    }
+
+    template <class Let>
+    auto visit_lets(const Let *outermost) {
+        constexpr bool is_statement = std::same_as<Let, ir::LetStmt>;
+        const Excursion inside(hopeful_, firm_);
+        const bool is_followed = !is_statement || in_vector_loop_;
+        std::vector<std::pair<const Let *, Expr>> chain;
+        for (const Let *let = outermost; let != nullptr; let = let->body.template as<Let>()) {
+            chain.emplace_back(let, is_statement ? let->value : mutate(let->value));
+            if (is_followed) {
+                names_.push(let->name, {is_statement || is_plain(let->value),
+                                        in_vector_loop_ ? lanes_of(let->value) : Lanes::alike});
+            }
+            for (View *view : {&hopeful_, &firm_}) {
+                view->walker.environment().bind(let->name, let->value, view->place).is_statement = is_statement;
+            }
+        }
+        auto body = mutate(chain.back().first->body);
+        for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
+            auto &[let, value] = *link;
+            if (is_followed) {
+                const bool reaches_a_clamp = names_.get(let->name).reaches_a_clamp;
+                names_.pop(let->name);
+                value = reaches_a_clamp && !is_statement ? DefinedAmounts(names_).mutate(value) : value;
+            }
+            body = value.same_as(let->value) && body.same_as(let->body) ? let : Let::make(let->name, value, body);
+        }
+        return body;
+    }
+    Expr visit(const ir::Let *let) override { return visit_lets(let); }
+    Stmt visit(const ir::LetStmt *let) override { return visit_lets(let); }
+
+    const FuncsByName &funcs_;
+    Abbreviations abbreviations_;
+    View hopeful_{{.abbreviations = &abbreviations_}};
+    View firm_{{.firm = true, .abbreviations = &abbreviations_}};
+    ir::Scope<Name> names_;
+    ir::Scope<Storage> storage_;
+    bool guards_are_plain_ = true;
+    bool in_loop_ = false;
+    bool in_vector_loop_ = false;
+};
+
+} // namespace
+
+Stmt confine_indices(const Stmt &stmt, const FuncsByName &funcs) {
+    return Confiner(funcs).mutate(stmt);
+}
+
+} // namespace boundsmith

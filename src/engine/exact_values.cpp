@@ -1,0 +1,152 @@
+#include "src/engine/exact_values.h"
+
+#include "rules/ideal.h"
+#include "rules/operators.h"
+#include "src/engine/doubts.h"
+#include "src/engine/leaves.h"
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+using types::int32;
+
+Expr wide_form(const Expr &expr, const Exact &exact) {
+    return exact.wide.defined() ? exact.wide : Halide::cast<int64_t>(expr);
+}
+
+Range modest() {
+    return {-farthest_coordinate, farthest_coordinate};
+}
+
+Range any_value(const Expr &expr) {
+    const Type type = from_halide(expr.type());
+    return type.is_opaque() ? Range{} : limits(type);
+}
+
+template <class Node>
+Exact combined(const Node &node, const Exact &a, const Exact &b, const Range &ideal) {
+    const bool is_exact = fits(int32, ideal).is_true() && !a.wide.defined() && !b.wide.defined();
+    return {ideal, is_exact ? Expr() : Node::make(wide_form(node.a, a), wide_form(node.b, b)),
+            both_hold(a.holds, b.holds)};
+}
+
+} // namespace
+
+Expr both_hold(const Expr &a, const Expr &b) {
+    return !a.defined() ? b : !b.defined() || a.same_as(b) ? a : ir::And::make(a, b);
+}
+
+Expr ExactValues::fits(const Expr &expr) {
+    return settled(expr).holds;
+}
+
+std::vector<std::pair<std::string, Expr>> ExactValues::bind(const std::string &name, const Expr &value) {
+    Exact known = value.type().is_handle() ? Exact{} : exact(value);
+    std::vector<std::pair<std::string, Expr>> lets;
+    for (const auto &[part, suffix] : {std::pair(&known.wide, ".exact"), std::pair(&known.holds, ".fits")}) {
+        if (part->defined() && part->as<ir::Variable>() == nullptr) {
+            lets.emplace_back(name + suffix, *part);
+            *part = ir::Variable::make(part->type(), lets.back().first);
+        }
+    }
+    names_.push(name, std::move(known));
+    return lets;
+}
+
+Exact ExactValues::settled(const Expr &expr) {
+    Exact known = exact(expr);
+    if (!known.wide.defined()) {
+        return known;
+    }
+    const Range whole = limits(int32);
+    if ((known.range.lo < whole.lo).is_true()) {
+        known.holds = both_hold(known.holds, ir::LE::make(make_literal(types::int64, whole.lo), known.wide));
+    }
+    if ((known.range.hi > whole.hi).is_true()) {
+        known.holds = both_hold(known.holds, ir::LE::make(known.wide, make_literal(types::int64, whole.hi)));
+    }
+    return {known.range.within(whole), {}, known.holds};
+}
+
+Exact ExactValues::of_variable(const ir::Variable &variable) const {
+    if (const Exact *known = names_.find(variable.name)) {
+        return *known;
+    }
+    return {variable.type == Halide::Int(32) && !is_scalar_param(variable) ? modest() : declared_range(variable)};
+}
+
+Exact ExactValues::of_let(const ir::Let &let) {
+    const auto lets = bind(let.name, let.value);
+    Exact known = exact(let.body);
+    unbind(let.name);
+    for (Expr *part : {&known.wide, &known.holds}) {
+        for (auto extra = lets.rbegin(); part->defined() && extra != lets.rend(); ++extra) {
+            *part = ir::Let::make(extra->first, extra->second, *part);
+        }
+        *part = part->defined() ? ir::Let::make(let.name, let.value, *part) : *part;
+    }
+    return known;
+}
+
+Exact ExactValues::of_other(const Expr &expr) {
+    std::vector<Exact> operands;
+    for_each_child(expr, [&](const Expr &child) { operands.push_back(settled(child)); });
+    Exact known{any_value(expr)};
+    // An arm that is not chosen may overflow.
+    if (const auto *select = expr.as<ir::Select>(); select != nullptr && (operands[1].holds.defined() || operands[2].holds.defined())) {
+        const auto of_arm = [](const Exact &arm) { return arm.holds.defined() ? arm.holds : ir::const_true(); };
+        known.holds = both_hold(operands[0].holds, ir::Select::make(select->condition, of_arm(operands[1]), of_arm(operands[2])));
+    } else {
+        for (const Exact &operand : operands) {
+            known.holds = both_hold(known.holds, operand.holds);
+        }
+    }
+    if (const auto *call = expr.as<ir::Call>(); call != nullptr && passed_through(*call) != nullptr) {
+        known.range = operands.at(static_cast<size_t>(passed_through(*call) - call->args.data())).range;
+    } else if (call != nullptr && call->call_type == ir::Call::Extern && expr.type() == Halide::Int(32)) {
+        // A field of a buffer, such as an extern stage has asked for.
+        known.range = modest();
+    } else if (const std::optional<Operation> operation = as_operation(expr);
+               operation && operands.size() == operation->signature.arity()) {
+        std::vector<Range> ranges;
+        for (const Exact &operand : operands) {
+            ranges.push_back(operand.range);
+        }
+        known.range = operation->op->range.call(operation->signature, ranges);
+    }
+    return known;
+}
+
+Exact ExactValues::exact(const Expr &expr) {
+    if (const auto *variable = expr.as<ir::Variable>()) {
+        return of_variable(*variable);
+    }
+    if (const auto *let = expr.as<ir::Let>()) {
+        return of_let(*let);
+    }
+    if (is_literal(expr)) {
+        return {literal_interval(expr).range};
+    }
+    if (expr.type() != Halide::Int(32)) {
+        return of_other(expr);
+    }
+    if (const auto *add = expr.as<ir::Add>()) {
+        const Exact a = exact(add->a);
+        const Exact b = exact(add->b);
+        return combined(*add, a, b, sum(a.range, b.range));
+    }
+    if (const auto *sub = expr.as<ir::Sub>()) {
+        const Exact a = exact(sub->a);
+        const Exact b = exact(sub->b);
+        return combined(*sub, a, b, difference(a.range, b.range));
+    }
+    if (const auto *mul = expr.as<ir::Mul>()) {
+        const Exact a = settled(mul->a);
+        const Exact b = settled(mul->b);
+        return combined(*mul, a, b, product(a.range, b.range));
+    }
+    return of_other(expr);
+}
+
+} // namespace boundsmith

@@ -1,0 +1,127 @@
+#include "src/engine/schedule_forms.h"
+
+#include "src/engine/func_definition.h"
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+using Halide::MemoryType;
+using Halide::TailStrategy;
+
+template <class Value>
+bool is_one_of(Value value, std::initializer_list<Value> known) {
+    return std::find(known.begin(), known.end(), value) != known.end();
+}
+
+template <class Test>
+bool any_stage(const ir::Function &func, Test test) {
+    bool found = false;
+    for_each_stage(func, [&](const ir::Definition &variant) { found = found || test(variant.schedule()); });
+    return found;
+}
+
+template <class Test>
+bool every_stage(const ir::Function &func, Test test) {
+    return !any_stage(func, std::not_fn(test));
+}
+
+// Every split has one of these tails. Fusing and renaming visit the same points.
+bool has_only_tails(const ir::Function &func, std::initializer_list<TailStrategy> known) {
+    const auto is_known = [&](const ir::Split &split) {
+        return is_one_of(split.split_type, {ir::Split::FuseVars, ir::Split::RenameVar}) ||
+               (split.split_type == ir::Split::SplitVar && is_one_of(split.tail, known));
+    };
+    return every_stage(func, [&](const ir::StageSchedule &stage) {
+        return std::all_of(stage.splits().begin(), stage.splits().end(), is_known);
+    });
+}
+
+// These may visit extra points, but store at each of them what the definition gives.
+bool has_whole_tails(const ir::Function &func) {
+    return has_only_tails(
+        func, {TailStrategy::GuardWithIf, TailStrategy::Predicate, TailStrategy::RoundUp, TailStrategy::ShiftInwards,
+               TailStrategy::ShiftInwardsAndBlend, TailStrategy::RoundUpAndBlend, TailStrategy::Auto});
+}
+
+// Halide allows these loops only where no two iterations touch one site, unless it is told otherwise.
+bool is_in_order(const ir::StageSchedule &stage) {
+    using ir::ForType;
+    const auto is_known = [](const ir::Dim &loop) {
+        return is_one_of(loop.for_type, {ForType::Serial, ForType::Parallel, ForType::Vectorized,
+                                         ForType::Unrolled, ForType::GPUBlock, ForType::GPUThread});
+    };
+    return !stage.atomic() && !stage.allow_race_conditions() &&
+           std::all_of(stage.dims().begin(), stage.dims().end(), is_known);
+}
+
+bool stands_alone(const ir::StageSchedule &stage) {
+    return stage.fused_pairs().empty() && stage.fuse_level().level.is_inlined();
+}
+
+} // namespace
+
+// Storage of its own for each production, filled by the consumer's own task. Halide 21 leaves holes in a
+// sliding window when a stage in or around it has a tail that computes extra.
+bool holds_its_definition(const ir::Function &func) {
+    const ir::FuncSchedule &schedule = func.schedule();
+    const bool is_fresh = !slides(func) && !schedule.memoized() && !schedule.ring_buffer().defined();
+    const bool is_plain_memory = is_one_of(
+        schedule.memory_type(),
+        {MemoryType::Auto, MemoryType::Heap, MemoryType::Stack, MemoryType::Register, MemoryType::GPUShared});
+    return is_fresh && is_plain_memory && !schedule.async() && every_stage(func, is_in_order);
+}
+
+bool keeps_to_its_region(const ir::Function &func, bool is_output) {
+    const auto is_predicated = [](const ir::Definition &update) { return !update.split_predicate().empty(); };
+    const bool has_predicate = std::any_of(func.updates().begin(), func.updates().end(), is_predicated);
+    // An output is asked for the whole of its buffer, and a run that would write beyond that is refused.
+    // Under a predicate it is not known what would be written.
+    const bool tails_keep_inside =
+        is_output && !has_predicate
+            ? has_whole_tails(func)
+            : has_only_tails(func, {TailStrategy::GuardWithIf, TailStrategy::Predicate});
+    // Where a predicate leaves nothing, one iteration's region need not lie inside that of the whole loop.
+    const bool regions_nest =
+        func.schedule().compute_level().is_root() || (func.schedule().bounds().empty() && !has_predicate);
+    return tails_keep_inside && regions_nest && every_stage(func, stands_alone);
+}
+
+bool leads_its_inner_funcs(const ir::Function &func) {
+    return has_whole_tails(func) && !func.schedule().async();
+}
+
+bool has_predicated_tail(const ir::Function &func) {
+    return !has_whole_tails(func);
+}
+
+bool slides(const ir::Function &func) {
+    const ir::FuncSchedule &schedule = func.schedule();
+    return !schedule.compute_level().is_inlined() && !schedule.store_level().is_inlined() &&
+           !(schedule.store_level() == schedule.compute_level());
+}
+
+bool is_staged(const ir::Function &func, size_t dimension) {
+    const ir::FuncSchedule &schedule = func.schedule();
+    if (schedule.compute_level().is_inlined() || schedule.compute_level().is_root() || slides(func) ||
+        !func.has_pure_definition()) {
+        return false;
+    }
+    const std::string &name = func.args()[dimension];
+    const auto is_reshaped = [&](const ir::StageSchedule &stage) {
+        const auto splits = [&](const ir::Split &split) {
+            return split.old_var == name || split.inner == name || split.outer == name;
+        };
+        const auto needs_a_constant = [&](const ir::Dim &loop) {
+            return loop.var == name && loop.for_type != ir::ForType::Serial &&
+                   loop.for_type != ir::ForType::Parallel && loop.for_type != ir::ForType::GPUThread;
+        };
+        return std::any_of(stage.splits().begin(), stage.splits().end(), splits) ||
+               std::any_of(stage.dims().begin(), stage.dims().end(), needs_a_constant);
+    };
+    const auto is_bound = [&](const ir::Bound &bound) { return bound.var == name; };
+    return !any_stage(func, is_reshaped) &&
+           std::none_of(schedule.bounds().begin(), schedule.bounds().end(), is_bound);
+}
+
+} // namespace boundsmith

@@ -1,0 +1,27 @@
+// The forms of schedule whose effect on a Func's buffer the engine knows. Each test names what it allows, so
+// a tail, a loop or a kind of storage that is not named here is not believed.
+#pragma once
+
+#include <Halide.h>
+
+namespace boundsmith {
+
+// Whether, once it has been produced, each site of its region holds what its definition gave in this run.
+bool holds_its_definition(const Halide::Internal::Function &func);
+
+// Whether its loops visit no point outside the region that it was asked for.
+bool keeps_to_its_region(const Halide::Internal::Function &func, bool is_output);
+
+// Whether a Func that is computed inside its loops is computed for every point that they visit.
+bool leads_its_inner_funcs(const Halide::Internal::Function &func);
+
+// Whether it has a tail that predicates only loads or only stores.
+bool has_predicated_tail(const Halide::Internal::Function &func);
+
+bool slides(const Halide::Internal::Function &func);
+
+// Whether it is computed and stored in one inner loop, with this dimension left as a plain loop. Its
+// region there may then shrink at run time to no harm.
+bool is_staged(const Halide::Internal::Function &func, size_t dimension);
+
+} // namespace boundsmith

@@ -1,0 +1,106 @@
+#include "src/engine/steering_funcs.h"
+
+#include "src/engine/box_walker.h"
+#include "src/engine/func_definition.h"
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+
+class IndexReads : public ir::IRVisitor {
+public:
+    std::set<std::string> funcs;
+
+    void search(const Expr &expr, bool is_index) {
+        const ir::ScopedValue<bool> inside(is_index_, is_index);
+        expr.accept(this);
+    }
+
+private:
+    using IRVisitor::visit;
+
+    void visit(const ir::Variable *variable) override {
+        if (is_index_) {
+            names_.insert(variable->name);
+        }
+    }
+
+    void visit(const ir::Let *let) override {
+        let->body.accept(this);
+        search(let->value, names_.contains(let->name));
+    }
+
+    void visit(const ir::Call *call) override {
+        const bool is_func = call->call_type == ir::Call::Halide;
+        if (is_func && is_index_) {
+            funcs.insert(call->name);
+        }
+        for (const Expr &argument : call->args) {
+            search(argument, is_index_ || is_func || call->call_type == ir::Call::Image);
+        }
+    }
+
+    std::set<std::string_view> names_;
+    bool is_index_ = false;
+};
+
+bool has_unbounded_access(const ir::Function &func, const ir::Definition &definition, const FuncValueBounds &table) {
+    IntervalScope region;
+    const auto ranges = [&](const std::string &name) {
+        const auto end = [&](const char *which) { return ir::Variable::make(Halide::Int(32), name + which); };
+        region.push(name, {end(".min"), end(".max")});
+    };
+    std::for_each(func.args().begin(), func.args().end(), ranges);
+    for (const ir::ReductionVariable &rvar : definition.schedule().rvars()) {
+        ranges(rvar.var);
+    }
+    const Expr predicate = definition.predicate().defined() ? definition.predicate() : ir::const_true();
+    const ir::Stmt stage = ir::IfThenElse::make(
+        predicate, ir::Provide::make(func.name(), definition.values(), definition.args(), ir::const_true()));
+    for (const auto &[name, box] : find_boxes(stage, {true, true, "", region, table})) {
+        if (!std::all_of(box.bounds.begin(), box.bounds.end(), std::mem_fn(&HalideInterval::is_bounded))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+std::set<std::string> funcs_steering(const ir::Definition &definition) {
+    IndexReads reads;
+    for (const Expr &value : definition.values()) {
+        reads.search(value, false);
+    }
+    for (const Expr &index : definition.args()) {
+        reads.search(index, true);
+    }
+    if (definition.predicate().defined()) {
+        reads.search(definition.predicate(), true);
+    }
+    return std::move(reads.funcs);
+}
+
+} // namespace
+
+std::set<std::string> funcs_behind_unbounded_accesses(const FuncsByName &funcs, const FuncValueBounds &table) {
+    std::set<std::string> needed;
+    for (const auto &entry : funcs) {
+        const ir::Function &func = entry.second;
+        for_each_stage(func, [&](const ir::Definition &definition) {
+            const std::set<std::string> steering = funcs_steering(definition);
+            if (steering.empty() || !has_unbounded_access(func, definition, table)) {
+                return;
+            }
+            for (const std::string &name : steering) {
+                if (const auto found = funcs.find(name); found != funcs.end() && needed.insert(name).second) {
+                    for (const auto &[callee, unused] : ir::find_transitive_calls(found->second)) {
+                        needed.insert(callee);
+                    }
+                }
+            }
+        });
+    }
+    return needed;
+}
+
+} // namespace boundsmith

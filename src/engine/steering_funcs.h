@@ -1,0 +1,11 @@
+// The Funcs whose values can reach an index.
+#pragma once
+
+#include "src/engine/value_bounds.h"
+
+namespace boundsmith {
+
+// Those that steer a definition which, by this table, has an unbounded access. With them, all that they call.
+std::set<std::string> funcs_behind_unbounded_accesses(const FuncsByName &funcs, const FuncValueBounds &table);
+
+} // namespace boundsmith

@@ -1,0 +1,30 @@
+// Where the engine is built into Halide, Lower.cpp is compiled to call these in place of the passes they wrap.
+#include "src/halide/late_passes.h"
+
+namespace Halide::Internal {
+
+using Funcs = std::map<std::string, Function>;
+
+// NOLINTBEGIN(misc-use-internal-linkage)
+Stmt enforced_image_checks(const Stmt &s, const std::vector<Function> &outputs, const Target &target,
+                           const std::vector<std::string> &order, const Funcs &funcs,
+                           const FuncValueBounds &values, bool copies) {
+    Stmt result = add_image_checks(s, outputs, target, order, funcs, values, copies);
+    boundsmith_after_image_checks(result, values, copies);
+    return result;
+}
+
+Stmt enforced_storage_folding(const Stmt &s, const Funcs &funcs) {
+    Stmt result = storage_folding(s, funcs);
+    boundsmith_after_storage_folding(result, funcs);
+    return result;
+}
+
+Stmt enforced_gpu_offload(const Stmt &s, const Target &target) {
+    Stmt narrowed = s;
+    boundsmith_before_gpu_offload(narrowed, target);
+    return inject_gpu_offload(narrowed, target);
+}
+// NOLINTEND(misc-use-internal-linkage)
+
+} // namespace Halide::Internal

@@ -1,0 +1,23 @@
+#include "src/halide/late_passes.h"
+
+#include "src/engine/confine_indices.h"
+#include "src/engine/narrow_kernels.h"
+#include "src/engine/region_checks.h"
+
+using Halide::Internal::Stmt;
+
+void boundsmith_after_image_checks(Stmt &stmt, const Halide::Internal::FuncValueBounds &values, bool has_device) {
+    // Under `bisect`, this pipeline may be stock's.
+    if (boundsmith::find_note(values, boundsmith::Note::clamped) != nullptr) {
+        stmt = boundsmith::check_regions_fit(stmt);
+        stmt = has_device ? boundsmith::refresh_inputs_in_regions(stmt) : stmt;
+    }
+}
+
+void boundsmith_after_storage_folding(Stmt &stmt, const std::map<std::string, Halide::Internal::Function> &funcs) {
+    stmt = boundsmith::confine_indices(stmt, funcs);
+}
+
+void boundsmith_before_gpu_offload(Stmt &stmt, const Halide::Target &target) {
+    stmt = boundsmith::narrow_kernels(stmt, target);
+}

@@ -1,0 +1,13 @@
+// The passes that enforce what the bounds took as given. Each runs beside one of Halide's own.
+#pragma once
+
+#include <Halide.h>
+
+extern "C" {
+
+void boundsmith_after_image_checks(Halide::Internal::Stmt &stmt, const Halide::Internal::FuncValueBounds &values,
+                                   bool has_device);
+void boundsmith_after_storage_folding(Halide::Internal::Stmt &stmt,
+                                      const std::map<std::string, Halide::Internal::Function> &funcs);
+void boundsmith_before_gpu_offload(Halide::Internal::Stmt &stmt, const Halide::Target &target);
+}
