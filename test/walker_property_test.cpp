@@ -1,5 +1,6 @@
 // The walker is not proved, so it is tested on random trees, against values and not against other bounds.
 #include "fuzz/generate/expressions.h"
+#include "fuzz/judge/compiled_end.h"
 #include "src/engine/expr_bounds.h"
 
 #include <gtest/gtest.h>
@@ -38,6 +39,23 @@ TEST(WalkerProperty, TheValueLiesInsideTheBounds) {
         }
     }));
     EXPECT_GT(checked, cases * 2 / 3);
+}
+
+TEST(WalkerProperty, AnEndThatOverflowsIsRefusedOrIsStillRight) {
+    size_t refused = 0;
+    EXPECT_TRUE(rc::check([&] {
+        const fuzz::ExpressionCase ranged = *fuzz::expressions();
+        const HalideInterval bounds = our_claim(ranged, false).bounds;
+        RC_LOG() << "bounds: " << bounds.min << " to " << bounds.max << '\n';
+        const fuzz::CompiledEnd lo = fuzz::compiled_end(bounds.min, ranged.values);
+        const fuzz::CompiledEnd hi = fuzz::compiled_end(bounds.max, ranged.values);
+        const std::optional<Num> value = fuzz::compiled_end(ranged.problem.expr, ranged.values).value;
+        refused += lo.is_refused || hi.is_refused ? 1U : 0U;
+        if (value && !value->is_real() && !lo.is_refused && !hi.is_refused) {
+            RC_ASSERT((lo.value.value_or(*value) <= *value && *value <= hi.value.value_or(*value)).is_true());
+        }
+    }));
+    EXPECT_GT(refused, 0U);
 }
 
 TEST(WalkerProperty, EndsAreScalarsOfTheRightTypeWithNoScopedVariable) {

@@ -2,6 +2,7 @@
 
 #include "fuzz/cases/case_file.h"
 #include "fuzz/judge/claims.h"
+#include "fuzz/judge/compiled_end.h"
 #include "fuzz/judge/sweep.h"
 #include "src/binding/children.h"
 #include "verifier/sampler.h"
@@ -187,9 +188,12 @@ Outcome judge_claim(ExpressionCase &tried, const ir::Interval &claimed) {
                     "the end " + to_string(end) + " has the wrong type, or names a variable that varies"};
         }
     }
-    const std::optional<Num> lo = value_of(claimed.min, tried.values);
-    const std::optional<Num> hi = value_of(claimed.max, tried.values);
-    return lo || hi ? PointChecker(tried, lo, hi).judge()
+    const CompiledEnd lo = compiled_end(claimed.min, tried.values);
+    const CompiledEnd hi = compiled_end(claimed.max, tried.values);
+    if (lo.is_refused || hi.is_refused) {
+        return {Symptom::not_run, "an end overflows, which a pipeline reports as an error"};
+    }
+    return lo.value || hi.value ? PointChecker(tried, lo.value, hi.value).judge()
                     : Outcome{Symptom::not_run, "no end is finite and defined"};
 }
 

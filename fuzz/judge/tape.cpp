@@ -185,7 +185,7 @@ Tape::Lanes Tape::compile_vector(const Expr &expr) {
     return results;
 }
 
-bool Tape::run() {
+bool Tape::run(Overflow overflow) {
     std::array<Num, Signature::max_operands> values;
     for (const Step &next : steps_) {
         const size_t arity = next.signature.arity();
@@ -205,6 +205,11 @@ bool Tape::run() {
             continue;
         }
         const Meaning meaning = next.op->definition.meaning(next.signature, {values.data(), arity});
+        if (overflow == Overflow::wraps && next.signature.result == types::int32 &&
+            (next.op == &ops::add || next.op == &ops::sub || next.op == &ops::mul)) {
+            result = {wrapped(types::int32, meaning.value), is_loose};
+            continue;
+        }
         const bool is_finite =
             !next.signature.result.is_float() ||
             std::abs(meaning.value.real()) <= limits(next.signature.result).hi.real();

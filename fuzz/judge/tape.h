@@ -26,6 +26,9 @@ public:
     using Reader = std::function<Cell(const Site &)>;
     using Readers = std::function<Reader(const std::string &name, size_t element)>;
 
+    // Of an int32 sum, difference or product.
+    enum class Overflow : uint8_t { fails, wraps };
+
     struct Step {
         // Null for a read.
         const Operator *op;
@@ -48,7 +51,7 @@ public:
 
     Cell &operator[](Slot slot) { return cells_[slot]; }
     // False if any step is undefined, or any float is not finite.
-    bool run();
+    bool run(Overflow overflow = Overflow::fails);
     // Goes on past a value that has no meaning. False on signed overflow, or if such a value is the index of
     // a read and has not been confined on both sides.
     bool run_forgivingly();

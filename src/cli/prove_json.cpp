@@ -60,6 +60,9 @@ Json as_json(const ProveResult &result) {
         {{"solved", result.solved}, {"recalled", result.recalled}, {"seconds", result.seconds}});
     for (const Assumption *assumption : assumptions::all) {
         json["assumptions"][std::string(assumption->name)] = assumption->statement;
+        if (!assumption->enforcement.empty()) {
+            json["enforced"][std::string(assumption->name)] = assumption->enforcement;
+        }
     }
     json["rows"] = Json::array();
     json["supporting"] = Json::array();

@@ -64,8 +64,16 @@ std::string assumptions_of(const ProveResult &result) {
     for (const Assumption *assumption : assumptions::all) {
         const std::vector<std::string> users = users_of(*assumption, result);
         if (!users.empty()) {
-            text += fmt::format(
-                "\nAssumed: {}. {}\n{}", assumption->name, assumption->statement, word_list(users, 4));
+            const std::string_view enforcement = assumption->enforcement;
+            text += fmt::format("\nAssumed: {}. {}\n", assumption->name, assumption->statement);
+            text += enforcement.empty() ? "" : fmt::format("Enforced: {}\n", enforcement);
+            text += word_list(users, 4);
+        }
+    }
+    text += "\nNothing enforces these, so a pipeline that breaks one can still stray:\n";
+    for (const Assumption *assumption : assumptions::all) {
+        if (assumption->enforcement.empty()) {
+            text += fmt::format("    {}: {}\n", assumption->name, assumption->statement);
         }
     }
     return text;

@@ -14,43 +14,23 @@ constexpr size_t largest_unnamed = 32;
 
 } // namespace
 
-End simplified(End end) {
-    if (!end.is_symbolic().is_true() || is_no_larger_than(end.node, 1)) {
-        return end;
-    }
-    const Expr simple = ir::simplify(share_through_lets(end.node));
-    if (ir::is_signed_integer_overflow(simple)) {
-        return End::missing(end.type);
-    }
-    const std::optional<Num> literal = literal_value(simple);
-    if (literal && end.range.contains(*literal).is_true()) {
-        return End::constant(end.type, *literal);
-    }
-    end.node = simple;
-    return end;
-}
-
-Interval unified(Interval interval) {
-    const Expr &lo = interval.lo.node;
-    const Expr &hi = interval.hi.node;
-    if (lo.defined() && hi.defined() && !lo.same_as(hi) && is_no_larger_than(lo, 2 * largest_unsimplified) &&
-        ir::equal(lo, hi)) {
-        return Interval::point(interval.lo);
-    }
-    return interval;
-}
-
-Interval Abbreviations::shortened(Interval interval) {
+Deduced Abbreviations::shortened(Deduced bounds) {
+    Interval &interval = bounds.interval_;
     const bool is_point = interval.is_point().is_true();
-    if (!interval.type.is_opaque()) {
-        interval.lo = shortened(std::move(interval.lo));
-        interval.hi = is_point ? interval.lo : shortened(std::move(interval.hi));
+    if (interval.type.is_opaque() || (is_point && !simplifies())) {
+        return bounds;
     }
-    return is_point ? interval : unified(std::move(interval));
+    interval.lo = shortened(std::move(interval.lo));
+    interval.hi = is_point ? interval.lo : shortened(std::move(interval.hi));
+    return is_point ? bounds : bounds.unified();
 }
 
 End Abbreviations::shortened(End end) {
-    if (!end.is_symbolic().is_true() || is_no_larger_than(end.node, largest_unsimplified)) {
+    if (!end.is_symbolic().is_true() || is_no_larger_than(end.node, simplifies() ? largest_unsimplified : 1)) {
+        return end;
+    }
+    if (!simplifies()) {
+        end.node = name_for(share_through_lets(end.node));
         return end;
     }
     end = simplified(std::move(end));

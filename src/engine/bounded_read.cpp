@@ -28,7 +28,7 @@ Expr clamped(const Expr &value, const HalideInterval &ends) {
         if (!present) {
             return End::constant(type, otherwise);
         }
-        const End literal = is_literal(written) ? literal_interval(written).lo : End::missing(type);
+        const End literal = is_literal(written) ? literal_interval(written)->lo : End::missing(type);
         return literal.node.defined() ? literal : End{type, true, true, limits(type), written};
     };
     const End lower = end(ends.min, ends.has_lower_bound(), limits(type).lo);

@@ -29,8 +29,7 @@ bool can_prove(const Expr &claim, const Expr &given) {
 }
 
 Interval exactly(const Expr &expr) {
-    return is_literal(expr) ? literal_interval(expr)
-                            : point_interval(expr, anything(from_halide(expr.type())));
+    return *(is_literal(expr) ? literal_interval(expr) : point_interval(expr, anything(from_halide(expr.type()))));
 }
 
 Interval span_between(const Expr &lo, const Expr &hi);
@@ -80,7 +79,7 @@ Box box_intersection(const Box &a, const Box &b) {
     const Region second = region_from(b);
     Region common{both_used(first, second), {}};
     for (size_t i = 0; i < a.size(); i++) {
-        common.sides.push_back(settled_by(box::intersection, int32, first.sides[i], second.sides[i]));
+        common.sides.push_back(Deduced::by(box::intersection, int32, first.sides[i], second.sides[i]));
     }
     return to_box(tidied(std::move(common), first, second));
 }
@@ -94,7 +93,7 @@ bool boxes_overlap(const Box &a, const Box &b) {
     const Region second = region_from(b);
     Expr possibly = ir::const_true();
     for (size_t i = 0; i < a.size(); i++) {
-        possibly = possibly && settled_by(box::overlap, boolean, first.sides[i], second.sides[i]).hi.expr();
+        possibly = possibly && Deduced::by(box::overlap, boolean, first.sides[i], second.sides[i])->hi.expr();
     }
     return !can_prove(!possibly, both_used(first, second));
 }
@@ -122,7 +121,7 @@ bool box_contains(const Box &outer, const Box &inner) {
     bool contains = inner.size() <= outer.size() &&
                     (!container.used.defined() || can_prove(container.used, content.used));
     for (size_t i = 0; contains && i < inner.size(); i++) {
-        contains = provably_contains(container.sides[i], content.sides[i], content.used);
+        contains = provably_contains(*container.sides[i], *content.sides[i], content.used);
     }
     return contains;
 }

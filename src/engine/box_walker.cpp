@@ -5,6 +5,7 @@
 #include "src/engine/extern_regions.h"
 #include "src/engine/footprints.h"
 #include "src/engine/func_definition.h"
+#include "src/engine/leaves.h"
 #include "src/engine/losses.h"
 #include "src/engine/walker.h"
 
@@ -34,15 +35,15 @@ bool keeps_condition(const Stmt &branch, const Expr &condition) {
 }
 
 // Halide cannot compile the size of hoisted storage if it reads an input.
-Interval without_input_reads(const Interval &side) {
+Deduced without_input_reads(const Deduced &side) {
     const auto reads_an_input = [](const End &end) {
         return end.node.defined() &&
                has_call(end.node, [](const ir::Call &call) { return call.call_type == ir::Call::Image; });
     };
-    if (!reads_an_input(side.lo) && !reads_an_input(side.hi)) {
+    if (!reads_an_input(side->lo) && !reads_an_input(side->hi)) {
         return side;
     }
-    const Interval constant = settled_by(values::fall_back, types::int32, side);
+    const Deduced constant = Deduced::by(values::fall_back, types::int32, side);
     return is_usable(constant) ? constant : side;
 }
 
@@ -137,8 +138,8 @@ private:
         }
         Bounded first = walker_.bound(promise->args[1], place);
         const Bounded last = walker_.bound(promise->args[2], place);
-        first.interval = unified(settled_by(
-            loop::between, types::int32, first.interval, last.interval, Interval::unknown(types::int32)));
+        first.interval =
+            Deduced::by(loop::between, types::int32, first.interval, last.interval, any_value_of(types::int32)).unified();
         first.lost_at = first.lost_at != nullptr ? first.lost_at : last.lost_at;
         return first;
     }
@@ -157,7 +158,7 @@ private:
                 losses_.record(
                     {name, i, indices[i], Expr(index.lost_at), std::string(producer_)}, query_.func_bounds);
             }
-            region.sides.push_back(abbreviations_.shortened(box::held_to_range(index.interval)));
+            region.sides.push_back(abbreviations_.shortened(index.interval.adjusted(box::held_to_range)));
         }
         found_.footprints.add(accessed, std::move(region));
     }

@@ -9,47 +9,47 @@ namespace {
 
 namespace ir = Halide::Internal;
 
-template <std::same_as<Interval>... Intervals>
-Interval apply(const Operator &op, Type result, const Intervals &...operands) {
-    const Signature signature(result, {operands.type...});
-    return op.accepts(signature) ? op.bound(signature, std::array{operands...}) : unknown_interval(result);
+template <std::same_as<Deduced>... Operands>
+Deduced apply(const Operator &op, Type result, const Operands &...operands) {
+    const Signature signature(result, {operands->type...});
+    return op.accepts(signature) ? Deduced::by(op, result, operands...) : unknown_interval(result);
 }
 
-CompoundBound by(const Operator &op, Interval interval) {
+CompoundBound by(const Operator &op, Deduced interval) {
     return {std::move(interval), op.definition.name};
 }
 
-Interval any_of(std::span<const Interval> operands) {
-    Interval all = operands.front();
-    for (const Interval &operand : operands.subspan(1)) {
-        all = apply(ops::shuffle, all.type, all, operand);
+Deduced any_of(std::span<const Deduced> operands) {
+    Deduced all = operands.front();
+    for (const Deduced &operand : operands.subspan(1)) {
+        all = apply(ops::shuffle, all->type, all, operand);
     }
     return all;
 }
 
 // An index that names no value gives the last. Halide's simplifier takes no index to name a value past the
 // limit of its type, while compiled code wraps the position, so both are allowed for.
-Interval mux(const Interval &index, std::span<const Interval> values) {
-    Interval rest = values.back();
+Deduced mux(const Deduced &index, std::span<const Deduced> values) {
+    Deduced rest = values.back();
     for (size_t i = values.size() - 1; i-- > 0;) {
-        const Num position = index.type.is_opaque() ? Num(i) : ops::mux_position(index.type, i);
-        const Interval hit =
-            apply(ops::eq, types::boolean, index, Interval::constant(index.type, Range::of(position)));
-        const Interval picked = apply(ops::mux, rest.type, hit, values[i], rest);
-        rest = (position == i).is_true() ? picked : apply(ops::shuffle, rest.type, picked, rest);
+        const Num position = index->type.is_opaque() ? Num(i) : ops::mux_position(index->type, i);
+        const Deduced hit =
+            apply(ops::eq, types::boolean, index, any_value_in(index->type, Range::of(position)));
+        const Deduced picked = apply(ops::mux, rest->type, hit, values[i], rest);
+        rest = (position == i).is_true() ? picked : apply(ops::shuffle, rest->type, picked, rest);
     }
     return rest;
 }
 
-Interval concatenated(std::span<const Interval> parts) {
+Deduced concatenated(std::span<const Deduced> parts) {
     if (parts.size() == 1) {
         return parts.front();
     }
-    const Interval low = concatenated(parts.first(parts.size() / 2));
-    return apply(ops::concat_bits, low.type.widened(), low, concatenated(parts.subspan(parts.size() / 2)));
+    const Deduced low = concatenated(parts.first(parts.size() / 2));
+    return apply(ops::concat_bits, low->type.widened(), low, concatenated(parts.subspan(parts.size() / 2)));
 }
 
-CompoundBound bound_call(const ir::Call &call, std::span<const Interval> operands) {
+CompoundBound bound_call(const ir::Call &call, std::span<const Deduced> operands) {
     const Type type = from_halide(call.type);
     if (passed_through(call) != nullptr) {
         return by(ops::pass_through, unchanged(ops::pass_through, operands.front()));
@@ -61,8 +61,8 @@ CompoundBound bound_call(const ir::Call &call, std::span<const Interval> operand
         return by(ops::shuffle, any_of(operands));
     }
     if (call.is_intrinsic(ir::Call::concat_bits) && type.is_integer() &&
-        operands.front().type.kind == type.kind &&
-        operands.front().type.bits * operands.size() == type.bits && !operands.front().type.is_bool()) {
+        operands.front()->type.kind == type.kind &&
+        operands.front()->type.bits * operands.size() == type.bits && !operands.front()->type.is_bool()) {
         return by(ops::concat_bits, concatenated(operands));
     }
     return {unknown_interval(type), "unknown"};
@@ -87,17 +87,17 @@ std::vector<Expr> shuffled_vectors(const ir::Shuffle &shuffle) {
 
 // By doubling, so many terms take few steps. The order of the steps does not matter, as every term has
 // the same bounds.
-Interval reduced(const Operator &step, const Interval &term, int64_t count) {
+Deduced reduced(const Operator &step, const Deduced &term, int64_t count) {
     if (count == 1) {
         return term;
     }
-    const Interval half = reduced(step, term, count / 2);
-    const Interval even = apply(step, term.type, half, half);
-    return count % 2 == 0 ? even : apply(step, term.type, even, term);
+    const Deduced half = reduced(step, term, count / 2);
+    const Deduced even = apply(step, term->type, half, half);
+    return count % 2 == 0 ? even : apply(step, term->type, even, term);
 }
 
-Interval unchanged(const Operator &identity, const Interval &operand) {
-    return operand.type.is_opaque() ? operand : apply(identity, operand.type, operand);
+Deduced unchanged(const Operator &identity, const Deduced &operand) {
+    return operand->type.is_opaque() ? operand : apply(identity, operand->type, operand);
 }
 
 std::vector<Expr> children_that_matter(const Expr &node) {
@@ -116,7 +116,7 @@ std::vector<Expr> children_that_matter(const Expr &node) {
     return children_of(node);
 }
 
-CompoundBound bound_compound(const Expr &node, std::span<const Interval> operands) {
+CompoundBound bound_compound(const Expr &node, std::span<const Deduced> operands) {
     const Type type = from_halide(node.type());
     if (const auto *call = node.as<ir::Call>()) {
         return bound_call(*call, operands);
@@ -128,7 +128,7 @@ CompoundBound bound_compound(const Expr &node, std::span<const Interval> operand
         return by(ops::shuffle, any_of(operands));
     }
     if (const auto *ramp = node.as<ir::Ramp>()) {
-        const Interval lane = apply(ops::cast, type, Interval::constant(types::int32, {0, ramp->lanes - 1}));
+        const Deduced lane = apply(ops::cast, type, any_value_in(types::int32, {0, ramp->lanes - 1}));
         return by(ops::ramp, apply(ops::ramp, type, operands[0], operands[1], lane));
     }
     if (const auto *reduce = node.as<ir::VectorReduce>()) {

@@ -1,12 +1,12 @@
 // Nodes that are not one operator on its operands. Each is bounded by applying proved rules in turn.
 #pragma once
 
-#include "rules/core/operator.h"
+#include "src/engine/deduced.h"
 
 namespace boundsmith {
 
 struct CompoundBound {
-    Interval interval;
+    Deduced interval;
     std::string_view rule;
 };
 
@@ -14,15 +14,15 @@ struct CompoundBound {
 std::vector<Expr> children_that_matter(const Expr &node);
 
 // `operands` are the bounds of those children. A node with no rule is unknown.
-CompoundBound bound_compound(const Expr &node, std::span<const Interval> operands);
+CompoundBound bound_compound(const Expr &node, std::span<const Deduced> operands);
 
 // Whether the node may be evaluated anywhere, given operands that may: it is pure and cannot trap.
 bool may_be_copied(const Expr &node);
 
 // One or more terms, combined by an associative operator.
-Interval reduced(const Operator &step, const Interval &term, int64_t count);
+Deduced reduced(const Operator &step, const Deduced &term, int64_t count);
 
 // Applies a rule whose value is its operand's.
-Interval unchanged(const Operator &identity, const Interval &operand);
+Deduced unchanged(const Operator &identity, const Deduced &operand);
 
 } // namespace boundsmith

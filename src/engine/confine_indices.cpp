@@ -137,17 +137,17 @@ private:
         if ((hoped.sources & sources::hope) == 0) {
             return at_risk;
         }
-        const Interval firm = firm_.walker.bound(index, firm_.place).interval;
+        const Interval firm = *firm_.walker.bound(index, firm_.place).interval;
         const auto is_safe = [&](End Interval::*end, End Interval::*opposite, const Expr &side) {
             if (!(firm.*end).present.is_true()) {
                 return false;
             }
             // Such storage was sized by this very walk.
-            if (is_outside_loops && (hoped.interval.*end).present.is_true() &&
-                ir::graph_equal((firm.*end).expr(), (hoped.interval.*end).expr())) {
+            if (is_outside_loops && ((*hoped.interval).*end).present.is_true() &&
+                ir::graph_equal((firm.*end).expr(), ((*hoped.interval).*end).expr())) {
                 return true;
             }
-            const Interval of_side = hopeful_.walker.bound(side, hopeful_.place).interval;
+            const Interval of_side = *hopeful_.walker.bound(side, hopeful_.place).interval;
             const End &tightest = of_side.*opposite;
             return tightest.present.is_true() &&
                    (end == &Interval::lo ? provably_at_most(tightest, firm.lo) : provably_at_most(firm.hi, tightest));

@@ -47,9 +47,10 @@ bool reaches_a_limit(const Interval &interval) {
     return (interval.range.lo <= whole.lo || interval.range.hi >= whole.hi).is_true();
 }
 
-// Where affine ends overflow, the pipeline's own check fails. Nothing checks data, or an end that saturates.
+// Where affine int32 ends overflow, the pipeline's own check fails. Nothing checks data, an end that
+// saturates, or an int64.
 bool may_overflow_unseen(const Interval &result) {
-    const auto is_checked = [](const End &end) { return (end.present && end.affine).is_true(); };
+    const auto is_checked = [](const End &end) { return end.type == types::int32 && (end.present && end.affine).is_true(); };
     return result.type.overflow_is_undefined() && !(is_checked(result.lo) && is_checked(result.hi)) &&
            reaches_a_limit(result);
 }
@@ -58,7 +59,7 @@ bool may_overflow_unseen(const Interval &result) {
 bool keeps_finite(const Operation &operation, std::span<const Bounded> operands) {
     const Operator *op = operation.op;
     if (op == &ops::div) {
-        return !operands[1].interval.range.contains(Num(0.0)).is_true();
+        return !operands[1].interval->range.contains(Num(0.0)).is_true();
     }
     static const std::set<std::string_view> roundings{"floor", "ceil", "round", "trunc"};
     const Domain domain = domain_of(*op);
@@ -98,7 +99,7 @@ Sources doubts_of(const Operation &operation, std::span<const Bounded> operands,
     if (s.result.is_float()) {
         return promised | (keeps_finite(operation, operands) && !reaches_a_limit(result) ? 0 : sources::not_finite);
     }
-    const Range &last = operands.back().interval.range;
+    const Range &last = operands.back().interval->range;
     const auto hope_if = [](bool is_in_doubt) { return is_in_doubt ? sources::hope : 0; };
     switch (domain) {
     case Domain::total:

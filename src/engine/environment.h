@@ -1,7 +1,7 @@
 // What is in force at a place in the IR: the names that are bound there, and the conditions known to hold.
 #pragma once
 
-#include "rules/core/interval.h"
+#include "src/engine/deduced.h"
 
 #include <deque>
 #include <unordered_map>
@@ -38,7 +38,7 @@ inline constexpr Sources variables = (Sources{1} << variable_bits) - 1;
 struct Bounded {
     static constexpr uint32_t no_binding = UINT32_MAX;
 
-    Interval interval;
+    Deduced interval;
     // Whether nothing in the node varies, and it may be copied into a bound once its lets are substituted.
     bool invariant = false;
     // The position of the outermost binding that the node names.
@@ -49,7 +49,7 @@ struct Bounded {
 };
 
 inline bool is_point(const Bounded &bounded) {
-    return bounded.interval.is_point().is_true();
+    return bounded.interval->is_point().is_true();
 }
 
 struct Binding;
@@ -98,7 +98,7 @@ struct Limit {
     const Binding *variable;
     Expr subject;
     const Binding *scope;
-    Interval interval;
+    Deduced interval;
     // The doubts about that interval.
     Sources doubts;
     // The likely tag on the condition, if any.

@@ -2,7 +2,6 @@
 
 #include "rules/ideal.h"
 #include "rules/operators.h"
-#include "src/engine/doubts.h"
 #include "src/engine/leaves.h"
 
 namespace boundsmith {
@@ -13,10 +12,6 @@ using types::int32;
 
 Expr wide_form(const Expr &expr, const Exact &exact) {
     return exact.wide.defined() ? exact.wide : Halide::cast<int64_t>(expr);
-}
-
-Range modest() {
-    return {-farthest_coordinate, farthest_coordinate};
 }
 
 Range any_value(const Expr &expr) {
@@ -73,7 +68,7 @@ Exact ExactValues::of_variable(const ir::Variable &variable) const {
     if (const Exact *known = names_.find(variable.name)) {
         return *known;
     }
-    return {variable.type == Halide::Int(32) && !is_scalar_param(variable) ? modest() : declared_range(variable)};
+    return {variable.type == Halide::Int(32) && !is_scalar_param(variable) ? coordinates_ : declared_range(variable)};
 }
 
 Exact ExactValues::of_let(const ir::Let &let) {
@@ -106,7 +101,7 @@ Exact ExactValues::of_other(const Expr &expr) {
         known.range = operands.at(static_cast<size_t>(passed_through(*call) - call->args.data())).range;
     } else if (call != nullptr && call->call_type == ir::Call::Extern && expr.type() == Halide::Int(32)) {
         // A field of a buffer, such as an extern stage has asked for.
-        known.range = modest();
+        known.range = coordinates_;
     } else if (const std::optional<Operation> operation = as_operation(expr);
                operation && operands.size() == operation->signature.arity()) {
         std::vector<Range> ranges;
@@ -126,7 +121,7 @@ Exact ExactValues::exact(const Expr &expr) {
         return of_let(*let);
     }
     if (is_literal(expr)) {
-        return {literal_interval(expr).range};
+        return {literal_interval(expr)->range};
     }
     if (expr.type() != Halide::Int(32)) {
         return of_other(expr);

@@ -1,7 +1,7 @@
 // Follows int32 arithmetic beside what it would give if nothing overflowed.
 #pragma once
 
-#include "rules/core/interval.h"
+#include "src/engine/doubts.h"
 
 namespace boundsmith {
 
@@ -17,6 +17,10 @@ struct Exact {
 
 class ExactValues {
 public:
+    // `coordinates` is where a free int32 that is no Param is taken to lie.
+    explicit ExactValues(const Range &coordinates = {-farthest_coordinate, farthest_coordinate})
+        : coordinates_(coordinates) {}
+
     // That the int32 value is the exact one. Undefined if it is sure to be.
     Expr fits(const Expr &expr);
 
@@ -31,6 +35,7 @@ private:
     Exact of_let(const Halide::Internal::Let &let);
     Exact of_other(const Expr &expr);
 
+    Range coordinates_;
     Halide::Internal::Scope<Exact> names_;
 };
 

@@ -1,12 +1,10 @@
 #include "src/engine/expr_bounds.h"
 
-#include "src/engine/share_through_lets.h"
-
 namespace boundsmith {
 
-HalideInterval to_halide(const Interval &interval, Halide::Type type, const Expr &original) {
+HalideInterval to_halide(const Interval &interval, Halide::Type type, const Expr &original, const Abbreviations &names) {
     const auto spelled = [&](const End &end) {
-        return original.defined() && end.node.same_as(original) ? original : share_through_lets(end.expr());
+        return original.defined() && end.node.same_as(original) ? original : names.spelled_out(end.expr());
     };
     if (interval.is_point().is_true()) {
         return HalideInterval::single_point(spelled(interval.lo));
@@ -30,8 +28,12 @@ HalideInterval bounds_of_expr_in_scope(
     StepListener listener) {
     // Halide drops the code that a condition's bounds rule out, and no clamp can make up for that.
     const bool firm = expr.type().is_bool();
-    Walker walker(scope, func_bounds, {.constant_mode = constant_mode, .firm = firm, .listener = std::move(listener)});
-    return to_halide(walker.bound(expr).interval, expr.type().element_of(), expr);
+    Abbreviations names(Abbreviations::Policy::varying_ends);
+    // A listener is shown each step's ends, which must stand alone.
+    Abbreviations *const naming = listener ? nullptr : &names;
+    Walker walker(scope, func_bounds,
+                  {.constant_mode = constant_mode, .firm = firm, .listener = std::move(listener), .abbreviations = naming});
+    return to_halide(*walker.bound(expr).interval, expr.type().element_of(), expr, names);
 }
 
 } // namespace boundsmith

@@ -1,17 +1,18 @@
 #include "src/engine/extern_regions.h"
 
 #include "rules/boxes.h"
+#include "src/engine/leaves.h"
 
 namespace boundsmith {
 namespace {
 
 namespace ir = Halide::Internal;
 
-Interval
+Deduced
 side_by(const IntervalRule &rule, const Expr &first, const Expr &other, Walker &walker, Place place) {
-    const Interval from = walker.bound(first, place).interval;
-    return settled_by(
-        rule, types::int32, from, walker.bound(other, place).interval, Interval::unknown(types::int32));
+    const Deduced from = walker.bound(first, place).interval;
+    return Deduced::by(
+        rule, types::int32, from, walker.bound(other, place).interval, any_value_of(types::int32));
 }
 
 Region declared_region(const ir::Call &call, Walker &walker, Place place) {

@@ -1,5 +1,7 @@
 #include "src/engine/footprints.h"
 
+#include "rules/func_values.h"
+
 #include <bit>
 
 namespace boundsmith {
@@ -19,12 +21,15 @@ void Footprints::add(const Accessed &name, Region region) {
         region.sides.size() == footprint.region.sides.size()) {
         footprint.counted.resize(region.sides.size());
         for (size_t i = 0; i < region.sides.size(); i++) {
-            for (const auto end : {&Interval::lo, &Interval::hi}) {
-                End &brought = region.sides[i].*end;
-                auto &counted = footprint.counted[i].at(end == &Interval::lo ? 0 : 1);
-                if (brought.node.defined() && !counted.insert(brought.node).second) {
-                    brought = footprint.region.sides[i].*end;
-                }
+            Deduced &side = region.sides[i];
+            const auto bound_by = [&](const End &end, size_t which) -> const Deduced & {
+                const bool is_counted = end.node.defined() && !footprint.counted[i].at(which).insert(end.node).second;
+                return is_counted ? footprint.region.sides[i] : side;
+            };
+            const Deduced &lower = bound_by(side->lo, 0);
+            const Deduced &upper = bound_by(side->hi, 1);
+            if (&lower != &side || &upper != &side) {
+                side = lower.adjusted(values::bind, upper, side);
             }
         }
     }

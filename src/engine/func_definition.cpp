@@ -36,7 +36,7 @@ Place bind_arguments(const ir::Function &func, bool followed, Walker &walker) {
             });
         }
         const Expr stand_in = stays ? ir::Variable::make(Halide::Int(32), argument_name(i)) : Expr();
-        const Interval value =
+        const Deduced value =
             stays ? point_interval(stand_in, anything(types::int32)) : unknown_interval(types::int32);
         walker.bind(name, {.interval = value, .sources = sources::func_arguments}, place);
     }

@@ -7,6 +7,11 @@
 #include <cmath>
 
 namespace boundsmith {
+
+struct Leaf {
+    static Deduced of(Interval interval) { return Deduced(std::move(interval)); }
+};
+
 namespace {
 
 namespace ir = Halide::Internal;
@@ -20,7 +25,7 @@ Range constant_range(const Expr &expr) {
     if (const std::optional<Range> range = plain_range(expr, of_leaf)) {
         return *range;
     }
-    return Walker(IntervalScope::empty_scope(), no_funcs, {.constant_mode = true, .firm = true}).bound(expr).interval.range;
+    return Walker(IntervalScope::empty_scope(), no_funcs, {.constant_mode = true, .firm = true}).bound(expr).interval->range;
 }
 
 Interval settled(const Interval &interval) {
@@ -34,7 +39,7 @@ End given_end(Halide::Type type, const Expr &given) {
     }
     const Expr expr = given.type() == type ? given : ir::Cast::make(type, given);
     if (is_literal(expr)) {
-        const End literal = literal_interval(expr).lo;
+        const End literal = literal_interval(expr)->lo;
         // An infinite float is no end at all.
         return literal.node.defined() ? literal : End::missing(lane);
     }
@@ -49,7 +54,7 @@ bool is_literal(const Expr &expr) {
            kind == ir::IRNodeType::FloatImm || kind == ir::IRNodeType::StringImm;
 }
 
-Interval literal_interval(const Expr &literal) {
+Deduced literal_interval(const Expr &literal) {
     const Type type = from_halide(literal.type());
     const std::optional<Num> value = literal_value(literal);
     if (!value) {
@@ -63,15 +68,36 @@ Interval literal_interval(const Expr &literal) {
     if (!std::isnan(value->real())) {
         beyond.range = Range::of(value->real() > 0 ? beyond.range.hi : beyond.range.lo);
     }
-    return beyond;
+    return Leaf::of(beyond);
 }
 
-Interval point_interval(const Expr &expr, const Range &range) {
-    return Interval::point({from_halide(expr.type()), true, true, range, expr});
+Deduced point_interval(const Expr &expr, const Range &range) {
+    return Leaf::of(Interval::point({from_halide(expr.type()), true, true, range, expr}));
 }
 
-Interval unknown_interval(Type type) {
-    return settled(Interval::unknown(type));
+Deduced any_value_of(Type type) {
+    return Leaf::of(Interval::unknown(type));
+}
+
+Deduced any_value_in(Type type, const Range &values) {
+    return Leaf::of(Interval::constant(type, values));
+}
+
+Deduced unknown_interval(Type type) {
+    return Leaf::of(settled(Interval::unknown(type)));
+}
+
+Deduced side_from(const ir::Interval &given) {
+    using types::int32;
+    const auto end = [](const Expr &written, bool present) {
+        if (!present) {
+            return End::missing(int32);
+        }
+        const Expr index = Halide::cast<int32_t>(written);
+        return is_literal(index) ? literal_interval(index)->lo : End{int32, true, true, anything(int32), index};
+    };
+    return Leaf::of(settle(Interval{int32, end(given.min, given.has_lower_bound()),
+                                    end(given.max, given.has_upper_bound()), anything(int32)}));
 }
 
 bool is_scalar_param(const ir::Variable &variable) {
@@ -101,7 +127,7 @@ bool says_more_than_its_type(const ir::Interval &entry, Halide::Type type) {
            (entry.has_upper_bound() && !ir::equal(entry.max, type.max()));
 }
 
-Interval given_interval(Halide::Type type, const ir::Interval &entry, bool constant_mode,
+Deduced given_interval(Halide::Type type, const ir::Interval &entry, bool constant_mode,
                         const std::optional<Range> &declared) {
     const Halide::Type lane = type.element_of();
     Interval interval = Interval::unknown(from_halide(lane));
@@ -115,14 +141,14 @@ Interval given_interval(Halide::Type type, const ir::Interval &entry, bool const
     }
     interval = settled(interval);
     if (!constant_mode || interval.is_constant().is_true()) {
-        return interval;
+        return Leaf::of(std::move(interval));
     }
     for (End *end : {&interval.lo, &interval.hi}) {
         if (end->is_symbolic().is_true()) {
             *end = End::missing(interval.type);
         }
     }
-    return settled(interval);
+    return Leaf::of(settled(interval));
 }
 
 } // namespace boundsmith

@@ -1,17 +1,23 @@
 // The intervals that a walk starts from: literals, variables, and ends that the caller supplies.
 #pragma once
 
-#include "rules/core/operator.h"
+#include "src/engine/deduced.h"
 
 namespace boundsmith {
 
 bool is_literal(const Expr &expr);
-Interval literal_interval(const Expr &literal);
+Deduced literal_interval(const Expr &literal);
 
 // An expression that is its own bound, and whose value lies in `range`.
-Interval point_interval(const Expr &expr, const Range &range);
+Deduced point_interval(const Expr &expr, const Range &range);
 
-Interval unknown_interval(Type type);
+// An operand that is known only by its type, or by constant limits. The last has the ends that its type gives.
+Deduced any_value_of(Type type);
+Deduced any_value_in(Type type, const Range &values);
+Deduced unknown_interval(Type type);
+
+// A side of a box, as a caller wrote it. Its ends are not looked into.
+Deduced side_from(const Halide::Internal::Interval &given);
 
 bool is_scalar_param(const Halide::Internal::Variable &variable);
 
@@ -21,7 +27,7 @@ Range declared_range(const Halide::Internal::Variable &variable);
 bool says_more_than_its_type(const Halide::Internal::Interval &entry, Halide::Type type);
 
 // From an entry of a scope, or of the Func value bounds. In constant mode it keeps only what is constant.
-Interval given_interval(Halide::Type type, const Halide::Internal::Interval &entry, bool constant_mode,
+Deduced given_interval(Halide::Type type, const Halide::Internal::Interval &entry, bool constant_mode,
                         const std::optional<Range> &declared = std::nullopt);
 
 } // namespace boundsmith

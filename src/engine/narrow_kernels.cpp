@@ -52,7 +52,7 @@ private:
 };
 
 End as_end(const Expr &expr) {
-    return (is_literal(expr) ? literal_interval(expr) : point_interval(expr, limits(int32))).lo;
+    return (is_literal(expr) ? literal_interval(expr) : point_interval(expr, limits(int32)))->lo;
 }
 
 class NarrowKernels : public ir::IRMutator {

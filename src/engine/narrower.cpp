@@ -28,8 +28,8 @@ const Expr *pinned_by(const Expr &expr) {
 }
 
 // The limit that a relation to `other` puts on a value of which nothing else is known.
-Interval limit_by(const IntervalRule &relation, const Interval &other) {
-    return settled_by(relation, other.type, Interval::unknown(other.type), other);
+Deduced limit_by(const IntervalRule &relation, const Deduced &other) {
+    return Deduced::by(relation, other->type, any_value_of(other->type), other);
 }
 
 bool have_one_subject(const Limit &a, const Limit &b) {
@@ -38,11 +38,11 @@ bool have_one_subject(const Limit &a, const Limit &b) {
 }
 
 // All that a list says about one subject.
-std::optional<Interval> combined(std::span<const Limit> limits, const Limit &about) {
-    std::optional<Interval> all;
+std::optional<Deduced> combined(std::span<const Limit> limits, const Limit &about) {
+    std::optional<Deduced> all;
     for (const Limit &limit : limits) {
         if (have_one_subject(limit, about)) {
-            all = all ? settled_by(box::intersection, all->type, *all, limit.interval) : limit.interval;
+            all = all ? Deduced::by(box::intersection, (*all)->type, *all, limit.interval) : limit.interval;
         }
     }
     return all;
@@ -50,22 +50,8 @@ std::optional<Interval> combined(std::span<const Limit> limits, const Limit &abo
 
 } // namespace
 
-Bounded within(Bounded subject, const Interval &limit, Sources doubts, const ir::Call *tag) {
-    const auto tagged = [&](End end, const End &limiting) {
-        if (tag != nullptr && (end.present && limiting.present).is_true()) {
-            end.node = ir::Call::make(to_halide(end.type), tag->name, {end.expr()}, tag->call_type);
-        }
-        return end;
-    };
-    const Interval &old = subject.interval;
-    const Interval marked{old.type, tagged(old.lo, limit.lo), tagged(old.hi, limit.hi), old.range};
-    Interval cut = settled_by(box::intersection, old.type, marked, limit);
-    for (const auto end : {&Interval::lo, &Interval::hi}) {
-        if ((cut.*end).node.defined() && (cut.*end).node.same_as((marked.*end).node)) {
-            cut.*end = old.*end;
-        }
-    }
-    subject.interval = std::move(cut);
+Bounded within(Bounded subject, const Deduced &limit, Sources doubts, const ir::Call *tag) {
+    subject.interval = subject.interval.within(limit, tag);
     subject.invariant = false;
     subject.sources |= doubts;
     return subject;
@@ -208,12 +194,12 @@ void Narrower::assume_either(const Expr &a, const Expr &b, bool truth, Context c
         }
     }
     for (const Limit &limit : left) {
-        const std::optional<Interval> one = combined(left, limit);
-        const std::optional<Interval> other = combined(right, limit);
+        const std::optional<Deduced> one = combined(left, limit);
+        const std::optional<Deduced> other = combined(right, limit);
         if (one && other && !combined(std::span(guard_.limits).subspan(before), limit)) {
             const Context where{limit.scope, context.tag, true};
             record(limit.variable, limit.subject, bound(limit.subject, where),
-                   settled_by(box::hull, one->type, *one, *other), where);
+                   Deduced::by(box::hull, (*one)->type, *one, *other), where);
         }
     }
 }
@@ -229,8 +215,8 @@ bool Narrower::may_overflow(Type type, Context context) const {
     return (compared_ & sources::extreme) != 0 && type.overflow_is_undefined() && !context.is_tail;
 }
 
-Interval Narrower::as_limit(const Interval &other, Context context) const {
-    return may_overflow(other.type, context) ? narrow::saturating(other) : other;
+Deduced Narrower::as_limit(const Deduced &other, Context context) const {
+    return may_overflow(other->type, context) ? other.adjusted(narrow::saturating) : other;
 }
 
 void Narrower::assume_order(const Expr &low, const Expr &high, bool strict, Context context) {
@@ -256,17 +242,17 @@ void Narrower::assume_equality(const Expr &a, const Expr &b, bool truth, Context
     begin_comparison(left, right, context);
     const auto by = [&](const Bounded &subject, const Bounded &other) {
         return truth ? as_limit(other.interval, context)
-                     : settled_by(
+                     : Deduced::by(
                            narrow::unequal, type,
-                           Interval{type, End::missing(type), End::missing(type), subject.interval.range},
+                           subject.interval.without_ends(),
                            other.interval);
     };
     limit(a, left, by(left, right), context);
     limit(b, right, by(right, left), context);
 }
 
-void Narrower::limit(const Expr &subject, const Bounded &bounded, const Interval &to, Context context) {
-    const bool says_nothing = (!to.lo.present && !to.hi.present).is_true();
+void Narrower::limit(const Expr &subject, const Bounded &bounded, const Deduced &to, Context context) {
+    const bool says_nothing = (!to->lo.present && !to->hi.present).is_true();
     if (says_nothing || is_literal(subject) || (is_point(bounded) && !context.narrows_points) ||
         steps_left_-- <= 0) {
         return;
@@ -293,8 +279,8 @@ void Narrower::limit(const Expr &subject, const Bounded &bounded, const Interval
     }
 }
 
-void Narrower::limit_operands(const Expr &subject, const Interval &to, Context context) {
-    const Type type = to.type;
+void Narrower::limit_operands(const Expr &subject, const Deduced &to, Context context) {
+    const Type type = to->type;
     const auto both = [&](const auto &node, auto limit_on_a, auto limit_on_b) {
         const Bounded a = bound(node.a, context);
         const Bounded b = bound(node.b, context);
@@ -302,19 +288,19 @@ void Narrower::limit_operands(const Expr &subject, const Interval &to, Context c
         limit(node.b, b, limit_on_b(a.interval), context);
     };
     const auto undoing = [&](const IntervalRule &rule) {
-        return [&](const Interval &other) { return settled_by(rule, type, to, other); };
+        return [&](const Deduced &other) { return Deduced::by(rule, type, to, other); };
     };
     const auto bounding = [&](const IntervalRule &relation) {
-        return [&](const Interval &) { return limit_by(relation, to); };
+        return [&](const Deduced &) { return limit_by(relation, to); };
     };
-    const auto nothing = [&](const Interval &) { return Interval::unknown(type); };
-    const auto unscaled = [&](const Interval &by) {
-        return (by.range.is_single() && by.range.lo != 0).is_true()
+    const auto nothing = [&](const Deduced &) { return any_value_of(type); };
+    const auto unscaled = [&](const Deduced &by) {
+        return (by->range.is_single() && by->range.lo != 0).is_true()
                    ? undoing(narrow::factor)(by)
                    : nothing(by);
     };
-    const auto undivided = [&](const Interval &by) {
-        return settled_by(narrow::dividend, type, to, by, nothing(by));
+    const auto undivided = [&](const Deduced &by) {
+        return Deduced::by(narrow::dividend, type, to, by, nothing(by));
     };
     const ir::Call *promise = ir::Call::as_intrinsic(subject, {ir::Call::promise_clamped});
     if (const ir::Call *tag = as_likely(subject)) {
@@ -345,16 +331,16 @@ void Narrower::limit_operands(const Expr &subject, const Interval &to, Context c
 }
 
 void Narrower::record(const Binding *variable, const Expr &subject, const Bounded &bounded,
-                      const Interval &to, Context context) {
+                      const Deduced &to, Context context) {
     // Such a limit would have the bounds read an input, which a bounds query does not have.
     if ((compared_ & sources::changeable) != 0 && !guard_.is_branch) {
         return;
     }
-    const Interval near = may_overflow(to.type, context) ? narrow::within_reach(to, bounded.interval) : to;
+    const Deduced near = may_overflow(to->type, context) ? to.adjusted(narrow::within_reach, bounded.interval) : to;
     const Sources doubts = compared_ & sources::doubts;
     Bounded narrowed = within(bounded, near, doubts, context.tag);
-    if (is_alike(narrowed.interval.lo, bounded.interval.lo) &&
-        is_alike(narrowed.interval.hi, bounded.interval.hi)) {
+    if (is_alike(narrowed.interval->lo, bounded.interval->lo) &&
+        is_alike(narrowed.interval->hi, bounded.interval->hi)) {
         return;
     }
     guard_.limits.push_back(

@@ -32,14 +32,14 @@ private:
     void assume_comparison(const Expr &condition, bool truth, Context context);
     void assume_order(const Expr &low, const Expr &high, bool strict, Context context);
     void assume_equality(const Expr &a, const Expr &b, bool truth, Context context);
-    void limit(const Expr &subject, const Bounded &bounded, const Interval &to, Context context);
-    void limit_operands(const Expr &subject, const Interval &to, Context context);
-    void record(const Binding *variable, const Expr &subject, const Bounded &bounded, const Interval &to,
+    void limit(const Expr &subject, const Bounded &bounded, const Deduced &to, Context context);
+    void limit_operands(const Expr &subject, const Deduced &to, Context context);
+    void record(const Binding *variable, const Expr &subject, const Bounded &bounded, const Deduced &to,
                 Context context);
     Bounded bound(const Expr &expr, Context context);
     void begin_comparison(const Bounded &a, const Bounded &b, Context &context);
     bool may_overflow(Type type, Context context) const;
-    Interval as_limit(const Interval &other, Context context) const;
+    Deduced as_limit(const Deduced &other, Context context) const;
     std::vector<Limit> take_since(size_t count);
 
     Walker &walker_;
@@ -52,6 +52,6 @@ private:
 };
 
 // The subject, cut to a limit. Under a likely tag the old ends get the tag, for loop partitioning.
-Bounded within(Bounded subject, const Interval &limit, Sources doubts, const Halide::Internal::Call *tag);
+Bounded within(Bounded subject, const Deduced &limit, Sources doubts, const Halide::Internal::Call *tag);
 
 } // namespace boundsmith

@@ -11,7 +11,7 @@ namespace {
 namespace ir = Halide::Internal;
 using types::int32;
 
-Interval truth_of(const Expr &condition) {
+Deduced truth_of(const Expr &condition) {
     return is_literal(condition)
                ? literal_interval(condition)
                : point_interval(condition, limits(types::boolean));
@@ -21,28 +21,17 @@ Expr used_or_true(const Region &region) {
     return region.used.defined() ? region.used : ir::const_true();
 }
 
-// Gives `b` the nodes of `a` where they are written alike, so that the rules see one end.
-Interval sharing_with(const Interval &a, Interval b) {
-    for (const auto end : {&Interval::lo, &Interval::hi}) {
-        if ((a.*end).node.defined() && (b.*end).node.defined() &&
-            ir::graph_equal((a.*end).node, (b.*end).node)) {
-            b.*end = a.*end;
-        }
-    }
-    return b;
-}
-
 template <class Combine>
-std::vector<Interval> side_by_side(const Region &a, const Region &b, Combine combine) {
+std::vector<Deduced> side_by_side(const Region &a, const Region &b, Combine combine) {
     if (a.sides.size() != b.sides.size()) {
         throw Halide::InternalError(
             "boundsmith: boxes of " + std::to_string(a.sides.size()) + " and " +
             std::to_string(b.sides.size()) + " dimensions cannot be merged\n");
     }
-    std::vector<Interval> sides;
+    std::vector<Deduced> sides;
     sides.reserve(a.sides.size());
     for (size_t i = 0; i < a.sides.size(); i++) {
-        sides.push_back(combine(a.sides[i], sharing_with(a.sides[i], b.sides[i])));
+        sides.push_back(combine(a.sides[i], b.sides[i].sharing_with(a.sides[i])));
     }
     return sides;
 }
@@ -103,21 +92,8 @@ bool is_settled(const End &end) {
 
 } // namespace
 
-Interval side_from(const HalideInterval &given) {
-    const auto end = [](const Expr &written, bool present) {
-        if (!present) {
-            return End::missing(int32);
-        }
-        const Expr index = Halide::cast<int32_t>(written);
-        return is_literal(index) ? literal_interval(index).lo
-                                 : End{int32, true, true, anything(int32), index};
-    };
-    return settle(Interval{int32, end(given.min, given.has_lower_bound()),
-                           end(given.max, given.has_upper_bound()), anything(int32)});
-}
-
-bool is_usable(const Interval &side) {
-    return (side.lo.present && side.hi.present).is_true() && has_room(side);
+bool is_usable(const Deduced &side) {
+    return (side->lo.present && side->hi.present).is_true() && has_room(*side);
 }
 
 Region region_from(const Box &box) {
@@ -135,7 +111,8 @@ Box to_box(const Region &region, const Abbreviations *abbreviations) {
     };
     Box box;
     box.used = region.used;
-    for (const Interval &side : region.sides) {
+    for (const Deduced &deduced : region.sides) {
+        const Interval &side = *deduced;
         HalideInterval ends = HalideInterval::everything();
         if (has_room(side)) {
             ends.min = side.lo.present.is_true() ? spelled(side.lo) : ends.min;
@@ -151,9 +128,9 @@ Box to_box(const Region &region, const Abbreviations *abbreviations) {
 }
 
 Region merged(const Region &a, const Region &b) {
-    const auto hull = [](const Interval &x, const Interval &y) { return settled_by(box::hull, int32, x, y); };
-    const auto sometimes = [&](const Interval &x, const Interval &y) {
-        return settled_by(box::merge, int32, truth_of(b.used), x, y);
+    const auto hull = [](const Deduced &x, const Deduced &y) { return Deduced::by(box::hull, int32, x, y); };
+    const auto sometimes = [&](const Deduced &x, const Deduced &y) {
+        return Deduced::by(box::merge, int32, truth_of(b.used), x, y);
     };
     if (a.used.defined() == b.used.defined() && (!a.used.defined() || ir::graph_equal(a.used, b.used))) {
         return {a.used, side_by_side(a, b, hull)};
@@ -179,8 +156,8 @@ Region chosen(const Expr &condition, const Region *if_true, const Region *if_fal
         const Expr taken = if_true != nullptr ? condition : ir::Not::make(condition);
         return {only.used.defined() ? ir::And::make(only.used, taken) : taken, only.sides};
     }
-    const auto choose = [&](const Interval &x, const Interval &y) {
-        return ops::select(int32, truth_of(condition), x, y);
+    const auto choose = [&](const Deduced &x, const Deduced &y) {
+        return Deduced::by(ops::select, int32, truth_of(condition), x, y);
     };
     const bool is_always_used = !if_true->used.defined() && !if_false->used.defined();
     const Expr used =
@@ -192,16 +169,11 @@ Region chosen(const Expr &condition, const Region *if_true, const Region *if_fal
 
 Region tidied(Region region, const Region &a, const Region &b) {
     for (size_t i = 0; i < region.sides.size(); i++) {
-        Interval &side = region.sides[i];
-        const bool is_point = side.is_point().is_true();
-        for (const auto end : {&Interval::lo, &Interval::hi}) {
-            if (end == &Interval::hi && is_point) {
-                side.hi = side.lo;
-            } else if (!(same(side.*end, a.sides[i].*end) || same(side.*end, b.sides[i].*end)).is_true() &&
-                       !is_settled(side.*end)) {
-                side.*end = simplified(side.*end);
-            }
-        }
+        const auto is_new = [&](End Interval::*which) {
+            const End &end = (*region.sides[i]).*which;
+            return !(same(end, (*a.sides[i]).*which) || same(end, (*b.sides[i]).*which)).is_true() && !is_settled(end);
+        };
+        region.sides[i] = region.sides[i].simplified(is_new(&Interval::lo), is_new(&Interval::hi));
     }
     return region;
 }

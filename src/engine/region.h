@@ -10,13 +10,11 @@ using Halide::Internal::Box;
 struct Region {
     // Undefined if it is always in use. Otherwise the sides mean nothing where this is false.
     Expr used;
-    std::vector<Interval> sides;
+    std::vector<Deduced> sides;
 };
 
-// A side as a caller wrote it. Its ends are not looked into.
-Interval side_from(const HalideInterval &given);
 // Whether Halide can size a buffer by it.
-bool is_usable(const Interval &side);
+bool is_usable(const Deduced &side);
 Region region_from(const Box &box);
 // Ends that were made by a walk need its abbreviations.
 Box to_box(const Region &region, const Abbreviations *abbreviations = nullptr);

@@ -20,7 +20,7 @@ std::optional<Expr> constant_gap(const Expr &a, const Expr &b) {
 
 } // namespace
 
-std::optional<Interval> Walker::as_remainder(const Expr &node, Place place) {
+std::optional<Deduced> Walker::as_remainder(const Expr &node, Place place) {
     const Type type = from_halide(node.type());
     if (!type.is_integer() || type.is_bool() || node.type().is_vector()) {
         return std::nullopt;
@@ -52,10 +52,10 @@ std::optional<Interval> Walker::as_remainder(const Expr &node, Place place) {
             means_the_same(divisor, place.scope, at_product);
         if (const std::optional<Expr> gap = may_match ? constant_gap(whole, quotient->a) : std::nullopt) {
             const ir::ScopedValue<bool> repeating(repeating_, true);
-            const Interval dividend = visit(quotient->a, place).interval;
-            const Interval remainder =
-                settled_by(idiom::remainder, type, dividend, visit(divisor, place).interval);
-            return ops::add(type, remainder, literal_interval(*gap));
+            const Deduced dividend = visit(quotient->a, place).interval;
+            const Deduced remainder =
+                Deduced::by(idiom::remainder, type, dividend, visit(divisor, place).interval);
+            return Deduced::by(ops::add, type, remainder, literal_interval(*gap));
         }
     }
     return std::nullopt;

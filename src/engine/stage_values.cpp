@@ -21,10 +21,10 @@ namespace ir = Halide::Internal;
 using Values = std::vector<Bounded>;
 
 Bounded either_of(const Bounded &a, const Bounded &b) {
-    const Type type = a.interval.type;
+    const Type type = a.interval->type;
     return {
         .interval =
-            type.is_opaque() ? Interval::unknown(type) : settled_by(box::hull, type, a.interval, b.interval),
+            type.is_opaque() ? any_value_of(type) : Deduced::by(box::hull, type, a.interval, b.interval),
         .sources = a.sources | b.sources};
 }
 
@@ -35,15 +35,15 @@ Values bound_definition(const ir::Definition &definition, Walker &walker, Place 
     }
     for (auto special = definition.specializations().rbegin(); special != definition.specializations().rend();
          ++special) {
-        const Interval condition = walker.bound(special->condition, place).interval;
+        const Deduced condition = walker.bound(special->condition, place).interval;
         const Values there = bound_definition(special->definition, walker, place);
         for (size_t i = 0; i < values.size(); i++) {
-            Interval &value = values[i].interval;
+            Deduced &value = values[i].interval;
             if (!ir::graph_equal(definition.values()[i], special->definition.values()[i]) ||
                 !special->definition.specializations().empty()) {
-                value = value.type.is_opaque()
-                            ? Interval::unknown(value.type)
-                            : settled_by(values::merge, value.type, condition, there[i].interval, value);
+                value = value->type.is_opaque()
+                            ? any_value_of(value->type)
+                            : Deduced::by(values::merge, value->type, condition, there[i].interval, value);
                 values[i].sources |= there[i].sources;
             }
         }
@@ -102,10 +102,10 @@ private:
             walker.suppose(func_.name(), static_cast<int>(i), own[i]);
         }
         for (const ir::ReductionVariable &rvar : definition_.schedule().rvars()) {
-            const Interval first = walker.bound(rvar.min).interval;
-            const Interval range = settled_by(
+            const Deduced first = walker.bound(rvar.min).interval;
+            const Deduced range = Deduced::by(
                 loop::counted, types::int32, first, walker.bound(rvar.extent).interval,
-                Interval::unknown(types::int32));
+                any_value_of(types::int32));
             walker.bind(rvar.var, {range}, place);
         }
         Guard predicate{definition_.predicate(), true, place};
@@ -128,22 +128,20 @@ private:
 
     // Drops each end of the claim that a step can pass. True if there is none.
     static bool keep_what_holds(Bounded &claim, const Bounded &next) {
-        const Type type = claim.interval.type;
-        Interval kept = Interval::unknown(type);
-        bool all_hold = true;
-        for (const auto end : {&Interval::lo, &Interval::hi}) {
-            Interval one_end = Interval::unknown(type);
-            one_end.*end = claim.interval.*end;
-            const bool holds =
-                !(one_end.*end).present.is_true() ||
-                (!type.is_opaque() && provably_contains(one_end, next.interval));
-            kept.*end = holds ? one_end.*end : kept.*end;
-            all_hold = all_hold && holds;
-        }
+        const Type type = claim.interval->type;
+        const auto holds = [&](bool lower) {
+            const Interval &claimed = *claim.interval;
+            const End none = End::missing(type);
+            const Interval one_end{type, lower ? claimed.lo : none, lower ? none : claimed.hi, anything(type)};
+            return !(lower ? claimed.lo : claimed.hi).present.is_true() ||
+                   (!type.is_opaque() && provably_contains(one_end, *next.interval));
+        };
+        const bool lower_holds = holds(true);
+        const bool upper_holds = holds(false);
         // Only the ends were checked, so the range must come from them alone.
-        const Interval checked = type.is_opaque() ? kept : settle(kept);
+        const Deduced checked = claim.interval.with_only(lower_holds, upper_holds);
         const bool is_unchanged =
-            all_hold && (type.is_opaque() || claim.interval.range.contains(checked.range).is_true());
+            lower_holds && upper_holds && (type.is_opaque() || claim.interval->range.contains(checked->range).is_true());
         claim = {.interval = checked, .sources = claim.sources | next.sources};
         return is_unchanged;
     }
@@ -177,7 +175,7 @@ private:
 
     // For `f(site) += term` or `-= term`, where the term does not read f.
     std::optional<Bounded> summed(size_t element, const Bounded &before, bool every_step_adds) const {
-        const Type type = before.interval.type;
+        const Type type = before.interval->type;
         std::vector<const ir::Let *> lets;
         Expr sum = definition_.values()[element];
         for (; sum.as<ir::Let>() != nullptr; sum = lets.back()->body) {
@@ -209,13 +207,13 @@ private:
         }
         const Bounded each =
             walking({}, [&](Walker &walker, Place place) { return walker.bound(term, place); });
-        const Interval adds = Interval::constant(types::boolean, {every_step_adds ? 1 : 0, 1});
-        const Interval nothing = literal_interval(ir::make_zero(to_halide(type)));
+        const Deduced adds = any_value_in(types::boolean, {every_step_adds ? 1 : 0, 1});
+        const Deduced nothing = literal_interval(ir::make_zero(to_halide(type)));
         // The greatest sum may overflow where no real one does.
-        const Interval one = type.overflow_is_undefined() ? narrow::saturating(each.interval) : each.interval;
-        const Interval total = reduced(ops::add, settled_by(values::maybe_add, type, adds, nothing, one), *count);
-        Bounded result{(subtracts ? ops::sub : ops::add)(type, before.interval, total)};
-        result.sources = before.sources | each.sources | doubts_of_sum(result.interval);
+        const Deduced one = type.overflow_is_undefined() ? each.interval.adjusted(narrow::saturating) : each.interval;
+        const Deduced total = reduced(ops::add, Deduced::by(values::maybe_add, type, adds, nothing, one), *count);
+        Bounded result{Deduced::by(subtracts ? ops::sub : ops::add, type, before.interval, total)};
+        result.sources = before.sources | each.sources | doubts_of_sum(*result.interval);
         return result;
     }
 

@@ -30,11 +30,8 @@ bool fits(const HalideInterval &ends, size_t budget) {
     return is_no_larger_than(ends.min, budget) && is_no_larger_than(ends.max, budget);
 }
 
-Interval with_simplified_ends(Interval interval) {
-    const bool is_point = interval.is_point().is_true();
-    interval.lo = simplified(interval.lo);
-    interval.hi = is_point ? interval.lo : simplified(interval.hi);
-    return unified(std::move(interval));
+HalideInterval simplified_ends(const Deduced &bounds, Halide::Type type) {
+    return to_halide(*bounds.simplified().unified(), type);
 }
 
 // Whether two summaries give the same bounds over any region. The simplifier's cancelling can tighten them.
@@ -59,14 +56,12 @@ bool bound_alike(const HalideInterval &a, const HalideInterval &b, size_t argume
     return ir::equal(first.min, second.min) && ir::equal(first.max, second.max);
 }
 
-HalideInterval entry_for(const Interval &interval, Halide::Type type) {
-    if (interval.type.is_opaque()) {
-        return to_halide(interval, type);
+HalideInterval entry_for(const Deduced &bounds, Halide::Type type) {
+    if (bounds->type.is_opaque()) {
+        return to_halide(*bounds, type);
     }
-    const HalideInterval ends = to_halide(with_simplified_ends(interval), type);
-    return fits(ends, largest_entry)
-               ? ends
-               : to_halide(settled_by(values::fall_back, interval.type, interval), type);
+    const HalideInterval ends = simplified_ends(bounds, type);
+    return fits(ends, largest_entry) ? ends : to_halide(*Deduced::by(values::fall_back, bounds->type, bounds), type);
 }
 
 // Stock has no summaries, and no bounds for a Func with updates. Where ours rest on a doubt, a clamp to them
@@ -116,7 +111,7 @@ private:
     Bounded unknown(size_t element) const { return {unknown_interval(from_halide(func_.output_types()[element]))}; }
 
     bool withholds(const Bounded &value, Sources doubts) {
-        const bool does = is_wary_ && (value.sources & doubts) != 0 && !says_nothing(value.interval);
+        const bool does = is_wary_ && (value.sources & doubts) != 0 && !says_nothing(*value.interval);
         has_withheld_ |= does;
         return does;
     }
@@ -125,23 +120,23 @@ private:
     // that inlining would give, so it is simplified only where that leaves them alone.
     bool summarize(size_t element, const Bounded &value) {
         const Halide::Type type = func_.output_types()[element];
-        if (value.interval.is_constant().is_true() || (value.sources & sources::func_arguments) == 0) {
+        if (value.interval->is_constant().is_true() || (value.sources & sources::func_arguments) == 0) {
             return false;
         }
-        HalideInterval ends = to_halide(value.interval, type);
+        HalideInterval ends = to_halide(*value.interval, type);
         if (!mentions_arguments(ends.min, func_.args().size()) &&
             !mentions_arguments(ends.max, func_.args().size())) {
             return false;
         }
-        if (value.interval.type.is_opaque() || withholds(value, sources::users_word | sources::changeable)) {
+        if (value.interval->type.is_opaque() || withholds(value, sources::users_word | sources::changeable)) {
             return true;
         }
         const size_t budget = settings().value_budget;
         const bool may_grow =
-            (value.sources & sources::func_values) != 0 && value.interval.type.is_integer() &&
+            (value.sources & sources::func_values) != 0 && value.interval->type.is_integer() &&
             !fits(ends, largest_left_to_grow);
         if (may_grow || !fits(ends, budget)) {
-            const HalideInterval simple = to_halide(with_simplified_ends(value.interval), type);
+            const HalideInterval simple = simplified_ends(value.interval, type);
             ends = !fits(ends, budget) || bound_alike(ends, simple, func_.args().size()) ? simple : ends;
         }
         if (choice_ == ValueBounds::transparent || fits(ends, budget)) {

@@ -22,13 +22,13 @@ Bounded Walker::variable(const ir::Variable &variable, Place place) {
                             : point_interval(&variable, declared_range(variable)),
                  !is_unknown};
     free.lost_at = is_unknown ? &variable : nullptr;
-    free.sources = is_scalar_param(variable) || variable.type.is_float() ? doubts_of_leaf(free.interval) : 0;
+    free.sources = is_scalar_param(variable) || variable.type.is_float() ? doubts_of_leaf(*free.interval) : 0;
     return free;
 }
 
 const Bounded &Walker::base_of(Binding &binding, const ir::Variable &variable) {
     const bool is_callers = binding.position == 0;
-    if (binding.known && !(is_callers && binding.known->base.interval.type != from_halide(variable.type))) {
+    if (binding.known && !(is_callers && binding.known->base.interval->type != from_halide(variable.type))) {
         return binding.known->base;
     }
     const ir::ScopedValue<int64_t> credit(credit_, opening_credit);
@@ -39,7 +39,7 @@ const Bounded &Walker::base_of(Binding &binding, const ir::Variable &variable) {
         base.interval =
             given_interval(variable.type, entry, options_.constant_mode, declared_range(variable));
         base.lost_at = entry.is_bounded() ? nullptr : &variable;
-        base.sources = doubts_of_leaf(base.interval) & sources::not_finite;
+        base.sources = doubts_of_leaf(*base.interval) & sources::not_finite;
     } else {
         base = stack_.descend([&] {
             return binding.loop != nullptr
@@ -83,9 +83,9 @@ Bounded Walker::loop_variable(const ir::For &loop, Place place) {
     const Bounded first = value(first_name, loop.min);
     const Bounded other = value(last_name, loop.extent);
     const IntervalRule &rule = last_name.defined() ? loop::between : loop::counted;
-    const Interval any = Interval::unknown(types::int32);
-    Bounded result{unified(settled_by(rule, types::int32, first.interval, other.interval, any))};
-    result.lost_at = first.interval.lo.present.is_true() ? other.lost_at : first.lost_at;
+    const Deduced any = any_value_of(types::int32);
+    Bounded result{Deduced::by(rule, types::int32, first.interval, other.interval, any).unified()};
+    result.lost_at = first.interval->lo.present.is_true() ? other.lost_at : first.lost_at;
     // A name that was made here does not outlive this call.
     if (result.lost_at == first_name.get() || result.lost_at == last_name.get()) {
         result.lost_at = nullptr;

@@ -15,7 +15,7 @@ namespace {
 namespace ir = Halide::Internal;
 
 int missing_ends(const Bounded &bounded) {
-    return (bounded.interval.lo.present.is_true() ? 0 : 1) + (bounded.interval.hi.present.is_true() ? 0 : 1);
+    return (bounded.interval->lo.present.is_true() ? 0 : 1) + (bounded.interval->hi.present.is_true() ? 0 : 1);
 }
 
 bool has_rule(const IntervalRule &rule, const Signature &signature) {
@@ -46,14 +46,14 @@ bool may_follow_period(const Bounded &dividend, const Interval &divisor) {
     };
     return divisor.type == types::int32 &&
            Range{shortest_period_followed, longest_period_followed}.contains(divisor.range).is_true() &&
-           is_small(dividend.interval.lo) && is_small(dividend.interval.hi);
+           is_small(dividend.interval->lo) && is_small(dividend.interval->hi);
 }
 
 // abs is unsigned, and an index casts it back. Only that of the least value would wrap there.
 bool is_magnitude_of_coordinates(const Bounded &operand, const Signature &cast) {
-    const End &most = operand.interval.hi;
+    const End &most = operand.interval->hi;
     return (operand.sources & sources::magnitude) != 0 && has_rule(idiom::saturated_magnitude, cast) &&
-           (most.is_symbolic() && most.affine && operand.interval.range.hi >= limits(cast.result).hi + 1).is_true();
+           (most.is_symbolic() && most.affine && operand.interval->range.hi >= limits(cast.result).hi + 1).is_true();
 }
 
 // No rule says anything of a comparison with an infinity or a NaN.
@@ -62,16 +62,18 @@ bool compares_beyond_the_reals(const Operation &operation, std::span<const Bound
            ((operands.front().sources | operands.back().sources) & sources::not_finite) != 0;
 }
 
-Interval as_written_or_unknown(const Expr &node, std::span<const Interval> operands, bool varies) {
-    const Type type = from_halide(node.type());
-    if (varies) {
-        return unknown_interval(type);
-    }
+std::vector<Expr> points_of(std::span<const Bounded> operands) {
     std::vector<Expr> points;
-    for (const Interval &operand : operands) {
-        points.push_back(operand.lo.expr());
+    points.reserve(operands.size());
+    for (const Bounded &operand : operands) {
+        points.push_back(operand.interval->lo.expr());
     }
-    return point_interval(with_children(node, points, 1), anything(type));
+    return points;
+}
+
+Deduced as_written_or_unknown(const Expr &node, std::span<const Bounded> operands, bool varies) {
+    const Type type = from_halide(node.type());
+    return varies ? unknown_interval(type) : point_interval(with_children(node, points_of(operands), 1), anything(type));
 }
 
 } // namespace
@@ -104,7 +106,7 @@ Bounded Walker::visit(const Expr &node, Place place) {
     }
     if (is_literal(node)) {
         Bounded literal{literal_interval(node), true};
-        literal.sources = doubts_of_leaf(literal.interval);
+        literal.sources = doubts_of_leaf(*literal.interval);
         return literal;
     }
     Sources from = 0;
@@ -117,7 +119,7 @@ Bounded Walker::visit(const Expr &node, Place place) {
     const bool may_skip_steps = !options_.constant_mode && !options_.listener;
     if (const std::optional<Range> range = may_skip_steps ? plain_range(node, if_free) : std::nullopt) {
         return {range->is_single().is_true()
-                    ? Interval::constant(types::int32, *range)
+                    ? any_value_in(types::int32, *range)
                     : point_interval(node, *range),
                 true, Bounded::no_binding, from};
     }
@@ -162,7 +164,7 @@ Bounded Walker::finish(const Expr &node, std::string_view rule, Bounded result,
         }
     }
     result.lost_at = missing > 0 && result.lost_at == nullptr ? node.get() : result.lost_at;
-    Interval &interval = result.interval;
+    const Interval &interval = *result.interval;
     constexpr Sources about_bounds = sources::hope | sources::users_word;
     if ((result.sources & about_bounds) != 0 && says_nothing(interval)) {
         result.sources &= ~about_bounds;
@@ -172,7 +174,7 @@ Bounded Walker::finish(const Expr &node, std::string_view rule, Bounded result,
     }
     result.invariant &= node.type().is_scalar() && is_point(result);
     if (result.invariant && result.outermost == Bounded::no_binding && interval.lo.is_symbolic().is_true()) {
-        interval.lo.node = interval.hi.node = node;
+        result.interval.spell_as(node);
     }
     if (options_.listener && !repeating_) {
         options_.listener(node, rule, interval);
@@ -191,7 +193,7 @@ Bounded Walker::visit_let(const Expr &node, Place place) {
     // The lets themselves may stand in a bound only if every one of them may. Callers check that a scoped
     // name is gone from a bound, and a let of that name would count. Nor may they where ends get
     // simplified, as the simplifier cannot bear a name that hides another.
-    bool may_stand = options_.abbreviations == nullptr;
+    bool may_stand = options_.abbreviations == nullptr || !options_.abbreviations->simplifies();
     for (const Binding *let = place.scope; let != nullptr && let->position > frame.outer_size();
          let = let->place.scope) {
         may_stand = may_stand && let->known && let->known->base.invariant &&
@@ -206,16 +208,16 @@ Bounded Walker::visit_let(const Expr &node, Place place) {
 
 // A value that is its own bound needs no hope, but nothing else may be believed of it.
 Bounded Walker::with_doubts(const Operation &operation, std::span<const Bounded> operands, Bounded result) const {
-    const Sources doubts = doubts_of(operation, operands, result.interval);
+    const Sources doubts = doubts_of(operation, operands, *result.interval);
     const bool is_hoped = ((doubts | result.sources) & sources::hope) != 0;
-    const Type type = result.interval.type;
-    if (is_point(result) && result.interval.lo.is_symbolic().is_true()) {
-        result.interval = is_hoped ? point_interval(result.interval.lo.node, anything(type)) : result.interval;
+    const Type type = result.interval->type;
+    if (is_point(result) && result.interval->lo.is_symbolic().is_true()) {
+        result.interval = is_hoped ? point_interval(result.interval->lo.node, anything(type)) : result.interval;
         result.sources = (result.sources | doubts) & ~sources::hope;
         return result;
     }
     const auto is_constant = [](const Bounded &operand) {
-        return is_point(operand) && operand.interval.lo.is_constant().is_true();
+        return is_point(operand) && operand.interval->lo.is_constant().is_true();
     };
     if (is_hoped && std::all_of(operands.begin(), operands.end(), is_constant)) {
         return result;
@@ -229,7 +231,7 @@ Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Pl
     const Operator &op = *operation.op;
     const size_t arity = operation.signature.arity();
     std::array<Bounded, Signature::max_operands> all_children;
-    std::array<Interval, Signature::max_operands> intervals;
+    Deduced::Operands operands;
     const std::span children(all_children.data(), arity);
     const Place inside{place.scope, place.guard, place.follows_periods && passes_periods_on(op)};
     for (size_t i = 0; i < arity; i++) {
@@ -244,21 +246,20 @@ Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Pl
             child = visit(operand, inside);
         }
         if ((child.sources & sources::users_word) != 0 && !is_point(child) && !passes_word_on(operation)) {
-            child.interval = options_.firm ? unknown_interval(child.interval.type) : child.interval;
+            child.interval = options_.firm ? unknown_interval(child.interval->type) : child.interval;
             child.sources |= options_.firm ? 0 : sources::hope;
         }
-        intervals[i] = child.interval;
+        operands.push_back(child.interval);
     }
-    const std::span<const Interval> operands(intervals.data(), arity);
     const bool varies = !std::all_of(children.begin(), children.end(), is_point);
-    const auto by = [&](std::string_view rule, Interval interval, bool may_stand = false, Sources kind = 0) {
+    const auto by = [&](std::string_view rule, Deduced interval, bool may_stand = false, Sources kind = 0) {
         kind |= &op == &ops::mod ? sources::modulo : &op == &ops::abs || &op == &ops::absd ? sources::magnitude : 0;
         return finish(node, rule,
                       with_doubts(operation, children, {std::move(interval), may_stand, Bounded::no_binding, kind}),
                       children);
     };
     const auto by_idiom = [&](const IntervalRule &rule, Sources kind = 0) {
-        return by(rule.name, settle(rule.call(operation.signature, operands)), false, kind);
+        return by(rule.name, Deduced::by(rule, operation.signature, operands), false, kind);
     };
     if (varies && &op == &ops::cast && options_.casts_fit &&
         has_rule(idiom::cast_that_fits, operation.signature)) {
@@ -267,26 +268,26 @@ Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Pl
     if (varies && &op == &ops::cast && is_magnitude_of_coordinates(children[0], operation.signature)) {
         return by_idiom(idiom::saturated_magnitude, sources::hope);
     }
-    if (varies && &op == &ops::mod && place.follows_periods && may_follow_period(children[0], operands[1])) {
+    if (varies && &op == &ops::mod && place.follows_periods && may_follow_period(children[0], *children[1].interval)) {
         return by_idiom(idiom::modulo_in_one_period);
     }
-    if (std::optional<Interval> remainder =
+    if (std::optional<Deduced> remainder =
             varies && &op == &ops::sub ? as_remainder(node, place) : std::nullopt) {
         return by(idiom::remainder.name, std::move(*remainder));
     }
     if (compares_beyond_the_reals(operation, children)) {
-        return by("as_written", as_written_or_unknown(node, operands, varies), true);
+        return by("as_written", as_written_or_unknown(node, children, varies), true);
     }
-    Interval interval = op.bound(operation.signature, operands);
+    Deduced interval = Deduced::by(op, operation.signature, operands);
     // A promise that pins a value down may have had its two limits rewritten apart.
     return op.definition.hoistable
-               ? by(op.definition.name, unified(std::move(interval)))
+               ? by(op.definition.name, interval.unified())
                : by(op.definition.name, std::move(interval), true);
 }
 
 Bounded Walker::visit_other(const Expr &node, Place place) {
     std::vector<Bounded> children;
-    std::vector<Interval> operands;
+    std::vector<Deduced> operands;
     Sources from = 0;
     for (const Expr &child : children_that_matter(node)) {
         children.push_back(visit(child, place));
@@ -296,14 +297,14 @@ Bounded Walker::visit_other(const Expr &node, Place place) {
     CompoundBound compound = bound_compound(node, operands);
     const bool is_unknown = compound.rule == "unknown";
     const bool is_changeable = ir::Call::as_intrinsic(node, {ir::Call::memoize_expr}) != nullptr;
-    const Sources own = (is_unknown && compound.interval.type.is_float() ? sources::not_finite : 0) |
+    const Sources own = (is_unknown && compound.interval->type.is_float() ? sources::not_finite : 0) |
                         (is_changeable ? sources::changeable : 0);
     // A summary is evaluated wherever its Func is called, which is no fixed position.
     const bool may_stand =
         !options_.constant_mode && may_be_copied(node) &&
         !(reads_memory(node) && (from & sources::func_arguments) != 0);
     if (!may_stand || !std::all_of(children.begin(), children.end(), is_point) ||
-        compound.interval.is_point().is_true()) {
+        compound.interval->is_point().is_true()) {
         Bounded result{std::move(compound.interval), may_stand, Bounded::no_binding, own};
         result.lost_at = is_unknown ? node.get() : nullptr;
         // What is loaded owes nothing to the bounds of its index.
@@ -312,16 +313,11 @@ Bounded Walker::visit_other(const Expr &node, Place place) {
         }
         return finish(node, compound.rule, std::move(result), children);
     }
-    std::vector<Expr> points;
-    points.reserve(operands.size());
-    for (const Interval &operand : operands) {
-        points.push_back(operand.lo.expr());
+    Deduced point = point_interval(with_children(node, points_of(children), 1), compound.interval->range);
+    if (reads_memory(node) && !point->type.is_opaque()) {
+        point = point.adjusted(idiom::fixed_read);
     }
-    Interval point = point_interval(with_children(node, points, 1), compound.interval.range);
-    if (reads_memory(node) && !point.type.is_opaque()) {
-        point = idiom::fixed_read(point);
-    }
-    const Sources leaf = own | doubts_of_leaf(point) | (reads_memory(node) ? sources::changeable : 0);
+    const Sources leaf = own | doubts_of_leaf(*point) | (reads_memory(node) ? sources::changeable : 0);
     return finish(node, "as_written", {std::move(point), true, Bounded::no_binding, leaf}, children);
 }
 
@@ -358,7 +354,7 @@ Bounded Walker::visit_func(const ir::Call &call, Place place) {
             ? visit(summary->max, inside)
             : global;
     Bounded result{
-        settled_by(values::bind, global.interval.type, lower.interval, upper.interval, global.interval)};
+        Deduced::by(values::bind, global.interval->type, lower.interval, upper.interval, global.interval)};
     result.sources = lower.sources | upper.sources | global.sources | sources::func_values;
     // The summary's nodes are not the user's, so only an argument can be to blame.
     for (const Binding *argument = inside.scope; argument != nullptr && missing_ends(result) > 0;

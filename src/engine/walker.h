@@ -60,7 +60,7 @@ private:
     Bounded visit_func(const Halide::Internal::Call &call, Place place);
     Bounded
     finish(const Expr &node, std::string_view rule, Bounded result, std::span<const Bounded> children) const;
-    std::optional<Interval> as_remainder(const Expr &node, Place place);
+    std::optional<Deduced> as_remainder(const Expr &node, Place place);
 
     // In variables.cpp.
     Bounded variable(const Halide::Internal::Variable &variable, Place place);

@@ -1,0 +1,40 @@
+#include "fuzz/judge/compiled_end.h"
+
+#include "fuzz/judge/tape.h"
+#include "src/engine/exact_values.h"
+#include "verifier/evaluator.h"
+
+namespace boundsmith::fuzz {
+namespace {
+
+std::optional<Num> evaluated(const Expr &expr, const Model &values, Tape::Overflow overflow) {
+    try {
+        Tape tape;
+        const Tape::Slot result = tape.add(expr);
+        for (const auto &[name, slot] : tape.variables()) {
+            tape[slot] = {values.at(name)};
+        }
+        return tape.run(overflow) ? std::optional(tape[result].value) : std::nullopt;
+    } catch (const HasNoMeaning &) {
+        return std::nullopt;
+    }
+}
+
+} // namespace
+
+CompiledEnd compiled_end(const Expr &end, const Model &values) {
+    if (end.type().is_handle()) {
+        return {};
+    }
+    if (const std::optional<Num> exact = evaluated(end, values, Tape::Overflow::fails)) {
+        return {exact};
+    }
+    const Expr check = ExactValues(limits(types::int32)).fits(end);
+    const std::optional<Num> passes = check.defined() ? evaluated(check, values, Tape::Overflow::wraps) : Num(1);
+    if (passes && (*passes == 0).is_true()) {
+        return {.value = {}, .is_refused = true};
+    }
+    return {evaluated(end, values, Tape::Overflow::wraps)};
+}
+
+} // namespace boundsmith::fuzz

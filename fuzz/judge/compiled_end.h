@@ -1,0 +1,19 @@
+// What a pipeline makes of one end of an interval, even where that end overflows.
+#pragma once
+
+#include "rules/core/interval.h"
+#include "verifier/solver.h"
+
+namespace boundsmith::fuzz {
+
+struct CompiledEnd {
+    // Nothing if the end is missing or refused, or is undefined for a reason other than int32 overflow.
+    std::optional<Num> value;
+    // Whether the engine's check on regions stops the run.
+    bool is_refused = false;
+};
+
+// If the engine lets an overflow pass, the value is the wrapped one.
+CompiledEnd compiled_end(const Expr &end, const Model &values);
+
+} // namespace boundsmith::fuzz

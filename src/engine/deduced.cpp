@@ -1,0 +1,84 @@
+#include "src/engine/deduced.h"
+
+#include "rules/boxes.h"
+#include "src/binding/operation.h"
+#include "src/engine/share_through_lets.h"
+
+namespace boundsmith {
+
+namespace ir = Halide::Internal;
+
+End simplified(End end) {
+    if (!end.is_symbolic().is_true() || is_no_larger_than(end.node, 1)) {
+        return end;
+    }
+    const Expr simple = ir::simplify(share_through_lets(end.node));
+    if (ir::is_signed_integer_overflow(simple)) {
+        return End::missing(end.type);
+    }
+    const std::optional<Num> literal = literal_value(simple);
+    if (literal && end.range.contains(*literal).is_true()) {
+        return End::constant(end.type, *literal);
+    }
+    end.node = simple;
+    return end;
+}
+
+Deduced Deduced::without_ends() const {
+    const Type type = interval_.type;
+    return Deduced({type, End::missing(type), End::missing(type), interval_.range});
+}
+
+Deduced Deduced::with_only(bool lower, bool upper) const {
+    Interval kept = Interval::unknown(interval_.type);
+    kept.lo = lower ? interval_.lo : kept.lo;
+    kept.hi = upper ? interval_.hi : kept.hi;
+    return Deduced(kept.type.is_opaque() ? kept : settle(kept));
+}
+
+Deduced Deduced::simplified(bool lower, bool upper) const {
+    Interval simple = interval_;
+    simple.lo = lower ? boundsmith::simplified(simple.lo) : simple.lo;
+    simple.hi = interval_.is_point().is_true() ? simple.lo : upper ? boundsmith::simplified(simple.hi) : simple.hi;
+    return Deduced(std::move(simple));
+}
+
+Deduced Deduced::unified() const {
+    constexpr size_t largest_compared = 80;
+    const Expr &lo = interval_.lo.node;
+    const Expr &hi = interval_.hi.node;
+    const bool are_alike =
+        lo.defined() && hi.defined() && !lo.same_as(hi) && is_no_larger_than(lo, largest_compared) && ir::equal(lo, hi);
+    return are_alike ? Deduced(Interval::point(interval_.lo)) : *this;
+}
+
+Deduced Deduced::sharing_with(const Deduced &other) const {
+    Interval shared = interval_;
+    for (const auto end : {&Interval::lo, &Interval::hi}) {
+        const End &theirs = (*other).*end;
+        if (theirs.node.defined() && (shared.*end).node.defined() && ir::graph_equal(theirs.node, (shared.*end).node)) {
+            shared.*end = theirs;
+        }
+    }
+    return Deduced(std::move(shared));
+}
+
+Deduced Deduced::within(const Deduced &limit, const ir::Call *tag) const {
+    const auto tagged = [&](End end, const End &limiting) {
+        if (tag != nullptr && (end.present && limiting.present).is_true()) {
+            end.node = ir::Call::make(to_halide(end.type), tag->name, {end.expr()}, tag->call_type);
+        }
+        return end;
+    };
+    const Interval &old = interval_;
+    const Interval marked{old.type, tagged(old.lo, limit->lo), tagged(old.hi, limit->hi), old.range};
+    Interval cut = settled_by(box::intersection, old.type, marked, *limit);
+    for (const auto end : {&Interval::lo, &Interval::hi}) {
+        if ((cut.*end).node.defined() && (cut.*end).node.same_as((marked.*end).node)) {
+            cut.*end = old.*end;
+        }
+    }
+    return Deduced(std::move(cut));
+}
+
+} // namespace boundsmith
