@@ -158,7 +158,8 @@ private:
                 losses_.record(
                     {name, i, indices[i], Expr(index.lost_at), std::string(producer_)}, query_.func_bounds);
             }
-            region.sides.push_back(abbreviations_.shortened(index.interval.adjusted(box::held_to_range)));
+            const Deduced held = index.interval.adjusted(box::held_to_range);
+            region.sides.push_back(abbreviations_.shortened(held.with_limits_inside_casts()));
         }
         found_.footprints.add(accessed, std::move(region));
     }

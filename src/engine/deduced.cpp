@@ -8,6 +8,31 @@ namespace boundsmith {
 
 namespace ir = Halide::Internal;
 
+namespace {
+
+Expr limited_inside_casts(const Expr &expr) {
+    const bool is_limit = expr.as<ir::Min>() != nullptr || expr.as<ir::Max>() != nullptr;
+    if (!is_limit && expr.as<ir::Add>() == nullptr && expr.as<ir::Sub>() == nullptr) {
+        return expr;
+    }
+    std::array<Expr, 2> operands;
+    size_t count = 0;
+    bool has_changed = false;
+    for_each_child(expr, [&](const Expr &child) {
+        has_changed |= !(operands.at(count++) = limited_inside_casts(child)).same_as(child);
+    });
+    const ir::Call *cast = is_limit ? ir::Call::as_intrinsic(operands[0], {ir::Call::saturating_cast}) : nullptr;
+    const std::optional<int64_t> limit = cast != nullptr ? ir::as_const_int(operands[1]) : std::nullopt;
+    if (limit && cast->args[0].type().is_int_or_uint() && cast->args[0].type().can_represent(*limit)) {
+        const Expr &wide = cast->args[0];
+        const Expr inside = ir::make_const(wide.type(), *limit);
+        return with_children(cast, {expr.as<ir::Min>() != nullptr ? ir::Min::make(wide, inside) : ir::Max::make(wide, inside)}, 1);
+    }
+    return has_changed ? with_children(expr, {operands[0], operands[1]}, 1) : expr;
+}
+
+} // namespace
+
 End simplified(End end) {
     if (!end.is_symbolic().is_true() || is_no_larger_than(end.node, 1)) {
         return end;
@@ -61,6 +86,19 @@ Deduced Deduced::sharing_with(const Deduced &other) const {
         }
     }
     return Deduced(std::move(shared));
+}
+
+Deduced Deduced::with_limits_inside_casts() const {
+    constexpr size_t largest_searched = 256;
+    Interval moved = interval_;
+    for (End *end : {&moved.lo, &moved.hi}) {
+        if (end == &moved.hi && interval_.is_point().is_true()) {
+            moved.hi = moved.lo;
+        } else if (end->node.defined() && is_no_larger_than(end->node, largest_searched)) {
+            end->node = limited_inside_casts(end->node);
+        }
+    }
+    return Deduced(std::move(moved));
 }
 
 Deduced Deduced::within(const Deduced &limit, const ir::Call *tag) const {

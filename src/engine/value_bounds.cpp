@@ -5,6 +5,7 @@
 #include "src/engine/doubts.h"
 #include "src/engine/expr_bounds.h"
 #include "src/engine/func_definition.h"
+#include "src/engine/inlined_definition.h"
 #include "src/engine/leaves.h"
 #include "src/engine/stage_values.h"
 #include "src/engine/steering_funcs.h"
@@ -90,7 +91,7 @@ public:
         for (size_t i = 0; i < values.size(); i++) {
             if (!func_.is_pure() && withholds(values[i], sources::doubts)) {
                 entries_.push_back(unknown(i));
-            } else if (is_followed && summarize(i, values[i])) {
+            } else if (is_followed && (summarize_as_written(i, values[i]) || summarize(i, values[i]))) {
                 anywhere = anywhere ? anywhere : bound_stages(func_, false, table_);
                 entries_.push_back(anywhere->at(i));
                 entries_.back().sources |= values[i].sources;
@@ -114,6 +115,21 @@ private:
         const bool does = is_wary_ && (value.sources & doubts) != 0 && !says_nothing(*value.interval);
         has_withheld_ |= does;
         return does;
+    }
+
+    // A cast that wraps for some arguments has no ends that hold for all. Where an access needs them, the
+    // definition itself is bounded at each call.
+    bool summarize_as_written(size_t element, const Bounded &value) {
+        const bool is_lost_at_a_cast =
+            value.lost_at != nullptr && value.interval->type.is_integer() && func_.is_pure() &&
+            Expr(value.lost_at).as<ir::Cast>() != nullptr && (value.sources & sources::doubts) == 0;
+        has_withheld_ |= is_lost_at_a_cast && is_wary_;
+        const Expr definition =
+            is_lost_at_a_cast && !is_wary_ ? inlined_definition(func_, element, settings().value_budget) : Expr();
+        if (definition.defined()) {
+            summaries_.emplace_back(element, HalideInterval::single_point(definition));
+        }
+        return definition.defined();
     }
 
     // False if the bounds do not depend on the arguments. Within the budget a summary keeps the bounds

@@ -1,4 +1,4 @@
-// Where the engine is built into Halide, Lower.cpp is compiled to call these in place of the passes they wrap.
+// Where the engine is built into Halide, its passes are compiled to call these in place of what they wrap.
 #include "src/halide/late_passes.h"
 
 namespace Halide::Internal {
@@ -17,6 +17,18 @@ Stmt enforced_image_checks(const Stmt &s, const std::vector<Function> &outputs, 
 Stmt enforced_storage_folding(const Stmt &s, const Funcs &funcs) {
     Stmt result = storage_folding(s, funcs);
     boundsmith_after_storage_folding(result, funcs);
+    return result;
+}
+
+Interval enforced_warm_up(const Expr &condition, const std::string &variable) {
+    Interval solution = solve_for_inner_interval(condition, variable);
+    boundsmith_after_solving_for_a_warm_up(solution);
+    return solution;
+}
+
+Stmt enforced_trimming(Stmt s) {
+    Stmt result = trim_no_ops(std::move(s));
+    boundsmith_after_trimming(result);
     return result;
 }
 

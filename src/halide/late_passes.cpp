@@ -1,6 +1,7 @@
 #include "src/halide/late_passes.h"
 
 #include "src/engine/confine_indices.h"
+#include "src/engine/loop_repairs.h"
 #include "src/engine/narrow_kernels.h"
 #include "src/engine/region_checks.h"
 
@@ -16,6 +17,14 @@ void boundsmith_after_image_checks(Stmt &stmt, const Halide::Internal::FuncValue
 
 void boundsmith_after_storage_folding(Stmt &stmt, const std::map<std::string, Halide::Internal::Function> &funcs) {
     stmt = boundsmith::confine_indices(stmt, funcs);
+}
+
+void boundsmith_after_solving_for_a_warm_up(Halide::Internal::Interval &solution) {
+    solution = boundsmith::if_surely_inhabited(solution);
+}
+
+void boundsmith_after_trimming(Stmt &stmt) {
+    stmt = boundsmith::saturate_trimmed_loops(stmt);
 }
 
 void boundsmith_before_gpu_offload(Stmt &stmt, const Halide::Target &target) {

@@ -9,5 +9,7 @@ void boundsmith_after_image_checks(Halide::Internal::Stmt &stmt, const Halide::I
                                    bool has_device);
 void boundsmith_after_storage_folding(Halide::Internal::Stmt &stmt,
                                       const std::map<std::string, Halide::Internal::Function> &funcs);
+void boundsmith_after_solving_for_a_warm_up(Halide::Internal::Interval &solution);
+void boundsmith_after_trimming(Halide::Internal::Stmt &stmt);
 void boundsmith_before_gpu_offload(Halide::Internal::Stmt &stmt, const Halide::Target &target);
 }

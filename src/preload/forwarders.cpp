@@ -43,16 +43,17 @@ Stmt explained(Values values, WatchedPass pass) {
 }
 
 // Runs one of the engine's own passes, under the clock of its queries.
-template <class Pass, class... Arguments>
-Stmt enforced(const char *pass, Stmt stmt, const Arguments &...arguments) {
+template <class Pass, class Result, class... Arguments>
+Result enforced(const char *pass, Result result, const Arguments &...arguments) {
     if (boundsmith::is_engine_in_force()) {
         const boundsmith::CountedQuery counted;
-        reinterpret_cast<Pass *>(boundsmith::in_engine(pass))(stmt, arguments...);
+        reinterpret_cast<Pass *>(boundsmith::in_engine(pass))(result, arguments...);
     }
-    return stmt;
+    return result;
 }
 #define ENFORCED(pass, ...) enforced<decltype(pass)>(#pass, __VA_ARGS__)
 
+thread_local bool is_sliding = false;
 thread_local boundsmith::PassWatcher *watcher = nullptr;
 
 Stmt watched(boundsmith::WatchedPass pass, const Stmt &before, Funcs funcs, const FuncValueBounds *values,
@@ -119,7 +120,17 @@ Stmt inject_gpu_offload(const Stmt &s, const Target &target) {
         ENFORCED(boundsmith_before_gpu_offload, s, target), target);
 }
 
+Stmt trim_no_ops(Stmt s) {
+    return ENFORCED(boundsmith_after_trimming, namesake<&trim_no_ops, boundsmith::in_halide>()(std::move(s)));
+}
+
+Interval solve_for_inner_interval(const Expr &condition, Name variable) {
+    const Interval solution = namesake<&solve_for_inner_interval, boundsmith::in_halide>()(condition, variable);
+    return is_sliding ? ENFORCED(boundsmith_after_solving_for_a_warm_up, solution) : solution;
+}
+
 Stmt sliding_window(const Stmt &s, Funcs funcs) {
+    const ScopedValue<bool> sliding(is_sliding, true);
     return watched(boundsmith::WatchedPass::sliding_window, s, funcs, nullptr,
                    namesake<&sliding_window, boundsmith::in_halide>()(s, funcs));
 }
