@@ -75,7 +75,10 @@ TEST(Axioms, HoldOfWhatHalideCompiles) {
     const std::vector<Num> floats = sorted_floats<float, uint32_t>();
     for (const Fact &axiom : facts()) {
         const std::string name = axiom.name.substr(axiom.name.find('.') + 1);
-        if (axiom.op == Op::round_to_float32) {
+        if (axiom.op == Op::round_to_float16 || axiom.op == Op::round_to_bfloat16) {
+            const Type half = axiom.op == Op::round_to_float16 ? types::float16 : types::bfloat16;
+            expect_holds(axiom, floats, executed("cast", {half, {types::float32}}, floats));
+        } else if (axiom.op == Op::round_to_float32) {
             expect_holds(axiom, doubles, executed("cast", {types::float32, {types::float64}}, doubles));
         } else if (axiom.axiom != nullptr && axiom.op != Op::round_to_float64) {
             expect_holds(axiom, doubles, executed(name, {types::float64, {types::float64}}, doubles));

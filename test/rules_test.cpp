@@ -109,8 +109,10 @@ TEST(Rules, AFloatEndThatWouldBeInfiniteIsMissing) {
     EXPECT_EQ(bounds("x + nanf", {"x:float32=[1,2]"}), "[-inf, inf]");
 }
 
-TEST(Rules, HalfPrecisionFloatsAreUnknown) {
-    EXPECT_EQ(bounds("x + x", {"x:float16=[1.0h,2.0h]"}), "[-inf, inf]");
+TEST(Rules, HalfPrecisionFloatsHaveBounds) {
+    EXPECT_EQ(bounds("x + x", {"x:float16=[1.0h,2.0h]"}), "[2, 4]");
+    EXPECT_EQ(bounds("x*x", {"x:float16=[1.0h,300.0h]"}), "[1, inf]");
+    EXPECT_EQ(bounds("int32(x*x)", {"x:bfloat16=[2.0h,4.0h]"}), "[4, 16]");
     EXPECT_EQ(bounds("uint8(x)", {"x:bfloat16=[a,b]"}), "[0, 255]");
 }
 

@@ -41,10 +41,28 @@ TEST(WalkerProperty, TheValueLiesInsideTheBounds) {
     EXPECT_GT(checked, cases * 2 / 3);
 }
 
+// Adds a variable that may be anything, and whose value is 0, so that the ends often overflow.
+fuzz::ExpressionCase with_a_wide_term(fuzz::ExpressionCase ranged, int least, int most) {
+    const Expr term = ir::Variable::make(Halide::Int(32), "term");
+    const Expr index = Halide::cast<int32_t>(ranged.problem.expr);
+    ranged.problem.expr = Halide::min(index + term, index - term * 3) + term;
+    for (const auto &[name, value] : {std::pair("term", 0), {"least", least}, {"most", most}}) {
+        ranged.problem.variables.push_back({name, types::int32, {}, {}});
+        ranged.values[name] = value;
+    }
+    RangedVariable &ranging = *(ranged.problem.variables.end() - 3);
+    ranging.lo = ir::Variable::make(Halide::Int(32), "least");
+    ranging.hi = ir::Variable::make(Halide::Int(32), "most");
+    ranged.scoped.emplace_back("term");
+    return ranged;
+}
+
 TEST(WalkerProperty, AnEndThatOverflowsIsRefusedOrIsStillRight) {
     size_t refused = 0;
     EXPECT_TRUE(rc::check([&] {
-        const fuzz::ExpressionCase ranged = *fuzz::expressions();
+        const int least = INT32_MIN >> *rc::gen::element(0, 1, 2, 3, 20);
+        const int most = INT32_MAX >> *rc::gen::element(0, 1, 2, 3, 20);
+        const fuzz::ExpressionCase ranged = with_a_wide_term(*fuzz::expressions(), least, most);
         const HalideInterval bounds = our_claim(ranged, false).bounds;
         RC_LOG() << "bounds: " << bounds.min << " to " << bounds.max << '\n';
         const fuzz::CompiledEnd lo = fuzz::compiled_end(bounds.min, ranged.values);

@@ -55,6 +55,10 @@ private:
         static const auto grouped = [] {
             std::vector<std::vector<const Probe *>> groups;
             for (const Probe &probe : probes()) {
+                // Halide prints its literals as it does those of float16, so no case file could hold one.
+                if (takes(probe, types::bfloat16) || probe.signature.result == types::bfloat16) {
+                    continue;
+                }
                 if (groups.empty() || groups.back().front()->name != probe.name) {
                     groups.emplace_back();
                 }

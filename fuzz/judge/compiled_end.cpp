@@ -29,7 +29,7 @@ CompiledEnd compiled_end(const Expr &end, const Model &values) {
     if (const std::optional<Num> exact = evaluated(end, values, Tape::Overflow::fails)) {
         return {exact};
     }
-    const Expr check = ExactValues(limits(types::int32)).fits(end);
+    const Expr check = ExactValues(ExactValues::Wild::all).fits(end);
     const std::optional<Num> passes = check.defined() ? evaluated(check, values, Tape::Overflow::wraps) : Num(1);
     if (passes && (*passes == 0).is_true()) {
         return {.value = {}, .is_refused = true};

@@ -60,7 +60,7 @@ std::vector<Num> choices_for(const RangedVariable &variable, const Model &values
     for (Sampler sampler(1); edges.size() < 4 * most_choices;) {
         edges.push_back(sampler.number(variable.type));
     }
-    const Range whole = variable.type.is_float() ? Range{-1e6, 1e6} : limits(variable.type);
+    const Range whole = variable.type.is_float() ? limits(variable.type).within(-1e6, 1e6) : limits(variable.type);
     const Num &own = values.at(variable.name);
     const Range range{value_of(variable.lo, values).value_or(min(whole.lo, own)),
                       value_of(variable.hi, values).value_or(max(whole.hi, own))};

@@ -53,7 +53,7 @@ inline constexpr Assumption defined_operands{
 
 inline constexpr Assumption valid_host_copy{
     "valid-host-copy", "An input that is read at a fixed position holds its latest values on the host.",
-    "The pipeline copies it from the device before it works out any bound."};
+    "The pipeline first copies it from the device, and a bounds query does not read an empty one."};
 
 inline constexpr Assumption param_ranges{
     "param-ranges", "A Param lies in its declared range.", "The pipeline checks it, unless asserts are off."};
@@ -68,7 +68,7 @@ inline constexpr Assumption own_promises{
     "own-promises", "An unsafe_promise_clamped with no clamp round it is true."};
 
 inline constexpr Assumption modest_coordinates{
-    "modest-coordinates", "No buffer that is passed in lies or reaches further than 2^26 from zero."};
+    "modest-coordinates", "What is made of buffers' coordinates and constants up to 2^12 lies within 2^26 of zero."};
 
 inline constexpr Assumption float_regions_nest{
     "float-regions-nest", "A float bound has one value wherever it is evaluated, so a tile's region lies in the image's."};

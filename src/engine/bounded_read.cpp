@@ -68,8 +68,13 @@ Expr bounded_read(const ir::Call &read, const FuncValueBounds &table, bool is_va
         arguments[i] = ir::Variable::make(arguments[i].type(), argument_name(i));
     }
     const Expr value = with_children(&read, arguments, 1);
+    // Halide cannot fork a producer that nothing loads.
+    const bool is_awaited = read.func.defined() && ir::Function(read.func).schedule().async();
+    const auto after_loading = [&](const Expr &exact) {
+        return ir::Call::make(read.type, ir::Call::return_second, {value, exact}, ir::Call::PureIntrinsic);
+    };
     Expr result =
-        ends.is_single_point() ? ends.min
+        ends.is_single_point() ? (is_awaited ? after_loading(ends.min) : ends.min)
         : is_valid
             ? promised(
                   value, ends.has_lower_bound() ? ends.min : value, ends.has_upper_bound() ? ends.max : value)

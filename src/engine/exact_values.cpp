@@ -2,6 +2,7 @@
 
 #include "rules/ideal.h"
 #include "rules/operators.h"
+#include "src/engine/doubts.h"
 #include "src/engine/leaves.h"
 
 namespace boundsmith {
@@ -10,8 +11,14 @@ namespace {
 namespace ir = Halide::Internal;
 using types::int32;
 
+constexpr int largest_tame_constant = 1 << 12;
+
 Expr wide_form(const Expr &expr, const Exact &exact) {
     return exact.wide.defined() ? exact.wide : Halide::cast<int64_t>(expr);
+}
+
+Exact coordinate(const Range &range = limits(int32)) {
+    return {.range = range.within(-farthest_coordinate, farthest_coordinate), .is_wild = false};
 }
 
 Range any_value(const Expr &expr) {
@@ -21,6 +28,9 @@ Range any_value(const Expr &expr) {
 
 template <class Node>
 Exact combined(const Node &node, const Exact &a, const Exact &b, const Range &ideal) {
+    if (!a.is_wild && !b.is_wild) {
+        return coordinate(ideal);
+    }
     const bool is_exact = fits(int32, ideal).is_true() && !a.wide.defined() && !b.wide.defined();
     return {ideal, is_exact ? Expr() : Node::make(wide_form(node.a, a), wide_form(node.b, b)),
             both_hold(a.holds, b.holds)};
@@ -68,7 +78,8 @@ Exact ExactValues::of_variable(const ir::Variable &variable) const {
     if (const Exact *known = names_.find(variable.name)) {
         return *known;
     }
-    return {variable.type == Halide::Int(32) && !is_scalar_param(variable) ? coordinates_ : declared_range(variable)};
+    const bool is_coordinate = wild_ == Wild::params && variable.type == Halide::Int(32) && !is_scalar_param(variable);
+    return is_coordinate ? coordinate() : Exact{declared_range(variable)};
 }
 
 Exact ExactValues::of_let(const ir::Let &let) {
@@ -98,10 +109,13 @@ Exact ExactValues::of_other(const Expr &expr) {
         }
     }
     if (const auto *call = expr.as<ir::Call>(); call != nullptr && passed_through(*call) != nullptr) {
-        known.range = operands.at(static_cast<size_t>(passed_through(*call) - call->args.data())).range;
+        const Exact &passed = operands.at(static_cast<size_t>(passed_through(*call) - call->args.data()));
+        known.range = passed.range;
+        known.is_wild = passed.is_wild || known.holds.defined();
     } else if (call != nullptr && call->call_type == ir::Call::Extern && expr.type() == Halide::Int(32)) {
         // A field of a buffer, such as an extern stage has asked for.
-        known.range = coordinates_;
+        known.range = coordinate().range;
+        known.is_wild = false;
     } else if (const std::optional<Operation> operation = as_operation(expr);
                operation && operands.size() == operation->signature.arity()) {
         std::vector<Range> ranges;
@@ -109,6 +123,7 @@ Exact ExactValues::of_other(const Expr &expr) {
             ranges.push_back(operand.range);
         }
         known.range = operation->op->range.call(operation->signature, ranges);
+        known.is_wild = std::any_of(operands.begin(), operands.end(), std::mem_fn(&Exact::is_wild));
     }
     return known;
 }
@@ -121,7 +136,8 @@ Exact ExactValues::exact(const Expr &expr) {
         return of_let(*let);
     }
     if (is_literal(expr)) {
-        return {literal_interval(expr)->range};
+        const Range value = literal_interval(expr)->range;
+        return {.range = value, .is_wild = !Range{-largest_tame_constant, largest_tame_constant}.contains(value).is_true()};
     }
     if (expr.type() != Halide::Int(32)) {
         return of_other(expr);

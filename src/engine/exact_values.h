@@ -1,7 +1,7 @@
 // Follows int32 arithmetic beside what it would give if nothing overflowed.
 #pragma once
 
-#include "src/engine/doubts.h"
+#include "rules/core/interval.h"
 
 namespace boundsmith {
 
@@ -13,13 +13,17 @@ struct Exact {
     Expr wide{};
     // That nothing overflowed on the way. Undefined if nothing can have.
     Expr holds{};
+    // Whether it comes from a Param, from data or from a large constant. What is made of coordinates alone is
+    // taken to be a coordinate, by the assumption modest-coordinates.
+    bool is_wild = true;
 };
 
 class ExactValues {
 public:
-    // `coordinates` is where a free int32 that is no Param is taken to lie.
-    explicit ExactValues(const Range &coordinates = {-farthest_coordinate, farthest_coordinate})
-        : coordinates_(coordinates) {}
+    // Which free int32 variables may have any value. The others are coordinates.
+    enum class Wild : uint8_t { params, all };
+
+    explicit ExactValues(Wild wild = Wild::params) : wild_(wild) {}
 
     // That the int32 value is the exact one. Undefined if it is sure to be.
     Expr fits(const Expr &expr);
@@ -35,7 +39,7 @@ private:
     Exact of_let(const Halide::Internal::Let &let);
     Exact of_other(const Expr &expr);
 
-    Range coordinates_;
+    Wild wild_;
     Halide::Internal::Scope<Exact> names_;
 };
 

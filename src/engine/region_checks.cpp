@@ -91,42 +91,10 @@ private:
     ir::Scope<Expr> extents_fit_;
 };
 
-// Halide copies an input to the host only once the pipeline's checks have passed.
-class InputsInRegions : public ir::IRVisitor {
-public:
-    std::map<std::string, Expr> buffers;
-
-private:
-    using IRVisitor::visit;
-
-    void visit(const ir::ProducerConsumer * /*stage*/) override {}
-
-    void visit(const ir::Call *call) override {
-        IRVisitor::visit(call);
-        if (call->call_type == ir::Call::Image) {
-            buffers.emplace(call->name, ir::Variable::make(Halide::type_of<halide_buffer_t *>(), call->name + ".buffer",
-                                                           call->image, call->param, {}));
-        }
-    }
-};
-
 } // namespace
 
 Stmt check_regions_fit(const Stmt &stmt) {
     return RegionChecks().mutate(stmt);
-}
-
-Stmt refresh_inputs_in_regions(const Stmt &stmt) {
-    InputsInRegions inputs;
-    stmt.accept(&inputs);
-    Stmt result = stmt;
-    for (const auto &[name, buffer] : inputs.buffers) {
-        const std::string status_name = name + ".copied_to_host";
-        const Expr status = ir::Variable::make(Halide::Int(32), status_name);
-        const Expr copy = ir::Call::make(Halide::Int(32), "halide_copy_to_host", {buffer}, ir::Call::Extern);
-        result = ir::Block::make(ir::LetStmt::make(status_name, copy, ir::AssertStmt::make(status == 0, status)), result);
-    }
-    return result;
 }
 
 } // namespace boundsmith

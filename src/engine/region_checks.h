@@ -9,7 +9,4 @@ namespace boundsmith {
 // large constant could make that overflow. It takes the statement that add_image_checks gives.
 Halide::Internal::Stmt check_regions_fit(const Halide::Internal::Stmt &stmt);
 
-// Copies to the host each input that the outermost regions read.
-Halide::Internal::Stmt refresh_inputs_in_regions(const Halide::Internal::Stmt &stmt);
-
 } // namespace boundsmith

@@ -1,6 +1,7 @@
 #include "src/halide/late_passes.h"
 
 #include "src/engine/confine_indices.h"
+#include "src/engine/inputs_in_regions.h"
 #include "src/engine/loop_repairs.h"
 #include "src/engine/narrow_kernels.h"
 #include "src/engine/region_checks.h"
@@ -10,8 +11,7 @@ using Halide::Internal::Stmt;
 void boundsmith_after_image_checks(Stmt &stmt, const Halide::Internal::FuncValueBounds &values, bool has_device) {
     // Under `bisect`, this pipeline may be stock's.
     if (boundsmith::find_note(values, boundsmith::Note::clamped) != nullptr) {
-        stmt = boundsmith::check_regions_fit(stmt);
-        stmt = has_device ? boundsmith::refresh_inputs_in_regions(stmt) : stmt;
+        stmt = boundsmith::check_regions_fit(boundsmith::guard_inputs_in_regions(stmt, has_device));
     }
 }
 

@@ -109,21 +109,21 @@ TEST(Enforced, AMemoizedIndexThatOutlivesItsParam) {
     Param<int> shift(0);
     Func index = stage(clamp(x + memoize_tag(shift, 0), 0, 999));
     index.memoize();
-    const Func out = stage(stage(x)(index(x)));
-    EXPECT_THAT(run(out, {2}), ElementsAre(0, 1));
+    Func out = stage(stage(x)(index(x)));
+    // The cache outlives a call, so it cannot have memory from this test's own allocator.
+    const auto first_value = [&] { return Buffer<int>(out.realize({2}))(0); };
+    EXPECT_EQ(first_value(), 0);
     shift.set(500);
-    EXPECT_THAT(run(out, {2}), AnyOf(ElementsAre(0, 1), ElementsAre(500, 501)));
-    Internal::JITSharedRuntime::release_all();
+    EXPECT_THAT(first_value(), AnyOf(0, 500));
 }
 
 TEST(Enforced, ALoadedIndexIsClampedUnderEveryScheduleThatIsNotKnown) {
     const auto is_clamped = [](const std::function<void(Func &, Func &)> &schedule) {
-        const ImageParam in(UInt(8), 1, "in");
         const RDom r(0, 4);
         Func index("index");
         Func out("out");
         index(x) = 0;
-        index(x) = max(index(x), i32(in(x + r)) % 97);
+        index(x) = max(index(x), (x ^ r) % 97);
         out(x) = stage(x)(index(x));
         index.compute_root();
         schedule(index, out);
@@ -136,6 +136,21 @@ TEST(Enforced, ALoadedIndexIsClampedUnderEveryScheduleThatIsNotKnown) {
     EXPECT_TRUE(is_clamped([](Func &index, Func &out) {
         index.compute_at(out, x).hoist_storage_root().ring_buffer(2);
     }));
+}
+
+TEST(Enforced, AnAsyncIndexThatIsKnownExactlyIsStillAwaited) {
+    Func index = stage(2 * x);
+    index.async();
+    EXPECT_THAT(looked_up(index(x), 3), ElementsAre(0, 2, 4));
+}
+
+TEST(Enforced, ABoundsQueryReadsNoEmptyInput) {
+    ImageParam offset(UInt(8), 1, "offset");
+    ImageParam in(Int(32), 1, "in");
+    Func out = stage(in(x + i32(offset(0))));
+    EXPECT_EQ(needs(out, in, {4}).first, 0);
+    offset.set(buffer_of<uint8_t>({7}));
+    EXPECT_EQ(needs(out, in, {4}), Span(7, 10));
 }
 
 TEST(Enforced, HalfPrecisionIndicesAreBounded) {

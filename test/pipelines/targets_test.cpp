@@ -25,7 +25,7 @@ TEST_P(KernelsWithoutWideIntegers, StageATableAtAClampedIndex) {
 }
 
 INSTANTIATE_TEST_SUITE_P(OnEachApi, KernelsWithoutWideIntegers,
-                         testing::Values("metal", "webgpu", "d3d12compute", "vulkan"));
+                         testing::Values("metal", "webgpu", "d3d12compute", "vulkan-vk_int8"));
 
 TEST(DenseLoads, KeepNoSideOfTheirClampAwayFromTheEdges) {
     const ImageParam image(Float(32), 2, "image");
@@ -53,6 +53,7 @@ TEST(DenseLoads, KeepNoSideOfTheirClampAwayFromTheEdges) {
 TEST(HostCopies, AreRefreshedBeforeABoundReadsThem) {
     const Target device = get_host_target().with_feature(Target::OpenCL);
     Buffer<int> offset = buffer_of<int>({0});
+    offset.set_host_dirty(false);
     Func writer("writer");
     writer(x) = 5000;
     writer.gpu_single_thread().realize(offset, device);
@@ -62,7 +63,7 @@ TEST(HostCopies, AreRefreshedBeforeABoundReadsThem) {
     Func out("out");
     table(x) = x;
     table.compute_root();
-    out(x) = table(x + offset(0));
+    out(x) = table(x + offset(Expr(0)));
     Buffer<int> got = out.realize({2}, device);
     got.copy_to_host();
     EXPECT_THAT(std::vector(got.data(), got.data() + 2), ElementsAre(5000, 5001));
