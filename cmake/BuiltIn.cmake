@@ -10,7 +10,8 @@ function(boundsmith_build_in root)
 
     set_property(SOURCE "${Halide_SOURCE_DIR}/src/Lower.cpp" TARGET_DIRECTORY Halide APPEND PROPERTY COMPILE_DEFINITIONS
         add_image_checks=enforced_image_checks storage_folding=enforced_storage_folding
-        trim_no_ops=enforced_trimming inject_gpu_offload=enforced_gpu_offload)
+        bound_small_allocations=enforced_small_allocations trim_no_ops=enforced_trimming
+        inject_gpu_offload=enforced_gpu_offload)
     set_property(SOURCE "${Halide_SOURCE_DIR}/src/SlidingWindow.cpp" TARGET_DIRECTORY Halide APPEND PROPERTY
         COMPILE_DEFINITIONS solve_for_inner_interval=enforced_warm_up)
 

@@ -286,6 +286,12 @@ Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Pl
 }
 
 Bounded Walker::visit_other(const Expr &node, Place place) {
+    const auto *load = node.as<ir::Load>();
+    const bool is_never_a_point = options_.constant_mode || (load != nullptr && load->index.as<ir::Ramp>() != nullptr);
+    if (is_never_a_point && reads_memory(node) && !options_.listener) {
+        const Type type = from_halide(node.type());
+        return {.interval = unknown_interval(type), .sources = type.is_float() ? sources::not_finite : 0, .lost_at = node.get()};
+    }
     std::vector<Bounded> children;
     std::vector<Deduced> operands;
     Sources from = 0;

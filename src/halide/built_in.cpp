@@ -32,6 +32,12 @@ Stmt enforced_trimming(Stmt s) {
     return result;
 }
 
+Stmt enforced_small_allocations(const Stmt &s) {
+    Stmt result;
+    boundsmith_around_bounding_allocations(s, [&] { result = bound_small_allocations(s); });
+    return result;
+}
+
 Stmt enforced_gpu_offload(const Stmt &s, const Target &target) {
     Stmt narrowed = s;
     boundsmith_before_gpu_offload(narrowed, target);

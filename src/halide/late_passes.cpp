@@ -1,5 +1,6 @@
 #include "src/halide/late_passes.h"
 
+#include "src/engine/allocation_names.h"
 #include "src/engine/confine_indices.h"
 #include "src/engine/inputs_in_regions.h"
 #include "src/engine/loop_repairs.h"
@@ -25,6 +26,11 @@ void boundsmith_after_solving_for_a_warm_up(Halide::Internal::Interval &solution
 
 void boundsmith_after_trimming(Stmt &stmt) {
     stmt = boundsmith::saturate_trimmed_loops(stmt);
+}
+
+void boundsmith_around_bounding_allocations(const Stmt &stmt, const std::function<void()> &pass) {
+    const boundsmith::AllocationNames names(stmt);
+    pass();
 }
 
 void boundsmith_before_gpu_offload(Stmt &stmt, const Halide::Target &target) {

@@ -11,5 +11,7 @@ void boundsmith_after_storage_folding(Halide::Internal::Stmt &stmt,
                                       const std::map<std::string, Halide::Internal::Function> &funcs);
 void boundsmith_after_solving_for_a_warm_up(Halide::Internal::Interval &solution);
 void boundsmith_after_trimming(Halide::Internal::Stmt &stmt);
+// Runs Halide's pass, and spares it the answers that it would not read.
+void boundsmith_around_bounding_allocations(const Halide::Internal::Stmt &stmt, const std::function<void()> &pass);
 void boundsmith_before_gpu_offload(Halide::Internal::Stmt &stmt, const Halide::Target &target);
 }

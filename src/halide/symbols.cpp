@@ -1,4 +1,5 @@
 // Everything that Halide's Bounds.cpp and ClampUnsafeAccesses.cpp define, in terms of the engine.
+#include "src/engine/allocation_names.h"
 #include "src/engine/box_algebra.h"
 #include "src/engine/box_walker.h"
 #include "src/engine/clamp_pass.h"
@@ -48,7 +49,7 @@ Interval bounds_of_expr_in_scope(
 }
 
 Interval find_constant_bounds(const Expr &expr, const Scope<Interval> &scope) {
-    return boundsmith::find_constant_bounds(expr, scope);
+    return boundsmith::AllocationNames::is_unused(expr) ? Interval::everything() : boundsmith::find_constant_bounds(expr, scope);
 }
 
 Expr find_constant_bound(const Expr &expr, Direction direction, const Scope<Interval> &scope) {

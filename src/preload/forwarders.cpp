@@ -120,6 +120,23 @@ Stmt inject_gpu_offload(const Stmt &s, const Target &target) {
         ENFORCED(boundsmith_before_gpu_offload, s, target), target);
 }
 
+Stmt bound_small_allocations(const Stmt &s) {
+    const auto pass = namesake<&bound_small_allocations, boundsmith::in_halide>();
+    if (!boundsmith::is_engine_in_force()) {
+        return pass(s);
+    }
+    static const auto around = reinterpret_cast<decltype(&boundsmith_around_bounding_allocations)>(
+        boundsmith::in_engine("boundsmith_around_bounding_allocations"));
+    // The clock runs while the engine prepares, and not while Halide's pass does its own work.
+    std::optional<boundsmith::CountedQuery> preparing(std::in_place);
+    Stmt result;
+    around(s, [&] {
+        preparing.reset();
+        result = pass(s);
+    });
+    return result;
+}
+
 Stmt trim_no_ops(Stmt s) {
     return ENFORCED(boundsmith_after_trimming, namesake<&trim_no_ops, boundsmith::in_halide>()(std::move(s)));
 }
