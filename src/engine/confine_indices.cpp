@@ -130,6 +130,12 @@ private:
         return most == Lanes::in_step && !keeps_step ? Lanes::scattered : most;
     }
 
+    // The taps of a stencil ask the same many times.
+    bool is_at_most(const End &a, const End &b) {
+        const auto [entry, is_new] = in_order_.emplace(ir::LE::make(a.expr(), b.expr()), false);
+        return entry->second = is_new ? provably_at_most(a, b) : entry->second;
+    }
+
     // The sides of the storage that the index may pass. The others are missing.
     HalideInterval sides_at_risk(const Expr &index, const HalideInterval &sides, bool is_outside_loops) {
         const Bounded hoped = hopeful_.walker.bound(index, hopeful_.place);
@@ -150,7 +156,7 @@ private:
             const Interval of_side = *hopeful_.walker.bound(side, hopeful_.place).interval;
             const End &tightest = of_side.*opposite;
             return tightest.present.is_true() &&
-                   (end == &Interval::lo ? provably_at_most(tightest, firm.lo) : provably_at_most(firm.hi, tightest));
+                   (end == &Interval::lo ? is_at_most(tightest, firm.lo) : is_at_most(firm.hi, tightest));
         };
         at_risk.min = is_safe(&Interval::lo, &Interval::hi, sides.min) ? at_risk.min : sides.min;
         at_risk.max = is_safe(&Interval::hi, &Interval::lo, sides.max) ? at_risk.max : sides.max;
@@ -293,6 +299,7 @@ private:
     View firm_{{.firm = true, .abbreviations = &abbreviations_}};
     ir::Scope<Name> names_;
     ir::Scope<Storage> storage_;
+    std::map<Expr, bool, ir::IRGraphDeepCompare> in_order_;
     bool guards_are_plain_ = true;
     bool in_loop_ = false;
     bool in_vector_loop_ = false;

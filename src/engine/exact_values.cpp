@@ -38,6 +38,18 @@ Exact combined(const Node &node, const Exact &a, const Exact &b, const Range &id
 
 } // namespace
 
+bool is_wild_source(const Expr &node) {
+    if (const auto *variable = node.as<ir::Variable>()) {
+        return is_scalar_param(*variable) && !node.type().is_bool();
+    }
+    if (const auto *call = node.as<ir::Call>()) {
+        return call->call_type != ir::Call::Extern && passed_through(*call) == nullptr &&
+               !call->is_intrinsic({ir::Call::promise_clamped, ir::Call::abs});
+    }
+    const std::optional<int64_t> literal = ir::as_const_int(node);
+    return literal ? *literal < -largest_tame_constant || *literal > largest_tame_constant : node.as<ir::Cast>() != nullptr;
+}
+
 Expr both_hold(const Expr &a, const Expr &b) {
     return !a.defined() ? b : !b.defined() || a.same_as(b) ? a : ir::And::make(a, b);
 }
@@ -47,7 +59,7 @@ Expr ExactValues::fits(const Expr &expr) {
 }
 
 std::vector<std::pair<std::string, Expr>> ExactValues::bind(const std::string &name, const Expr &value) {
-    Exact known = value.type().is_handle() ? Exact{} : exact(value);
+    Exact known = !value.defined() || value.type().is_handle() ? Exact{} : exact(value);
     std::vector<std::pair<std::string, Expr>> lets;
     for (const auto &[part, suffix] : {std::pair(&known.wide, ".exact"), std::pair(&known.holds, ".fits")}) {
         if (part->defined() && part->as<ir::Variable>() == nullptr) {

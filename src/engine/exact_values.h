@@ -28,7 +28,8 @@ public:
     // That the int32 value is the exact one. Undefined if it is sure to be.
     Expr fits(const Expr &expr);
 
-    // Gives the lets that the conditions on a name's uses need beside its own.
+    // Gives the lets that the conditions on a name's uses need beside its own. A name that nothing
+    // will ask about needs no value.
     std::vector<std::pair<std::string, Expr>> bind(const std::string &name, const Expr &value);
     void unbind(const std::string &name) { names_.pop(name); }
 
@@ -42,6 +43,9 @@ private:
     Wild wild_;
     Halide::Internal::Scope<Exact> names_;
 };
+
+// False for a node that makes a coordinate of coordinates.
+bool is_wild_source(const Expr &node);
 
 // Either may be undefined, which stands for true.
 Expr both_hold(const Expr &a, const Expr &b);

@@ -1,5 +1,6 @@
 #include "src/engine/region_checks.h"
 
+#include "src/engine/dependencies.h"
 #include "src/engine/exact_values.h"
 
 namespace boundsmith {
@@ -20,8 +21,47 @@ Stmt after_check(const Expr &fits, const std::string &buffer, const Stmt &rest) 
     return ir::Block::make(ir::AssertStmt::make(fits, error), rest);
 }
 
+class Regions : public Dependencies {
+public:
+    // Most pipelines' regions are made of coordinates alone.
+    bool may_overflow = false;
+
+private:
+    using Dependencies::visit;
+
+    bool is_wanted_for_itself(const std::string &let) const override { return let.ends_with(".required"); }
+
+    void visit(const ir::Realize *storage) override {
+        storage->body.accept(this);
+        for (const Halide::Range &side : storage->bounds) {
+            use(side.extent);
+        }
+    }
+
+    template <class Node>
+    void note(const Node *node) {
+        may_overflow |= is_in_use() && is_wild_source(node);
+    }
+
+    void visit(const ir::Variable *variable) override {
+        note(variable);
+        Dependencies::visit(variable);
+    }
+    void visit(const ir::Call *call) override {
+        note(call);
+        Dependencies::visit(call);
+    }
+    void visit(const ir::Cast *cast) override {
+        note(cast);
+        Dependencies::visit(cast);
+    }
+    void visit(const ir::IntImm *literal) override { note(literal); }
+};
+
 class RegionChecks : public ir::IRMutator {
 public:
+    explicit RegionChecks(const Regions &regions) : regions_(regions) {}
+
     using IRMutator::mutate;
 
     Expr mutate(const Expr &expr) override { return expr; }
@@ -46,7 +86,7 @@ private:
     Stmt visit(const ir::LetStmt *outermost) override {
         std::vector<std::pair<const ir::LetStmt *, std::vector<std::pair<std::string, Expr>>>> chain;
         for (const auto *let = outermost; let != nullptr; let = let->body.as<ir::LetStmt>()) {
-            chain.emplace_back(let, values_.bind(let->name, let->value));
+            chain.emplace_back(let, values_.bind(let->name, regions_.used.contains(let->value.get()) ? let->value : Expr()));
         }
         Stmt body = mutate(chain.back().first->body);
         for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
@@ -87,6 +127,7 @@ private:
         return ir::ProducerConsumer::make_produce(stage->name, after_check(fits, stage->name, mutate(stage->body)));
     }
 
+    const Regions &regions_;
     ExactValues values_;
     ir::Scope<Expr> extents_fit_;
 };
@@ -94,7 +135,9 @@ private:
 } // namespace
 
 Stmt check_regions_fit(const Stmt &stmt) {
-    return RegionChecks().mutate(stmt);
+    Regions regions;
+    stmt.accept(&regions);
+    return regions.may_overflow ? RegionChecks(regions).mutate(stmt) : stmt;
 }
 
 } // namespace boundsmith

@@ -37,7 +37,8 @@ private:
             funcs.insert(call->name);
         }
         for (const Expr &argument : call->args) {
-            search(argument, is_index_ || is_func || call->call_type == ir::Call::Image);
+            const bool is_condition = call->is_intrinsic(ir::Call::if_then_else) && &argument == call->args.data();
+            search(argument, is_index_ || is_condition || is_func || call->call_type == ir::Call::Image);
         }
     }
 
@@ -80,7 +81,27 @@ std::set<std::string> funcs_steering(const ir::Definition &definition) {
     return std::move(reads.funcs);
 }
 
+void add_with_callees(const std::set<std::string> &names, const FuncsByName &funcs, std::set<std::string> &all) {
+    for (const std::string &name : names) {
+        if (const auto found = funcs.find(name); found != funcs.end() && all.insert(name).second) {
+            for (const auto &[callee, unused] : ir::find_transitive_calls(found->second)) {
+                all.insert(callee);
+            }
+        }
+    }
+}
+
 } // namespace
+
+std::set<std::string> funcs_behind_accesses(const FuncsByName &funcs) {
+    std::set<std::string> all;
+    for (const auto &entry : funcs) {
+        for_each_stage(entry.second, [&](const ir::Definition &definition) {
+            add_with_callees(funcs_steering(definition), funcs, all);
+        });
+    }
+    return all;
+}
 
 std::set<std::string> funcs_behind_unbounded_accesses(const FuncsByName &funcs, const FuncValueBounds &table) {
     std::set<std::string> needed;
@@ -88,15 +109,8 @@ std::set<std::string> funcs_behind_unbounded_accesses(const FuncsByName &funcs, 
         const ir::Function &func = entry.second;
         for_each_stage(func, [&](const ir::Definition &definition) {
             const std::set<std::string> steering = funcs_steering(definition);
-            if (steering.empty() || !has_unbounded_access(func, definition, table)) {
-                return;
-            }
-            for (const std::string &name : steering) {
-                if (const auto found = funcs.find(name); found != funcs.end() && needed.insert(name).second) {
-                    for (const auto &[callee, unused] : ir::find_transitive_calls(found->second)) {
-                        needed.insert(callee);
-                    }
-                }
+            if (!steering.empty() && has_unbounded_access(func, definition, table)) {
+                add_with_callees(steering, funcs, needed);
             }
         });
     }

@@ -5,7 +5,10 @@
 
 namespace boundsmith {
 
-// Those that steer a definition which, by this table, has an unbounded access. With them, all that they call.
+// With all that they call.
+std::set<std::string> funcs_behind_accesses(const FuncsByName &funcs);
+
+// Only those that steer a definition which, by this table, has an unbounded access.
 std::set<std::string> funcs_behind_unbounded_accesses(const FuncsByName &funcs, const FuncValueBounds &table);
 
 } // namespace boundsmith

@@ -74,9 +74,9 @@ public:
           is_wary_(!is_needed && choice_ != ValueBounds::transparent) {}
 
     // Whether it withheld anything.
-    bool run() {
+    bool run(bool is_wanted) {
         const bool is_bounded =
-            func_.has_pure_definition() && !func_.has_extern_definition() &&
+            is_wanted && func_.has_pure_definition() && !func_.has_extern_definition() &&
             (func_.is_pure() || choice_ != ValueBounds::opaque);
         if (!is_bounded) {
             for (size_t i = 0; i < func_.output_types().size(); i++) {
@@ -186,12 +186,13 @@ private:
 } // namespace
 
 FuncValueBounds
-compute_function_value_bounds(const std::vector<std::string> &order, const FuncsByName &funcs) {
+compute_function_value_bounds(const std::vector<std::string> &order, const FuncsByName &funcs, bool is_for_lowering) {
+    const std::set<std::string> steering = is_for_lowering ? funcs_behind_accesses(funcs) : std::set<std::string>();
     std::set<std::string> withheld;
     const auto table_granting = [&](const std::set<std::string> &needed) {
         FuncValueBounds table;
         for (const std::string &name : order) {
-            if (FuncBounder(funcs.at(name), table, needed.contains(name)).run()) {
+            if (FuncBounder(funcs.at(name), table, needed.contains(name)).run(!is_for_lowering || steering.contains(name))) {
                 withheld.insert(name);
             }
         }

@@ -6,6 +6,12 @@ namespace Halide::Internal {
 using Funcs = std::map<std::string, Function>;
 
 // NOLINTBEGIN(misc-use-internal-linkage)
+FuncValueBounds enforced_value_bounds(const std::vector<std::string> &order, const Funcs &funcs) {
+    FuncValueBounds values;
+    boundsmith_bound_values_for_lowering(order, funcs, values);
+    return values;
+}
+
 Stmt enforced_image_checks(const Stmt &s, const std::vector<Function> &outputs, const Target &target,
                            const std::vector<std::string> &order, const Funcs &funcs,
                            const FuncValueBounds &values, bool copies) {

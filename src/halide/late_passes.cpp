@@ -9,6 +9,11 @@
 
 using Halide::Internal::Stmt;
 
+void boundsmith_bound_values_for_lowering(const std::vector<std::string> &order, const boundsmith::FuncsByName &funcs,
+                                          Halide::Internal::FuncValueBounds &values) {
+    values = boundsmith::compute_function_value_bounds(order, funcs, true);
+}
+
 void boundsmith_after_image_checks(Stmt &stmt, const Halide::Internal::FuncValueBounds &values, bool has_device) {
     // Under `bisect`, this pipeline may be stock's.
     if (boundsmith::find_note(values, boundsmith::Note::clamped) != nullptr) {

@@ -53,6 +53,7 @@ Result enforced(const char *pass, Result result, const Arguments &...arguments) 
 }
 #define ENFORCED(pass, ...) enforced<decltype(pass)>(#pass, __VA_ARGS__)
 
+thread_local bool is_lowering = false;
 thread_local bool is_sliding = false;
 thread_local boundsmith::PassWatcher *watcher = nullptr;
 
@@ -90,6 +91,18 @@ Stmt watched(boundsmith::WatchedPass pass, const Stmt &before, Funcs funcs, cons
 BOUNDSMITH_QUERIES(QUERY)
 QUERY(void, merge_boxes, (Box & a, const Box &b), (a, b))
 QUERY(Stmt, clamp_unsafe_accesses, (const Stmt &s, Funcs funcs, FuncValueBounds &values), (s, funcs, values))
+
+FuncValueBounds compute_function_value_bounds(Names order, Funcs funcs) {
+    const auto answer = answering<&compute_function_value_bounds>();
+    const boundsmith::CountedQuery counted;
+    if (!is_lowering || !boundsmith::is_engine_in_force() || boundsmith::has_referee()) {
+        return answer(order, funcs);
+    }
+    FuncValueBounds values;
+    reinterpret_cast<decltype(&boundsmith_bound_values_for_lowering)>(
+        boundsmith::in_engine("boundsmith_bound_values_for_lowering"))(order, funcs, values);
+    return values;
+}
 
 FORWARD(Values, empty_func_value_bounds, (), ())
 FORWARD(std::ostream &, operator<<, (std::ostream & stream, const Box &box), (stream, box))
@@ -159,6 +172,7 @@ Module lower(Outputs outputs, Name name, const Target &target, const std::vector
         boundsmith::has_referee()
             ? namesake<&lower, boundsmith::in_referee>()
             : namesake<&lower, boundsmith::in_halide>();
+    const ScopedValue<bool> lowering(is_lowering, true);
     return pass(outputs, name, target, arguments, linkage, requirements, traces, passes);
 }
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,performance-unnecessary-value-param)

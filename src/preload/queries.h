@@ -24,7 +24,8 @@ using Funcs = const std::map<std::string, Function> &;
           (e, name, scope, values))                                                                          \
     QUERY(Box, box_##kind, (Stmt s, Name name, InScope scope, Values values), (s, name, scope, values))
 
-// All but the two that change an argument: merge_boxes and clamp_unsafe_accesses.
+// All but compute_function_value_bounds, and the two that change an argument: merge_boxes and
+// clamp_unsafe_accesses.
 #define BOUNDSMITH_QUERIES(QUERY)                                                                            \
     QUERY(Interval, bounds_of_expr_in_scope, (const Expr &e, InScope scope, Values values, bool constant),   \
           (e, scope, values, constant))                                                                      \
@@ -38,6 +39,5 @@ using Funcs = const std::map<std::string, Function> &;
     QUERY(Box, box_intersection, (const Box &a, const Box &b), (a, b))                                       \
     QUERY(bool, boxes_overlap, (const Box &a, const Box &b), (a, b))                                         \
     QUERY(bool, box_contains, (const Box &a, const Box &b), (a, b))                                          \
-    QUERY(Expr, span_of_bounds, (const Interval &bounds), (bounds))                                          \
-    QUERY(FuncValueBounds, compute_function_value_bounds, (Names order, Funcs funcs), (order, funcs))
+    QUERY(Expr, span_of_bounds, (const Interval &bounds), (bounds))
 // NOLINTEND(bugprone-macro-parentheses)

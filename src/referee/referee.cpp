@@ -341,6 +341,7 @@ namespace Halide::Internal {
         return boundsmith::Refereed<BOUNDSMITH_OWN(Result, name, parameters)>{#name} arguments;              \
     }
 BOUNDSMITH_QUERIES(REFEREED)
+REFEREED(FuncValueBounds, compute_function_value_bounds, (Names order, Funcs funcs), (order, funcs))
 
 void merge_boxes(Box &a, const Box &b) {
     if (boundsmith::stock_is_answering) {
