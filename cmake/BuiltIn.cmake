@@ -12,7 +12,7 @@ function(boundsmith_build_in root)
         compute_function_value_bounds=enforced_value_bounds
         add_image_checks=enforced_image_checks storage_folding=enforced_storage_folding
         bound_small_allocations=enforced_small_allocations trim_no_ops=enforced_trimming
-        inject_gpu_offload=enforced_gpu_offload)
+        inject_gpu_offload=enforced_gpu_offload lower_parallel_tasks=enforced_parallel_tasks)
     set_property(SOURCE "${Halide_SOURCE_DIR}/src/SlidingWindow.cpp" TARGET_DIRECTORY Halide APPEND PROPERTY
         COMPILE_DEFINITIONS solve_for_inner_interval=enforced_warm_up)
 

@@ -40,6 +40,12 @@ End Abbreviations::shortened(End end) {
     return end;
 }
 
+bool Abbreviations::is_large(const End &end) const {
+    const auto is_named = [&](const ir::Variable &variable) { return by_name_.contains(variable.name); };
+    return end.node.defined() &&
+           (!is_no_larger_than(end.node, largest_unsimplified) || (simplifies() && has_node<ir::Variable>(end.node, is_named)));
+}
+
 Expr Abbreviations::name_for(const Expr &value) {
     const auto [entry, is_new] = by_value_.emplace(value, named_.size());
     if (is_new) {

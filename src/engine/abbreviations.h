@@ -19,6 +19,8 @@ public:
 
     bool simplifies() const { return policy_ == Policy::large_ends; }
     Deduced shortened(Deduced bounds);
+    // Whether an end is large, or stands for one that is.
+    bool is_large(const End &end) const;
     // As an expression that stands alone, with a let for each name that it needs.
     Expr spelled_out(const Expr &end) const;
 

@@ -336,6 +336,13 @@ void Narrower::record(const Binding *variable, const Expr &subject, const Bounde
     if ((compared_ & sources::changeable) != 0 && !guard_.is_branch) {
         return;
     }
+    // Each select would double such ends, which do well enough as they are.
+    const Abbreviations *names = walker_.options_.abbreviations;
+    const Interval &own = *bounded.interval;
+    if (!guard_.is_branch && names != nullptr && (own.lo.present && own.hi.present).is_true() &&
+        (names->is_large(own.lo) || names->is_large(own.hi))) {
+        return;
+    }
     const Deduced near = may_overflow(to->type, context) ? to.adjusted(narrow::within_reach, bounded.interval) : to;
     const Sources doubts = compared_ & sources::doubts;
     Bounded narrowed = within(bounded, near, doubts, context.tag);

@@ -1,5 +1,6 @@
 #include "src/engine/region_checks.h"
 
+#include "src/engine/deferred_checks.h"
 #include "src/engine/dependencies.h"
 #include "src/engine/exact_values.h"
 
@@ -60,7 +61,7 @@ private:
 
 class RegionChecks : public ir::IRMutator {
 public:
-    explicit RegionChecks(const Regions &regions) : regions_(regions) {}
+    RegionChecks(const Regions &regions, bool may_defer) : regions_(regions), may_defer_(may_defer) {}
 
     using IRMutator::mutate;
 
@@ -94,7 +95,7 @@ private:
             body = with_required_check(let->name, body);
             values_.unbind(let->name);
             for (auto extra = extras.rbegin(); extra != extras.rend(); ++extra) {
-                body = ir::LetStmt::make(extra->first, extra->second, body);
+                body = ir::LetStmt::make(extra->first, may_defer_ ? deferred(extra->second) : extra->second, body);
             }
             body = body.same_as(let->body) ? let : ir::LetStmt::make(let->name, let->value, body);
         }
@@ -128,16 +129,18 @@ private:
     }
 
     const Regions &regions_;
+    bool may_defer_;
     ExactValues values_;
     ir::Scope<Expr> extents_fit_;
 };
 
 } // namespace
 
-Stmt check_regions_fit(const Stmt &stmt) {
+Stmt check_regions_fit(const Stmt &stmt, bool may_defer) {
+    begin_deferring();
     Regions regions;
     stmt.accept(&regions);
-    return regions.may_overflow ? RegionChecks(regions).mutate(stmt) : stmt;
+    return regions.may_overflow ? RegionChecks(regions, may_defer).mutate(stmt) : stmt;
 }
 
 } // namespace boundsmith

@@ -6,7 +6,8 @@
 namespace boundsmith {
 
 // Halide works regions out in int32. This adds an assertion wherever a Param, a value read from an input or a
-// large constant could make that overflow. It takes the statement that add_image_checks gives.
-Halide::Internal::Stmt check_regions_fit(const Halide::Internal::Stmt &stmt);
+// large constant could make that overflow. It takes the statement that add_image_checks gives. Large checks
+// are deferred, unless the statement must mean something as it stands.
+Halide::Internal::Stmt check_regions_fit(const Halide::Internal::Stmt &stmt, bool may_defer);
 
 } // namespace boundsmith

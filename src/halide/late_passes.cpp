@@ -2,6 +2,7 @@
 
 #include "src/engine/allocation_names.h"
 #include "src/engine/confine_indices.h"
+#include "src/engine/deferred_checks.h"
 #include "src/engine/inputs_in_regions.h"
 #include "src/engine/loop_repairs.h"
 #include "src/engine/narrow_kernels.h"
@@ -14,10 +15,10 @@ void boundsmith_bound_values_for_lowering(const std::vector<std::string> &order,
     values = boundsmith::compute_function_value_bounds(order, funcs, true);
 }
 
-void boundsmith_after_image_checks(Stmt &stmt, const Halide::Internal::FuncValueBounds &values, bool has_device) {
+void boundsmith_after_image_checks(Stmt &stmt, const Halide::Internal::FuncValueBounds &values, bool has_device, bool is_watched) {
     // Under `bisect`, this pipeline may be stock's.
     if (boundsmith::find_note(values, boundsmith::Note::clamped) != nullptr) {
-        stmt = boundsmith::check_regions_fit(boundsmith::guard_inputs_in_regions(stmt, has_device));
+        stmt = boundsmith::check_regions_fit(boundsmith::guard_inputs_in_regions(stmt, has_device), !is_watched);
     }
 }
 
@@ -36,6 +37,10 @@ void boundsmith_after_trimming(Stmt &stmt) {
 void boundsmith_around_bounding_allocations(const Stmt &stmt, const std::function<void()> &pass) {
     const boundsmith::AllocationNames names(stmt);
     pass();
+}
+
+void boundsmith_before_parallel_tasks(Stmt &stmt) {
+    stmt = boundsmith::with_deferred_checks(stmt);
 }
 
 void boundsmith_before_gpu_offload(Stmt &stmt, const Halide::Target &target) {

@@ -119,7 +119,7 @@ Stmt add_image_checks(const Stmt &s, Outputs outputs, const Target &target, Name
     const auto pass = namesake<&add_image_checks, boundsmith::in_halide>();
     const Stmt checked = explained(values, [&] { return pass(s, outputs, target, order, funcs, values, copies); });
     return watched(boundsmith::WatchedPass::add_image_checks, s, funcs, &values,
-                   ENFORCED(boundsmith_after_image_checks, checked, values, copies));
+                   ENFORCED(boundsmith_after_image_checks, checked, values, copies, watcher != nullptr));
 }
 
 Stmt storage_folding(const Stmt &s, Funcs funcs) {
@@ -148,6 +148,11 @@ Stmt bound_small_allocations(const Stmt &s) {
         result = pass(s);
     });
     return result;
+}
+
+Stmt lower_parallel_tasks(const Stmt &s, std::vector<LoweredFunc> &closures, Name name, const Target &target) {
+    return namesake<&lower_parallel_tasks, boundsmith::in_halide>()(
+        ENFORCED(boundsmith_before_parallel_tasks, s), closures, name, target);
 }
 
 Stmt trim_no_ops(Stmt s) {
