@@ -27,8 +27,8 @@ const EndRule capped_product{{
         [](Type t, const End &a, const End &b) {
             const End cap = End::constant(t, sign_bit());
             const End most = ops::div.at(cap, greater(b, End::constant(t, 1)));
-            const End fits = ops::logical_or.at(ops::le.at(boolean, a, most), ops::eq.at(boolean, b, zero(t)));
-            return either(t, fits, ops::mul.at(a, b), cap);
+            const End capped = either(t, ops::le.at(boolean, a, most), ops::mul.at(a, b), cap);
+            return either(t, ops::eq.at(boolean, b, zero(t)), zero(t), capped);
         },
 }};
 
@@ -56,10 +56,16 @@ const EndRule in_32_bits::product{{
         [](Type t, const End &a, const End &b) {
             const End size_of_a = ops::abs.at(uint32, a);
             const End size = capped_product(size_of_a, ops::abs.at(uint32, b));
-            const End a_is_negative = ops::lt.at(boolean, a, zero(t));
-            const End signs_agree = ops::eq.at(boolean, a_is_negative, ops::lt.at(boolean, b, zero(t)));
-            const End positive = ops::cast.at(t, lesser(size, End::constant(uint32, limits(t).hi)));
-            return either(t, signs_agree, positive, ops::cast.at(t, ops::sub.at(zero(uint32), size)));
+            const End most = End::constant(uint32, limits(t).hi);
+            const End positive = ops::cast.at(t, lesser(size, most));
+            const End negative = either(t, ops::le.at(boolean, size, most), ops::sub.at(zero(t), positive),
+                                        End::constant(t, limits(t).lo));
+            // Choices, and no logic: Halide's Vulkan back end has no literal for a truth value.
+            const auto by_sign = [&](const End &of, const End &if_negative, const End &otherwise) {
+                return either(t, ops::lt.at(boolean, of, zero(t)), if_negative, otherwise);
+            };
+            const End if_a_is_negative = by_sign(b, positive, negative);
+            return by_sign(a, if_a_is_negative, by_sign(b, negative, positive));
         },
 }};
 

@@ -44,13 +44,13 @@ TEST_F(ReplayCommand, WhatWasMendedStaysSo) {
     EXPECT_GT(count, 5U);
 }
 
-TEST_F(ReplayCommand, AnAssumptionExcusesOnlyWhatStockFailsToo) {
+TEST_F(ReplayCommand, AnExpressionThatBreaksAnAssumptionIsFiledUnderIt) {
     for (const fs::directory_entry &file : fs::directory_iterator(BOUNDSMITH_TESTS "/assumed")) {
         const json results =
             json::parse(run({"replay", file.path(), "--engine", "both", "--json"}).out)["results"];
         if (results[1]["symptom"] != "passed") {
             EXPECT_THAT(results[1]["cause"].get<std::string>(),
-                        testing::StartsWith(results[0]["symptom"] == "passed" ? "verified/" : "assumption/"))
+                        testing::StartsWith("assumption/"))
                 << file.path();
         }
     }

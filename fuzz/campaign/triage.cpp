@@ -347,7 +347,9 @@ Attribution Triage::attribute(Finding &finding, bool may_settle) {
         : stock                                         ? outcome_of(finding.file.tried, false)
                                                         : stocks_worst(finding.file.tried);
     Attribution found = attribute_alone(finding, other);
-    found.stock_passes = !stock && ran_rightly(other, finding.file.tried);
+    // An expression is no program. What it shows of an assumption is why a pipeline's index gets a clamp.
+    const bool is_enforced = !is_pipeline && !outcome.assumption.empty();
+    found.stock_passes = !stock && !is_enforced && ran_rightly(other, finding.file.tried);
     if (found.stock_passes) {
         found.cause.owner = "verified";
         found.signature += ", where stock passes";

@@ -217,7 +217,7 @@ Bounded Walker::with_doubts(const Operation &operation, std::span<const Bounded>
         return result;
     }
     const auto is_constant = [](const Bounded &operand) {
-        return is_point(operand) && operand.interval->lo.is_constant().is_true();
+        return operand.invariant && operand.interval->lo.is_constant().is_true();
     };
     if (is_hoped && std::all_of(operands.begin(), operands.end(), is_constant)) {
         return result;

@@ -62,7 +62,10 @@ inline std::vector<int> looked_up(const Expr &index, int size) {
 inline std::string lowered(const Func &out, const Target &target = get_host_target()) {
     Pipeline pipeline(out);
     std::ostringstream text;
-    text << pipeline.compile_to_module(pipeline.infer_arguments(), "f", target).functions().front().body;
+    const Module module = pipeline.compile_to_module(pipeline.infer_arguments(), "f", target);
+    for (const Internal::LoweredFunc &function : module.functions()) {
+        text << function.body;
+    }
     return text.str();
 }
 

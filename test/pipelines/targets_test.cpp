@@ -25,7 +25,7 @@ TEST_P(KernelsWithoutWideIntegers, StageATableAtAClampedIndex) {
 }
 
 INSTANTIATE_TEST_SUITE_P(OnEachApi, KernelsWithoutWideIntegers,
-                         testing::Values("metal", "webgpu", "d3d12compute", "vulkan-vk_int8"));
+                         testing::Values("metal", "webgpu", "d3d12compute", "vulkan"));
 
 TEST(DenseLoads, KeepNoSideOfTheirClampAwayFromTheEdges) {
     const ImageParam image(Float(32), 2, "image");

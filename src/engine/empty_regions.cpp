@@ -1,0 +1,53 @@
+#include "src/engine/empty_regions.h"
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+
+// The checks on a real buffer keep the region as it is, which any buffer that holds the whole domain passes.
+class Proposals : public ir::IRMutator {
+public:
+    using IRMutator::mutate;
+
+    Expr mutate(const Expr &expr) override { return is_proposal_ ? IRMutator::mutate(expr) : expr; }
+
+private:
+    using IRMutator::visit;
+
+    static bool is_required(const std::string &name, const char *field) {
+        return name.ends_with(".required") && name.find(field) != std::string::npos;
+    }
+
+    ir::Stmt visit(const ir::ProducerConsumer *stage) override { return stage; }
+
+    ir::Stmt visit(const ir::LetStmt *let) override {
+        is_proposal_ = let->name.ends_with(".proposed") || is_required(let->name, ".stride.");
+        const Expr value = mutate(let->value);
+        is_proposal_ = false;
+        return ir::LetStmt::make(let->name, value, mutate(let->body));
+    }
+
+    Expr visit(const ir::Variable *variable) override {
+        return is_required(variable->name, ".extent.") ? Halide::max(variable, 0) : variable;
+    }
+
+    bool is_proposal_ = false;
+};
+
+bool has_a_predicate(const FuncsByName &funcs) {
+    return std::any_of(funcs.begin(), funcs.end(), [](const auto &entry) {
+        const std::vector<ir::Definition> &updates = entry.second.updates();
+        return std::any_of(updates.begin(), updates.end(), [](const ir::Definition &update) {
+            return !update.split_predicate().empty();
+        });
+    });
+}
+
+} // namespace
+
+ir::Stmt propose_no_negative_extent(const ir::Stmt &stmt, const FuncsByName &funcs) {
+    return has_a_predicate(funcs) ? Proposals().mutate(stmt) : stmt;
+}
+
+} // namespace boundsmith
