@@ -152,7 +152,7 @@ TEST_F(Prove, EveryMutantIsRefutedOrShownSound) {
 
 TEST_F(Prove, RefusesBadInput) {
     expect_bad_input({"prove", "shfit_left"}, "no rule matches 'shfit_left'; the nearest is 'shift_left'");
-    expect_bad_input({"prove", "--type", "float16"}, "there are no rules for 'float16'");
+    expect_bad_input({"prove", "--type", "int128"}, "there are no rules for 'int128'");
     expect_bad_input({"prove", "sqrt", "--type", "int8"}, "applies to int8");
     expect_bad_input({"prove", "--jobs", "0"}, "--jobs");
     expect_bad_input({"prove", "--recheck", "yices"}, "--recheck");

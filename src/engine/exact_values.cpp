@@ -109,7 +109,13 @@ Exact ExactValues::of_let(const ir::Let &let) {
 
 Exact ExactValues::of_other(const Expr &expr) {
     std::vector<Exact> operands;
-    for_each_child(expr, [&](const Expr &child) { operands.push_back(settled(child)); });
+    // The simplifier turns x + 1 <= limit into x < limit + 1, and a limit of 2^31 - 1 is common. Stock makes the
+    // same comparison, and its region is mostly just larger for it.
+    const bool compares = expr.type().is_bool();
+    for_each_child(expr, [&](const Expr &child) {
+        const Exact operand = compares ? exact(child) : settled(child);
+        operands.push_back({operand.wide.defined() ? limits(int32) : operand.range, {}, operand.holds, operand.is_wild});
+    });
     Exact known{any_value(expr)};
     // An arm that is not chosen may overflow.
     if (const auto *select = expr.as<ir::Select>(); select != nullptr && (operands[1].holds.defined() || operands[2].holds.defined())) {

@@ -194,7 +194,9 @@ TEST(RegionsThatOverflow, AreNotCheckedWhereTheyCannot) {
 
 TEST(RegionsThatOverflow, AreNotMadeOfAComparisonWithAnExtremeParam) {
     const Param<int> p(least);
-    EXPECT_THAT(looked_up(select(x - 5 < p, x + 100, x), 3), ElementsAre(0, 1, 2));
+    EXPECT_THAT(looked_up(select(x < p, x + 100, x), 3), ElementsAre(0, 1, 2));
+    const Param<int> no_limit(std::numeric_limits<int>::max());
+    EXPECT_THAT(looked_up(clamp(select(x < no_limit, x, 70), -60, 300), 3), ElementsAre(0, 1, 2));
 }
 
 } // namespace
