@@ -1,6 +1,8 @@
 #include "src/engine/clamp_pass.h"
 
 #include "src/engine/bounded_read.h"
+#include "src/engine/fragile_storage.h"
+#include "src/engine/lowering_notes.h"
 #include "src/engine/narrow_kernels.h"
 #include "src/engine/schedule_forms.h"
 #include "src/engine/valid_reads.h"
@@ -10,6 +12,8 @@ namespace {
 
 namespace ir = Halide::Internal;
 using ir::Stmt;
+
+constexpr int deepest_nesting = 2;
 
 // How the value of an expression is used.
 struct Use {
@@ -68,6 +72,7 @@ private:
         // Whether the value reads a Func that is known exactly, so that it has an inlined form.
         bool has_inlined_form = false;
         bool needs_inlined_form = false;
+        int nesting = 0;
         Use use{};
     };
 
@@ -81,6 +86,29 @@ private:
         return mutate(expr);
     }
 
+    // How many summaries that repeat an argument would lie one inside another.
+    int nesting_of(const Expr &expr) const {
+        if (const auto *variable = expr.as<ir::Variable>()) {
+            const LetUse *let = lets_.find(variable->name);
+            return let == nullptr ? 0 : let->nesting;
+        }
+        int inside = 0;
+        for_each_child(expr, [&](const Expr &child) { inside = std::max(inside, nesting_of(child)); });
+        const auto *call = expr.as<ir::Call>();
+        return call == nullptr || !may_be_cut(*call) ? inside : inside < deepest_nesting ? inside + 1 : 0;
+    }
+
+    bool may_be_cut(const ir::Call &read) const {
+        const HalideInterval *summary = read.call_type == ir::Call::Halide ? summary_of(table_, read) : nullptr;
+        return summary != nullptr && global_bounds(table_, read).is_bounded() && repeats_an_argument(*summary);
+    }
+
+    // Past the budget, a read has only the bounds that hold at any site.
+    FuncValueBounds if_cut(const ir::Call &read) const {
+        return may_be_cut(read) && nesting_of(&read) == 0
+                   ? FuncValueBounds{{{read.name, read.value_index}, global_bounds(table_, read)}} : FuncValueBounds();
+    }
+
     bool has_inlined_form(const Expr &expr) const {
         if (const auto *variable = expr.as<ir::Variable>()) {
             const LetUse *let = lets_.find(variable->name);
@@ -88,7 +116,7 @@ private:
         }
         const auto *call = expr.as<ir::Call>();
         if (call != nullptr && (call->call_type == ir::Call::Halide || call->call_type == ir::Call::Image)) {
-            return call->call_type == ir::Call::Halide && is_exact(table_, *call);
+            return call->call_type == ir::Call::Halide && is_exact(table_, *call) && if_cut(*call).empty();
         }
         bool found = false;
         for_each_child(expr, [&](const Expr &child) { found = found || has_inlined_form(child); });
@@ -168,9 +196,10 @@ private:
         const ValidReads::Verdict verdict =
             is_judged ? reads_.judge(*call, use_.may_be_unused) : ValidReads::Verdict{};
         const bool steers = is_judged && use_.steers;
+        const FuncValueBounds cut = steers ? if_cut(*call) : FuncValueBounds();
+        const FuncValueBounds &table = cut.empty() ? table_ : cut;
         const bool loads_exact_value =
-            steers && verdict.is_valid && !inlining_ && is_exact(table_, *call) &&
-            !is_cheaper_than_loading(table_, *call);
+            steers && verdict.is_valid && !inlining_ && is_exact(table, *call) && !is_cheaper_than_loading(table, *call);
         const bool is_bounded = steers && !loads_exact_value;
         // A summary's arguments must stay as plain as they would be if it were inlined.
         if (verdict.is_computed && !is_bounded) {
@@ -182,7 +211,7 @@ private:
         const bool is_unchanged =
             std::equal(site.begin(), site.end(), call->args.begin(), std::mem_fn(&Expr::same_as));
         const Expr value = is_unchanged ? Expr(call) : with_children(call, site, 1);
-        return is_bounded ? bounded_read(*value.as<ir::Call>(), table_, verdict.is_valid) : value;
+        return is_bounded ? bounded_read(*value.as<ir::Call>(), table, verdict.is_valid) : value;
     }
 
     Expr visit(const ir::Call *call) override {
@@ -249,7 +278,7 @@ private:
         std::vector<const Let *> chain;
         for (const Let *let = outermost; let != nullptr; let = let->body.template as<Let>()) {
             chain.push_back(let);
-            lets_.push(let->name, {has_inlined_form(let->value)});
+            lets_.push(let->name, {.has_inlined_form = has_inlined_form(let->value), .nesting = nesting_of(let->value)});
         }
         auto body = mutate(chain.back()->body);
         for (auto let = chain.rbegin(); let != chain.rend(); ++let) {
@@ -291,7 +320,9 @@ private:
 
 Stmt clamp_unsafe_accesses(const Stmt &stmt, const FuncsByName &funcs, FuncValueBounds &table) {
     add_note(table, Note::clamped);
+    LoweringNotes::of_this_thread() = {only_doubts(table)};
     note_own_integers(stmt);
+    relax_fragile_storage(stmt, funcs);
     for (const auto &[name, func] : funcs) {
         for (size_t i = 0; i < func.args().size(); i++) {
             if (is_staged(func, i)) {

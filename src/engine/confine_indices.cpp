@@ -3,6 +3,8 @@
 #include "src/engine/bounded_read.h"
 #include "src/engine/box_algebra.h"
 #include "src/engine/doubts.h"
+#include "src/engine/enclosing.h"
+#include "src/engine/lowering_notes.h"
 #include "src/engine/walker.h"
 
 namespace boundsmith {
@@ -24,11 +26,12 @@ struct Name {
 struct Storage {
     std::vector<HalideInterval> sides;
     bool is_outside_loops;
+    size_t depth = 0;
 };
 
 // The same place, as two walks see it: one that hopes, and one that does not.
 struct View {
-    explicit View(WalkOptions options) : walker(IntervalScope::empty_scope(), ir::empty_func_value_bounds(), std::move(options)) {}
+    explicit View(WalkOptions options) : walker(IntervalScope::empty_scope(), LoweringNotes::of_this_thread().doubts, std::move(options)) {}
 
     Walker walker;
     Place place;
@@ -163,6 +166,18 @@ private:
         return at_risk;
     }
 
+    Expr clamped_index(const Expr &index, HalideInterval sides, size_t storage_depth) const {
+        // The buffer holds all of a filter's taps, so one clamp of their base does, and it moves out of the loop.
+        if (const ir::For *taps = enclosing_.loop_of_taps(index, storage_depth)) {
+            sides.min = sides.has_lower_bound() ? sides.min - taps->min : sides.min;
+            sides.max = sides.has_upper_bound() ? sides.max - (taps->min + taps->extent - 1) : sides.max;
+            return clamped(ir::substitute(taps->name, 0, index), sides) + ir::Variable::make(index.type(), taps->name);
+        }
+        // Loop partitioning then leaves a dense load dense.
+        const bool is_dense = in_vector_loop_ && lanes_of(index) == Lanes::in_step;
+        return clamped(is_dense ? Halide::likely(index) : index, sides);
+    }
+
     template <class FindStorage>
     std::vector<Expr> confined(const std::vector<Expr> &site, FindStorage find_storage) {
         std::vector<Expr> result;
@@ -176,10 +191,7 @@ private:
             const Storage storage = find_storage();
             const HalideInterval sides = sides_at_risk(site[i], storage.sides.at(i), storage.is_outside_loops);
             if (!sides.is_everything()) {
-                const Expr index = DefinedAmounts(names_).mutate(result.back());
-                // Loop partitioning then leaves a dense load dense.
-                const bool is_dense = in_vector_loop_ && lanes_of(index) == Lanes::in_step;
-                result.back() = clamped(is_dense ? Halide::likely(index) : index, sides);
+                result.back() = clamped_index(DefinedAmounts(names_).mutate(result.back()), sides, storage.depth);
             }
         }
         return result;
@@ -202,7 +214,10 @@ private:
         Guard firm{condition, truth, firm_.place, true};
         hopeful_.place = Walker::under(hopeful);
         firm_.place = Walker::under(firm);
-        return work();
+        enclosing_.enter({});
+        auto result = work();
+        enclosing_.leave();
+        return result;
     }
 
     Expr visit(const ir::Call *call) override {
@@ -241,7 +256,7 @@ private:
     }
 
     Stmt visit(const ir::Realize *realize) override {
-        Storage storage{{}, !in_loop_};
+        Storage storage{{}, !in_loop_, enclosing_.depth()};
         for (const Halide::Range &side : realize->bounds) {
             storage.sides.emplace_back(side.min, side.min + side.extent - 1);
         }
@@ -259,7 +274,10 @@ private:
         const ir::ScopedValue<bool> in_vector(in_vector_loop_, in_vector_loop_ || is_vectorized);
         const ir::ScopedBinding<Name> named(
             is_vectorized, names_, loop->name, {.lanes = Lanes::in_step});
-        return IRMutator::visit(loop);
+        enclosing_.enter({.loop = loop});
+        Stmt result = IRMutator::visit(loop);
+        enclosing_.leave();
+        return result;
     }
 
     template <class Let>
@@ -270,6 +288,7 @@ private:
         std::vector<std::pair<const Let *, Expr>> chain;
         for (const Let *let = outermost; let != nullptr; let = let->body.template as<Let>()) {
             chain.emplace_back(let, is_statement ? let->value : mutate(let->value));
+            enclosing_.enter({.name = &let->name, .value = &let->value});
             if (is_followed) {
                 names_.push(let->name, {is_statement || is_plain(let->value),
                                         in_vector_loop_ ? lanes_of(let->value) : Lanes::alike});
@@ -281,6 +300,7 @@ private:
         auto body = mutate(chain.back().first->body);
         for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
             auto &[let, value] = *link;
+            enclosing_.leave();
             if (is_followed) {
                 const bool reaches_a_clamp = names_.get(let->name).reaches_a_clamp;
                 names_.pop(let->name);
@@ -299,6 +319,7 @@ private:
     View firm_{{.firm = true, .abbreviations = &abbreviations_}};
     ir::Scope<Name> names_;
     ir::Scope<Storage> storage_;
+    Enclosing enclosing_;
     std::map<Expr, bool, ir::IRGraphDeepCompare> in_order_;
     bool guards_are_plain_ = true;
     bool in_loop_ = false;

@@ -91,13 +91,26 @@ bool passes_word_on(const Operation &operation) {
            (operation.op == &ops::cast && s[0].bits <= s.result.bits);
 }
 
+bool only_picks(const Operator &op) {
+    return &op == &ops::min || &op == &ops::max;
+}
+
+bool converts_exactly(const Operation &operation, const Bounded &operand) {
+    const Signature &s = operation.signature;
+    return operation.op == &ops::cast && s[0].is_float() && s.result.is_integer() &&
+           (operand.sources & (sources::not_finite | sources::rounded)) == 0 &&
+           (operand.interval->is_constant() && operand.interval->range.lo > limits(s.result).lo - 1 &&
+            operand.interval->range.hi < limits(s.result).hi + 1).is_true();
+}
+
 Sources doubts_of(const Operation &operation, std::span<const Bounded> operands, const Interval &result) {
     const Signature &s = operation.signature;
     const Domain domain = domain_of(*operation.op);
     const Sources promised =
         domain == Domain::promise && operation.op->definition.name != "promise_clamped" ? sources::users_word : 0;
     if (s.result.is_float()) {
-        return promised | (keeps_finite(operation, operands) && !reaches_a_limit(result) ? 0 : sources::not_finite);
+        const bool is_finite = keeps_finite(operation, operands) && !reaches_a_limit(result);
+        return only_picks(*operation.op) ? 0 : promised | sources::rounded | (is_finite ? 0 : sources::not_finite);
     }
     const Range &last = operands.back().interval->range;
     const auto hope_if = [](bool is_in_doubt) { return is_in_doubt ? sources::hope : 0; };
@@ -115,7 +128,7 @@ Sources doubts_of(const Operation &operation, std::span<const Bounded> operands,
     case Domain::divisor:
         return hope_if(last.contains(Num(0)).is_true() || may_overflow_unseen(result));
     case Domain::promise:
-        return promised;
+        return promised | hope_if((operands.front().sources & sources::hoped_read) != 0);
     case Domain::lerp:
         return hope_if(s[2].is_float());
     case Domain::doubtful:
@@ -125,7 +138,7 @@ Sources doubts_of(const Operation &operation, std::span<const Bounded> operands,
 }
 
 Sources doubts_of_sum(const Interval &sum) {
-    return sum.type.is_float() ? sources::hope : may_overflow_unseen(sum) ? sources::users_word : 0;
+    return sum.type.is_float() ? sources::hope | sources::rounded : may_overflow_unseen(sum) ? sources::users_word : 0;
 }
 
 Sources doubts_of_leaf(const Interval &leaf) {

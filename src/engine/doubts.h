@@ -19,6 +19,12 @@ std::optional<int> amount_limit(const Operation &operation);
 // Whether a broken promise in an operand breaks the result's bounds too, with nothing to confine it.
 bool passes_word_on(const Operation &operation);
 
+// Whether it picks one of its operands, so that a float neither rounds nor becomes infinite.
+bool only_picks(const Operator &op);
+
+// Whether it converts a float that is sure to be finite, to lie within its bounds, and to fit.
+bool converts_exactly(const Operation &operation, const Bounded &operand);
+
 // What this one step adds to the doubts about its operands.
 Sources doubts_of(const Operation &operation, std::span<const Bounded> operands, const Interval &result);
 

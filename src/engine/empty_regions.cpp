@@ -1,5 +1,7 @@
 #include "src/engine/empty_regions.h"
 
+#include "src/engine/lowering_notes.h"
+
 namespace boundsmith {
 namespace {
 
@@ -35,19 +37,10 @@ private:
     bool is_proposal_ = false;
 };
 
-bool has_a_predicate(const FuncsByName &funcs) {
-    return std::any_of(funcs.begin(), funcs.end(), [](const auto &entry) {
-        const std::vector<ir::Definition> &updates = entry.second.updates();
-        return std::any_of(updates.begin(), updates.end(), [](const ir::Definition &update) {
-            return !update.split_predicate().empty();
-        });
-    });
-}
-
 } // namespace
 
-ir::Stmt propose_no_negative_extent(const ir::Stmt &stmt, const FuncsByName &funcs) {
-    return has_a_predicate(funcs) ? Proposals().mutate(stmt) : stmt;
+ir::Stmt propose_no_negative_extent(const ir::Stmt &stmt) {
+    return LoweringNotes::of_this_thread().may_have_empty_regions ? Proposals().mutate(stmt) : stmt;
 }
 
 } // namespace boundsmith

@@ -29,8 +29,12 @@ inline constexpr Sources changeable = Sources{1} << 57;
 inline constexpr Sources extreme = Sources{1} << 56;
 // The result of abs or absd.
 inline constexpr Sources magnitude = Sources{1} << 55;
+// A float that may lie a rounding outside its bounds.
+inline constexpr Sources rounded = Sources{1} << 54;
+// A read of a Func whose bounds rest on a hope, and so does any promise that the clamp pass made of it.
+inline constexpr Sources hoped_read = Sources{1} << 53;
 inline constexpr Sources doubts = hope | users_word | not_finite | changeable;
-inline constexpr int variable_bits = 55;
+inline constexpr int variable_bits = 53;
 inline constexpr Sources variables = (Sources{1} << variable_bits) - 1;
 } // namespace sources
 

@@ -11,7 +11,9 @@ namespace {
 namespace ir = Halide::Internal;
 using types::int32;
 
-constexpr int largest_tame_constant = 1 << 12;
+bool is_tame(const Range &constant) {
+    return Range{-largest_tame_constant, largest_tame_constant}.contains(constant).is_true();
+}
 
 Expr wide_form(const Expr &expr, const Exact &exact) {
     return exact.wide.defined() ? exact.wide : Halide::cast<int64_t>(expr);
@@ -46,8 +48,7 @@ bool is_wild_source(const Expr &node) {
         return call->call_type != ir::Call::Extern && passed_through(*call) == nullptr &&
                !call->is_intrinsic({ir::Call::promise_clamped, ir::Call::abs});
     }
-    const std::optional<int64_t> literal = ir::as_const_int(node);
-    return literal ? *literal < -largest_tame_constant || *literal > largest_tame_constant : node.as<ir::Cast>() != nullptr;
+    return is_literal(node) && !node.type().is_handle() && !is_tame(literal_interval(node)->range);
 }
 
 Expr both_hold(const Expr &a, const Expr &b) {
@@ -155,7 +156,7 @@ Exact ExactValues::exact(const Expr &expr) {
     }
     if (is_literal(expr)) {
         const Range value = literal_interval(expr)->range;
-        return {.range = value, .is_wild = !Range{-largest_tame_constant, largest_tame_constant}.contains(value).is_true()};
+        return {.range = value, .is_wild = !is_tame(value)};
     }
     if (expr.type() != Halide::Int(32)) {
         return of_other(expr);

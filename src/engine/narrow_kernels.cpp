@@ -4,6 +4,7 @@
 #include "rules/operators.h"
 #include "rules/saturating.h"
 #include "src/engine/leaves.h"
+#include "src/engine/lowering_notes.h"
 
 namespace boundsmith {
 namespace {
@@ -11,9 +12,6 @@ namespace {
 namespace ir = Halide::Internal;
 using Halide::DeviceAPI;
 using types::int32;
-
-// Of the pipeline that this thread is lowering.
-thread_local bool kernels_have_own_wide_integers = false;
 
 bool is_wide(const Expr &expr) {
     return expr.type().is_int_or_uint() && expr.type().bits() == 64;
@@ -175,12 +173,12 @@ private:
 void note_own_integers(const ir::Stmt &program) {
     OwnIntegers finder;
     program.accept(&finder);
-    kernels_have_own_wide_integers = finder.found;
+    LoweringNotes::of_this_thread().kernels_have_own_wide_integers = finder.found;
 }
 
 ir::Stmt narrow_kernels(const ir::Stmt &stmt, const Halide::Target &target) {
     NarrowKernels narrowing(target);
-    const ir::Stmt narrowed = kernels_have_own_wide_integers ? stmt : narrowing.mutate(stmt);
+    const ir::Stmt narrowed = LoweringNotes::of_this_thread().kernels_have_own_wide_integers ? stmt : narrowing.mutate(stmt);
     return narrowing.has_changed() ? narrowed : stmt;
 }
 

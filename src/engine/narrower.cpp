@@ -3,6 +3,7 @@
 #include "rules/boxes.h"
 #include "rules/narrowing.h"
 #include "src/engine/leaves.h"
+#include "src/engine/lowering_notes.h"
 
 namespace boundsmith {
 namespace {
@@ -344,12 +345,13 @@ void Narrower::record(const Binding *variable, const Expr &subject, const Bounde
         return;
     }
     const Deduced near = may_overflow(to->type, context) ? to.adjusted(narrow::within_reach, bounded.interval) : to;
-    const Sources doubts = compared_ & sources::doubts;
+    const Sources doubts = compared_ & (sources::doubts | sources::rounded);
     Bounded narrowed = within(bounded, near, doubts, context.tag);
     if (is_alike(narrowed.interval->lo, bounded.interval->lo) &&
         is_alike(narrowed.interval->hi, bounded.interval->hi)) {
         return;
     }
+    LoweringNotes::of_this_thread().may_have_empty_regions |= guard_.is_branch && !context.is_tail;
     guard_.limits.push_back(
         {variable, subject, context.scope, near, doubts, context.tag, comparison_, std::move(narrowed)});
     guard_.serial = walker_.environment_.next_serial();

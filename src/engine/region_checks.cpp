@@ -10,7 +10,8 @@ namespace {
 namespace ir = Halide::Internal;
 using ir::Stmt;
 
-Stmt after_check(const Expr &fits, const std::string &buffer, const Stmt &rest) {
+// It is made only if `needed` holds, or is undefined.
+Stmt after_check(const Expr &fits, const std::string &buffer, const Stmt &rest, const Expr &needed = {}) {
     if (!fits.defined()) {
         return rest;
     }
@@ -19,13 +20,23 @@ Stmt after_check(const Expr &fits, const std::string &buffer, const Stmt &rest) 
         {Expr("the region of " + buffer + " fits int32"),
          Expr("boundsmith: the bounds of " + buffer + " overflow int32 with these arguments.")},
         ir::Call::Extern);
-    return ir::Block::make(ir::AssertStmt::make(fits, error), rest);
+    const Stmt check = ir::AssertStmt::make(fits, error);
+    return ir::Block::make(needed.defined() ? ir::IfThenElse::make(needed, check) : check, rest);
 }
 
 class Regions : public Dependencies {
 public:
     // Most pipelines' regions are made of coordinates alone.
-    bool may_overflow = false;
+    bool may_overflow() const { return has_wild_values_ || !params_.empty(); }
+
+    // That some Param is no small constant. Undefined if a region may overflow even so.
+    Expr has_a_large_param() const {
+        Expr any = ir::const_false();
+        for (const auto &[name, param] : params_) {
+            any = any || param < -largest_tame_constant || param > largest_tame_constant;
+        }
+        return has_wild_values_ ? Expr() : any;
+    }
 
 private:
     using Dependencies::visit;
@@ -39,9 +50,15 @@ private:
         }
     }
 
-    template <class Node>
-    void note(const Node *node) {
-        may_overflow |= is_in_use() && is_wild_source(node);
+    void note(const Expr &node) {
+        if (!is_in_use() || !is_wild_source(node)) {
+            return;
+        }
+        if (node.as<ir::Variable>() != nullptr && node.type() == Halide::Int(32)) {
+            params_.emplace(node.as<ir::Variable>()->name, node);
+        } else {
+            has_wild_values_ = true;
+        }
     }
 
     void visit(const ir::Variable *variable) override {
@@ -52,11 +69,12 @@ private:
         note(call);
         Dependencies::visit(call);
     }
-    void visit(const ir::Cast *cast) override {
-        note(cast);
-        Dependencies::visit(cast);
-    }
     void visit(const ir::IntImm *literal) override { note(literal); }
+    void visit(const ir::UIntImm *literal) override { note(literal); }
+    void visit(const ir::FloatImm *literal) override { note(literal); }
+
+    std::map<std::string, Expr> params_;
+    bool has_wild_values_ = false;
 };
 
 class RegionChecks : public ir::IRMutator {
@@ -118,14 +136,14 @@ private:
         return IRMutator::visit(storage);
     }
 
-    // Inside the producer, so that a stage which is skipped is not checked.
+    // Inside the producer, so that a stage which is skipped is not checked. That may be a hot loop.
     Stmt visit(const ir::ProducerConsumer *stage) override {
         const Expr *found = stage->is_producer ? extents_fit_.find(stage->name) : nullptr;
         if (found == nullptr || !found->defined()) {
             return IRMutator::visit(stage);
         }
         const Expr fits = *found;
-        return ir::ProducerConsumer::make_produce(stage->name, after_check(fits, stage->name, mutate(stage->body)));
+        return ir::ProducerConsumer::make_produce(stage->name, after_check(fits, stage->name, mutate(stage->body), regions_.has_a_large_param()));
     }
 
     const Regions &regions_;
@@ -140,7 +158,7 @@ Stmt check_regions_fit(const Stmt &stmt, bool may_defer) {
     begin_deferring();
     Regions regions;
     stmt.accept(&regions);
-    return regions.may_overflow ? RegionChecks(regions, may_defer).mutate(stmt) : stmt;
+    return regions.may_overflow() ? RegionChecks(regions, may_defer).mutate(stmt) : stmt;
 }
 
 } // namespace boundsmith

@@ -69,7 +69,7 @@ bool holds_its_definition(const ir::Function &func) {
     const bool is_plain_memory = is_one_of(
         schedule.memory_type(),
         {MemoryType::Auto, MemoryType::Heap, MemoryType::Stack, MemoryType::Register, MemoryType::GPUShared});
-    return is_fresh && is_plain_memory && !schedule.async() && every_stage(func, is_in_order);
+    return is_fresh && is_plain_memory && !schedule.async() && every_stage(func, is_in_order) && every_stage(func, stands_alone);
 }
 
 bool keeps_to_its_region(const ir::Function &func, bool is_output) {

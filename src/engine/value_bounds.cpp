@@ -167,7 +167,7 @@ private:
         table_.insert_or_assign({func_.name(), static_cast<int>(element)},
                                 entry_for(value.interval, func_.output_types()[element]));
         note_doubts(table_, func_.name(), element,
-                    value.sources & (sources::hope | sources::users_word | sources::changeable));
+                    value.sources & sources::doubts);
         if ((value.sources & sources::func_values) != 0) {
             add_note(table_, Note::leans_on_reads, func_.name(), element);
         }

@@ -1,12 +1,15 @@
 #include "src/engine/value_table.h"
 
+#include "src/binding/children.h"
+
 #include <mutex>
 
 namespace boundsmith {
 namespace {
 
+constexpr int room_for_notes = 8;
+
 FuncValueBounds::key_type key_of(Note note, const std::string &func, size_t index) {
-    constexpr int room_for_notes = 8;
     return {func, -1 - static_cast<int>(note) - room_for_notes * static_cast<int>(index)};
 }
 
@@ -40,9 +43,27 @@ void note_doubts(FuncValueBounds &table, const std::string &func, size_t element
     }
 }
 
+FuncValueBounds only_doubts(const FuncValueBounds &table) {
+    FuncValueBounds doubts;
+    std::copy_if(table.begin(), table.end(), std::inserter(doubts, doubts.end()), [](const auto &entry) {
+        return (-1 - entry.first.second) % room_for_notes == static_cast<int>(Note::doubts);
+    });
+    return doubts;
+}
+
 Sources doubts_noted(const FuncValueBounds &table, const Halide::Internal::Call &call) {
     const HalideInterval *note = find_note(table, Note::doubts, call.name, static_cast<size_t>(call.value_index));
     return note == nullptr ? 0 : Halide::Internal::as_const_uint(note->min).value_or(0);
+}
+
+bool repeats_an_argument(const HalideInterval &summary) {
+    const auto repeats = [](const Expr &end) {
+        std::set<std::string_view> seen;
+        return has_node<Halide::Internal::Variable>(end, [&](const Halide::Internal::Variable &variable) {
+            return !variable.param.defined() && !seen.insert(variable.name).second;
+        });
+    };
+    return repeats(summary.min) || repeats(summary.max);
 }
 
 HalideInterval global_bounds(const FuncValueBounds &table, const Halide::Internal::Call &call) {

@@ -38,10 +38,14 @@ void add_note(FuncValueBounds &table, Note note, const std::string &func = "", s
               const HalideInterval &bounds = HalideInterval::single_point(0));
 
 void note_doubts(FuncValueBounds &table, const std::string &func, size_t element, Sources doubts);
+FuncValueBounds only_doubts(const FuncValueBounds &table);
 Sources doubts_noted(const FuncValueBounds &table, const Halide::Internal::Call &call);
 
 // The ordinary entry, or everything.
 HalideInterval global_bounds(const FuncValueBounds &table, const Halide::Internal::Call &call);
+
+// A chain of such summaries grows exponentially. It is cut short where a Func has bounds without its own.
+bool repeats_an_argument(const HalideInterval &summary);
 
 inline const HalideInterval *summary_of(const FuncValueBounds &table, const Halide::Internal::Call &call) {
     return find_note(table, Note::summary, call.name, static_cast<size_t>(call.value_index));

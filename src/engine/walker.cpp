@@ -53,13 +53,27 @@ bool may_follow_period(const Bounded &dividend, const Interval &divisor) {
 bool is_magnitude_of_coordinates(const Bounded &operand, const Signature &cast) {
     const End &most = operand.interval->hi;
     return (operand.sources & sources::magnitude) != 0 && has_rule(idiom::saturated_magnitude, cast) &&
-           (most.is_symbolic() && most.affine && operand.interval->range.hi >= limits(cast.result).hi + 1).is_true();
+           (most.is_symbolic() && operand.interval->range.hi >= limits(cast.result).hi + 1).is_true();
 }
 
 // No rule says anything of a comparison with an infinity or a NaN.
 bool compares_beyond_the_reals(const Operation &operation, std::span<const Bounded> operands) {
     return operation.signature.result.is_bool() && operation.signature[0].is_float() &&
            ((operands.front().sources | operands.back().sources) & sources::not_finite) != 0;
+}
+
+// A few rules have only constant ends. Halide compiles such an operator to simpler ones, and stock
+// bounds it by those. Undefined if there is no end to gain.
+Expr lowered_for_its_ends(const Expr &node, std::span<const Bounded> operands, const Deduced &result) {
+    const auto *call = node.as<ir::Call>();
+    const auto is_constant = [](const Bounded &operand) { return operand.interval->is_constant().is_true(); };
+    if (call == nullptr || node.type().bits() != 32 || !result->is_constant().is_true() ||
+        std::all_of(operands.begin(), operands.end(), is_constant)) {
+        return {};
+    }
+    return call->is_intrinsic(ir::Call::extract_bits) ? ir::lower_extract_bits(call)
+           : call->is_intrinsic(ir::Call::concat_bits) ? ir::lower_concat_bits(call)
+           : call->is_intrinsic({ir::Call::mul_shift_right, ir::Call::rounding_mul_shift_right}) ? ir::lower_intrinsic(call) : Expr();
 }
 
 std::vector<Expr> points_of(std::span<const Bounded> operands) {
@@ -170,7 +184,7 @@ Bounded Walker::finish(const Expr &node, std::string_view rule, Bounded result,
         result.sources &= ~about_bounds;
     }
     if (!interval.type.is_float()) {
-        result.sources &= ~sources::not_finite;
+        result.sources &= ~(sources::not_finite | sources::rounded);
     }
     result.invariant &= node.type().is_scalar() && is_point(result);
     if (result.invariant && result.outermost == Bounded::no_binding && interval.lo.is_symbolic().is_true()) {
@@ -208,10 +222,12 @@ Bounded Walker::visit_let(const Expr &node, Place place) {
 
 // A value that is its own bound needs no hope, but nothing else may be believed of it.
 Bounded Walker::with_doubts(const Operation &operation, std::span<const Bounded> operands, Bounded result) const {
-    const Sources doubts = doubts_of(operation, operands, *result.interval);
+    const bool is_exact = options_.firm && converts_exactly(operation, operands.front());
+    const Sources doubts = is_exact ? 0 : doubts_of(operation, operands, *result.interval);
     const bool is_hoped = ((doubts | result.sources) & sources::hope) != 0;
     const Type type = result.interval->type;
-    if (is_point(result) && result.interval->lo.is_symbolic().is_true()) {
+    const bool is_own_bound = std::all_of(operands.begin(), operands.end(), is_point);
+    if (is_own_bound && is_point(result) && result.interval->lo.is_symbolic().is_true()) {
         result.interval = is_hoped ? point_interval(result.interval->lo.node, anything(type)) : result.interval;
         result.sources = (result.sources | doubts) & ~sources::hope;
         return result;
@@ -249,6 +265,16 @@ Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Pl
             child.interval = options_.firm ? unknown_interval(child.interval->type) : child.interval;
             child.sources |= options_.firm ? 0 : sources::hope;
         }
+        // A float clamp holds exactly, but what is known of the value beneath it does not.
+        if (options_.firm && (child.sources & sources::rounded) != 0 && only_picks(op) && !is_point(child)) {
+            child.interval = unknown_interval(child.interval->type);
+            child.sources &= ~sources::rounded;
+        }
+        // The clamp pass promises only of a read that is valid.
+        if (const auto *read = operand.as<ir::Call>(); read != nullptr && i == 0 && read->call_type == ir::Call::Halide &&
+            op.definition.name == "promise_clamped") {
+            child.sources &= ~sources::not_finite | doubts_noted(func_bounds_, *read);
+        }
         operands.push_back(child.interval);
     }
     const bool varies = !std::all_of(children.begin(), children.end(), is_point);
@@ -279,6 +305,11 @@ Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Pl
         return by("as_written", as_written_or_unknown(node, children, varies), true);
     }
     Deduced interval = Deduced::by(op, operation.signature, operands);
+    if (const Expr lowered = lowered_for_its_ends(node, children, interval); lowered.defined()) {
+        const ir::ScopedValue<bool> repeating(repeating_, true);
+        const Bounded compiled = visit(lowered, place);
+        return by(op.definition.name, interval.within(compiled.interval, nullptr), false, compiled.sources);
+    }
     // A promise that pins a value down may have had its two limits rewritten apart.
     return op.definition.hoistable
                ? by(op.definition.name, interval.unified())
@@ -333,7 +364,9 @@ Bounded Walker::visit_func(const ir::Call &call, Place place) {
         const HalideInterval entry = global_bounds(func_bounds_, call);
         Bounded global{given_interval(call.type, entry, options_.constant_mode)};
         global.sources = says_more_than_its_type(entry, call.type) ? sources::func_values : 0;
-        global.sources |= doubts_noted(func_bounds_, call) | (call.type.is_float() ? sources::not_finite : 0);
+        const Sources doubts = doubts_noted(func_bounds_, call);
+        global.sources |= doubts | (call.type.is_float() ? sources::not_finite | sources::rounded : 0) |
+                          ((doubts & (sources::hope | sources::users_word)) != 0 ? sources::hoped_read : 0);
         known = func_values_.emplace(std::pair(call.name, call.value_index), std::move(global)).first;
     }
     const Bounded &global = known->second;
@@ -345,6 +378,13 @@ Bounded Walker::visit_func(const ir::Call &call, Place place) {
     arguments.reserve(call.args.size());
     for (const Expr &argument : call.args) {
         arguments.push_back(visit(argument, place));
+    }
+    const auto is_large = [&](const Bounded &argument) {
+        return options_.abbreviations->is_large(argument.interval->lo) || options_.abbreviations->is_large(argument.interval->hi);
+    };
+    if (options_.abbreviations != nullptr && missing_ends(global) == 0 &&
+        std::any_of(arguments.begin(), arguments.end(), is_large) && repeats_an_argument(*summary)) {
+        return global;
     }
     // A summary sees its arguments and nothing else, so no name at the call can capture one of its own.
     const Environment::Frame frame(environment_);

@@ -16,7 +16,7 @@ Stmt enforced_image_checks(const Stmt &s, const std::vector<Function> &outputs, 
                            const std::vector<std::string> &order, const Funcs &funcs,
                            const FuncValueBounds &values, bool copies) {
     Stmt result = add_image_checks(s, outputs, target, order, funcs, values, copies);
-    boundsmith_after_image_checks(result, funcs, values, copies, false);
+    boundsmith_after_image_checks(result, values, copies, false);
     return result;
 }
 

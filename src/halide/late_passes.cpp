@@ -8,6 +8,7 @@
 #include "src/engine/loop_repairs.h"
 #include "src/engine/narrow_kernels.h"
 #include "src/engine/region_checks.h"
+#include "src/engine/value_bounds.h"
 
 using Halide::Internal::Stmt;
 
@@ -16,10 +17,10 @@ void boundsmith_bound_values_for_lowering(const std::vector<std::string> &order,
     values = boundsmith::compute_function_value_bounds(order, funcs, true);
 }
 
-void boundsmith_after_image_checks(Stmt &stmt, const boundsmith::FuncsByName &funcs, const Halide::Internal::FuncValueBounds &values, bool has_device, bool is_watched) {
+void boundsmith_after_image_checks(Stmt &stmt, const Halide::Internal::FuncValueBounds &values, bool has_device, bool is_watched) {
     // Under `bisect`, this pipeline may be stock's.
     if (boundsmith::find_note(values, boundsmith::Note::clamped) != nullptr) {
-        stmt = boundsmith::propose_no_negative_extent(stmt, funcs);
+        stmt = boundsmith::propose_no_negative_extent(stmt);
         stmt = boundsmith::check_regions_fit(boundsmith::guard_inputs_in_regions(stmt, has_device), !is_watched);
     }
 }

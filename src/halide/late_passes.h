@@ -7,7 +7,7 @@ extern "C" {
 
 void boundsmith_bound_values_for_lowering(const std::vector<std::string> &order,
     const std::map<std::string, Halide::Internal::Function> &funcs, Halide::Internal::FuncValueBounds &values);
-void boundsmith_after_image_checks(Halide::Internal::Stmt &stmt, const std::map<std::string, Halide::Internal::Function> &funcs, const Halide::Internal::FuncValueBounds &values,
+void boundsmith_after_image_checks(Halide::Internal::Stmt &stmt, const Halide::Internal::FuncValueBounds &values,
                                    bool has_device, bool is_watched);
 void boundsmith_after_storage_folding(Halide::Internal::Stmt &stmt,
                                       const std::map<std::string, Halide::Internal::Function> &funcs);

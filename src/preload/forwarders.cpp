@@ -119,7 +119,7 @@ Stmt add_image_checks(const Stmt &s, Outputs outputs, const Target &target, Name
     const auto pass = namesake<&add_image_checks, boundsmith::in_halide>();
     const Stmt checked = explained(values, [&] { return pass(s, outputs, target, order, funcs, values, copies); });
     return watched(boundsmith::WatchedPass::add_image_checks, s, funcs, &values,
-                   ENFORCED(boundsmith_after_image_checks, checked, funcs, values, copies, watcher != nullptr));
+                   ENFORCED(boundsmith_after_image_checks, checked, values, copies, watcher != nullptr));
 }
 
 Stmt storage_folding(const Stmt &s, Funcs funcs) {

@@ -1,0 +1,14 @@
+// Halide ignores fold_storage where a footprint has constant bounds, and checks it at run time where the
+// footprint does not move steadily. Its ring buffers overlap where the footprint changes size. Stock's bounds
+// are constant for many indices whose bounds ours follow.
+#pragma once
+
+#include "src/engine/value_bounds.h"
+
+namespace boundsmith {
+
+// For a Func whose footprint is not affine. Halide is left to fold it, which it does only where that is safe,
+// and a ring buffer becomes one buffer that its consumer fills.
+void relax_fragile_storage(const Halide::Internal::Stmt &stmt, const FuncsByName &funcs);
+
+} // namespace boundsmith
