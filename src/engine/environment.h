@@ -33,8 +33,10 @@ inline constexpr Sources magnitude = Sources{1} << 55;
 inline constexpr Sources rounded = Sources{1} << 54;
 // A read of a Func whose bounds rest on a hope, and so does any promise that the clamp pass made of it.
 inline constexpr Sources hoped_read = Sources{1} << 53;
+// A value under a likely tag, as the start of a shifted tile is.
+inline constexpr Sources likely = Sources{1} << 52;
 inline constexpr Sources doubts = hope | users_word | not_finite | changeable;
-inline constexpr int variable_bits = 53;
+inline constexpr int variable_bits = 52;
 inline constexpr Sources variables = (Sources{1} << variable_bits) - 1;
 } // namespace sources
 

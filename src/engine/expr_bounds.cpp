@@ -32,7 +32,7 @@ HalideInterval bounds_of_expr_in_scope(
     // A listener is shown each step's ends, which must stand alone.
     Abbreviations *const naming = listener ? nullptr : &names;
     Walker walker(scope, func_bounds,
-                  {.constant_mode = constant_mode, .firm = firm, .listener = std::move(listener), .abbreviations = naming});
+                  {.constant_mode = constant_mode, .firm = firm, .is_for_solving = firm, .listener = std::move(listener), .abbreviations = naming});
     return to_halide(*walker.bound(expr).interval, expr.type().element_of(), expr, names);
 }
 

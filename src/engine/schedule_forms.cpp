@@ -27,14 +27,21 @@ bool every_stage(const ir::Function &func, Test test) {
 }
 
 // Every split has one of these tails. Fusing and renaming visit the same points.
-bool has_only_tails(const ir::Function &func, std::initializer_list<TailStrategy> known) {
+bool has_only_tails(const ir::Function &func, std::initializer_list<TailStrategy> known, std::optional<size_t> only = std::nullopt) {
     const auto is_known = [&](const ir::Split &split) {
         return is_one_of(split.split_type, {ir::Split::FuseVars, ir::Split::RenameVar}) ||
                (split.split_type == ir::Split::SplitVar && is_one_of(split.tail, known));
     };
-    return every_stage(func, [&](const ir::StageSchedule &stage) {
+    const auto has_known_tails = [&](const ir::StageSchedule &stage) {
         return std::all_of(stage.splits().begin(), stage.splits().end(), is_known);
-    });
+    };
+    if (!only) {
+        return every_stage(func, has_known_tails);
+    }
+    bool all = true;
+    for_each_variant(*only == 0 ? func.definition() : func.updates().at(*only - 1),
+                     [&](const ir::Definition &variant) { all = all && has_known_tails(variant.schedule()); });
+    return all;
 }
 
 // These may visit extra points, but store at each of them what the definition gives.
@@ -72,15 +79,16 @@ bool holds_its_definition(const ir::Function &func) {
     return is_fresh && is_plain_memory && !schedule.async() && every_stage(func, is_in_order) && every_stage(func, stands_alone);
 }
 
-bool keeps_to_its_region(const ir::Function &func, bool is_output) {
+bool keeps_to_its_region(const ir::Function &func, bool is_output, std::optional<size_t> stage) {
     const auto is_predicated = [](const ir::Definition &update) { return !update.split_predicate().empty(); };
     const bool has_predicate = std::any_of(func.updates().begin(), func.updates().end(), is_predicated);
     // An output is asked for the whole of its buffer, and a run that would write beyond that is refused.
     // Under a predicate it is not known what would be written.
+    // Sliding widens one stage's region by what another's tail writes.
     const bool tails_keep_inside =
         is_output && !has_predicate
             ? has_whole_tails(func)
-            : has_only_tails(func, {TailStrategy::GuardWithIf, TailStrategy::Predicate});
+            : has_only_tails(func, {TailStrategy::GuardWithIf, TailStrategy::Predicate}, slides(func) ? std::nullopt : stage);
     // Where a predicate leaves nothing, one iteration's region need not lie inside that of the whole loop.
     const bool regions_nest =
         func.schedule().compute_level().is_root() || (func.schedule().bounds().empty() && !has_predicate);

@@ -35,10 +35,26 @@ void ValidReads::enter(const ir::Stmt &stmt) {
         }
     } else if (stage != nullptr) {
         ready_at_[stage->name] = producers_.size();
+    } else if (const auto *loop = stmt.as<ir::For>(); loop != nullptr && !producers_.empty()) {
+        begin_stage(loop->name);
     } else if (!is_known(stmt)) {
         unknown_statements_++;
         note_undef();
     }
+}
+
+// All of a stage lies in a loop named f.s1.__outermost.
+void ValidReads::begin_stage(const std::string &loop) {
+    if (!loop.ends_with(Halide::Var::outermost().name())) {
+        return;
+    }
+    Producer &producer = producers_.back();
+    const ir::Function &func = funcs_.at(producer.name);
+    std::optional<size_t> stage;
+    for (size_t i = 0; func.has_pure_definition() && i <= func.updates().size(); i++) {
+        stage = loop.starts_with(producer.name + ".s" + std::to_string(i) + ".") ? i : stage;
+    }
+    producer.keeps_to_its_region = keeps_to_its_region(func, !realized_.contains(producer.name), stage);
 }
 
 void ValidReads::leave(const ir::Stmt &stmt) {

@@ -41,6 +41,7 @@ private:
         bool has_predicated_tail;
     };
 
+    void begin_stage(const std::string &loop);
     bool runs_in_order() const;
     bool keeps_to_region_of(const std::string &func) const;
 

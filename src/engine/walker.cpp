@@ -305,6 +305,10 @@ Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Pl
         return by("as_written", as_written_or_unknown(node, children, varies), true);
     }
     Deduced interval = Deduced::by(op, operation.signature, operands);
+    // Loop partitioning solves a condition for a tile's start, which it cannot do through a modulo.
+    if (&op == &ops::mod && options_.is_for_solving && (children[0].sources & sources::likely) != 0) {
+        return by(op.definition.name, Deduced::by(values::fall_back, interval->type, interval));
+    }
     if (const Expr lowered = lowered_for_its_ends(node, children, interval); lowered.defined()) {
         const ir::ScopedValue<bool> repeating(repeating_, true);
         const Bounded compiled = visit(lowered, place);
@@ -335,7 +339,8 @@ Bounded Walker::visit_other(const Expr &node, Place place) {
     const bool is_unknown = compound.rule == "unknown";
     const bool is_changeable = ir::Call::as_intrinsic(node, {ir::Call::memoize_expr}) != nullptr;
     const Sources own = (is_unknown && compound.interval->type.is_float() ? sources::not_finite : 0) |
-                        (is_changeable ? sources::changeable : 0);
+                        (is_changeable ? sources::changeable : 0) |
+                        (ir::Call::as_intrinsic(node, {ir::Call::likely}) != nullptr ? sources::likely : 0);
     // A summary is evaluated wherever its Func is called, which is no fixed position.
     const bool may_stand =
         !options_.constant_mode && may_be_copied(node) &&

@@ -19,6 +19,8 @@ struct WalkOptions {
     bool casts_fit = settings().casts_fit;
     // Whether to do without every hope, so that the bounds hold whatever the operands are.
     bool firm = false;
+    // Whether Halide will solve the ends for a variable that is free here.
+    bool is_for_solving = false;
     StepListener listener{};
     // If given, it shortens the bounds of each let.
     Abbreviations *abbreviations = nullptr;
