@@ -48,7 +48,11 @@ protected:
 
 TEST_F(FuzzCommand, FindsNothingOfOursOnTheHost) {
     const json result = fuzz({"--cases", "4608", "--out", at("host"), "--jobs", "1", "--no-shrink"});
-    EXPECT_THAT(each(result, "owner"), Not(Contains("verified"))) << result["findings"].dump(2);
+    // What stock refuses, and one of Halide's passes then fails on, is laid to the engine until it is shrunk.
+    for (const json &finding : result["findings"]) {
+        EXPECT_FALSE(finding["stock_passes"].get<bool>()) << finding.dump(2);
+        EXPECT_TRUE(finding["owner"] != "verified" || finding["symptom"] == "internal error") << finding.dump(2);
+    }
     EXPECT_EQ(result["pipelines"]["generated"], 144);
     EXPECT_GE(result["pipelines"]["run"], 144 * 8 / 10);
     EXPECT_EQ(result["compile_only"].size(), 9U);

@@ -59,11 +59,10 @@ TEST_F(ReplayCommand, AnExpressionThatBreaksAnAssumptionIsFiledUnderIt) {
 // The second call finds the first one's indices in the cache, and stock sizes the table for new ones.
 const std::string stale_indices = R"j({"format": 1, "engine": "stock", "pipeline": {
     "params": [{"name": "p1", "type": "int32"}],
-    "funcs": [{"name": "f1", "dimensions": 1, "values": ["x % 4 + memoize_expr(p1, 0)"]},
+    "funcs": [{"name": "f1", "dimensions": 1, "values": ["min(bitwise_xor(x, x*x) + 600, memoize_expr(p1, 0))"]},
               {"name": "f2", "dimensions": 1, "values": ["3*x"]},
-              {"name": "f3", "dimensions": 1, "values": ["f2(f1(x))"]}],
-    "schedule": ["f3 split x v1 v2 4 GuardWithIf", "f1 compute_root", "f1 memoize", "f2 compute_at f3 v1",
-                 "f2 hoist_storage_root", "f2 async", "f2 ring_buffer 2"],
+              {"name": "f3", "dimensions": 1, "values": ["f2(max(f1(x), 0))"]}],
+    "schedule": ["f1 compute_root", "f1 memoize", "f2 compute_root"],
     "runs": [{"region": [[0, 16]], "params": {"p1": "7"}}, {"region": [[0, 16]], "params": {"p1": "500"}},
              {"region": [[0, 16]], "params": {"p1": "0"}, "before": {"p1": "500"}}]}})j";
 

@@ -35,9 +35,10 @@ private:
         if (!in_kernel_) {
             return;
         }
-        const bool saturates = expr.as<ir::Min>() != nullptr || expr.as<ir::Max>() != nullptr;
+        const auto *least = expr.as<ir::Min>();
+        const bool clamps = least != nullptr && is_wide(expr) && ir::is_const(ir::simplify(least->b), INT32_MAX);
         const ir::Call *cast = ir::Call::as_intrinsic(expr, {ir::Call::saturating_cast});
-        found = found || (saturates && is_wide(expr)) || (cast != nullptr && is_wide(cast->args[0]));
+        found = found || clamps || (cast != nullptr && cast->type.bits() == 32 && is_wide(cast->args[0]));
         IRGraphVisitor::include(expr);
     }
 

@@ -36,18 +36,17 @@ void ValidReads::enter(const ir::Stmt &stmt) {
     } else if (stage != nullptr) {
         ready_at_[stage->name] = producers_.size();
     } else if (const auto *loop = stmt.as<ir::For>(); loop != nullptr && !producers_.empty()) {
-        begin_stage(loop->name);
+        if (producers_.back().open_loops++ == 0) {
+            begin_stage(loop->name);
+        }
     } else if (!is_known(stmt)) {
         unknown_statements_++;
         note_undef();
     }
 }
 
-// All of a stage lies in a loop named f.s1.__outermost.
+// The loops of a stage are named f.s1.x. Outside them, as with an empty name, every stage counts.
 void ValidReads::begin_stage(const std::string &loop) {
-    if (!loop.ends_with(Halide::Var::outermost().name())) {
-        return;
-    }
     Producer &producer = producers_.back();
     const ir::Function &func = funcs_.at(producer.name);
     std::optional<size_t> stage;
@@ -65,6 +64,10 @@ void ValidReads::leave(const ir::Stmt &stmt) {
         producers_.pop_back();
     } else if (stage != nullptr) {
         ready_at_.erase(stage->name);
+    } else if (stmt.as<ir::For>() != nullptr && !producers_.empty()) {
+        if (--producers_.back().open_loops == 0) {
+            begin_stage("");
+        }
     } else if (!is_known(stmt)) {
         unknown_statements_--;
     }

@@ -39,6 +39,7 @@ private:
         bool keeps_to_its_region;
         bool leads_its_inner_funcs;
         bool has_predicated_tail;
+        int open_loops = 0;
     };
 
     void begin_stage(const std::string &loop);

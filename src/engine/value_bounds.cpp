@@ -35,8 +35,7 @@ HalideInterval simplified_ends(const Deduced &bounds, Halide::Type type) {
     return to_halide(*bounds.simplified().unified(), type);
 }
 
-// Whether two summaries give the same bounds over any region. The simplifier's cancelling can tighten them.
-bool bound_alike(const HalideInterval &a, const HalideInterval &b, size_t argument_count) {
+IntervalScope any_region(size_t argument_count) {
     IntervalScope region;
     for (size_t i = 0; i < argument_count; i++) {
         const auto end = [&](const char *which) {
@@ -44,6 +43,23 @@ bool bound_alike(const HalideInterval &a, const HalideInterval &b, size_t argume
         };
         region.push(argument_name(i), {end(".min"), end(".max")});
     }
+    return region;
+}
+
+// At one site a summary is its own bound, and shows no doubt.
+Sources doubts_over_a_region(const HalideInterval &summary, size_t argument_count) {
+    const IntervalScope region = any_region(argument_count);
+    Walker walker(region, ir::empty_func_value_bounds());
+    Sources doubts = 0;
+    for (const Expr &end : {summary.min, summary.max}) {
+        doubts |= end.type().is_handle() ? 0 : walker.bound(end).sources & sources::hope;
+    }
+    return doubts;
+}
+
+// Whether two summaries give the same bounds over any region. The simplifier's cancelling can tighten them.
+bool bound_alike(const HalideInterval &a, const HalideInterval &b, size_t argument_count) {
+    const IntervalScope region = any_region(argument_count);
     const auto over_region = [&](const HalideInterval &summary) {
         const HalideInterval lower = boundsmith::bounds_of_expr_in_scope(summary.min, region);
         const HalideInterval upper =
@@ -94,7 +110,11 @@ public:
             } else if (is_followed && (summarize_as_written(i, values[i]) || summarize(i, values[i]))) {
                 anywhere = anywhere ? anywhere : bound_stages(func_, false, table_);
                 entries_.push_back(anywhere->at(i));
-                entries_.back().sources |= values[i].sources;
+                Sources &from = entries_.back().sources;
+                if (!summaries_.empty() && summaries_.back().first == i) {
+                    from = (from & ~sources::doubts) | doubts_over_a_region(summaries_.back().second, func_.args().size());
+                }
+                from |= values[i].sources;
             } else {
                 entries_.push_back(values[i]);
             }

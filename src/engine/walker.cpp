@@ -7,6 +7,7 @@
 #include "src/engine/compound_nodes.h"
 #include "src/engine/doubts.h"
 #include "src/engine/leaves.h"
+#include "src/engine/lowered_forms.h"
 #include "src/engine/plain_range.h"
 
 namespace boundsmith {
@@ -60,20 +61,6 @@ bool is_magnitude_of_coordinates(const Bounded &operand, const Signature &cast) 
 bool compares_beyond_the_reals(const Operation &operation, std::span<const Bounded> operands) {
     return operation.signature.result.is_bool() && operation.signature[0].is_float() &&
            ((operands.front().sources | operands.back().sources) & sources::not_finite) != 0;
-}
-
-// A few rules have only constant ends. Halide compiles such an operator to simpler ones, and stock
-// bounds it by those. Undefined if there is no end to gain.
-Expr lowered_for_its_ends(const Expr &node, std::span<const Bounded> operands, const Deduced &result) {
-    const auto *call = node.as<ir::Call>();
-    const auto is_constant = [](const Bounded &operand) { return operand.interval->is_constant().is_true(); };
-    if (call == nullptr || node.type().bits() != 32 || !result->is_constant().is_true() ||
-        std::all_of(operands.begin(), operands.end(), is_constant)) {
-        return {};
-    }
-    return call->is_intrinsic(ir::Call::extract_bits) ? ir::lower_extract_bits(call)
-           : call->is_intrinsic(ir::Call::concat_bits) ? ir::lower_concat_bits(call)
-           : call->is_intrinsic({ir::Call::mul_shift_right, ir::Call::rounding_mul_shift_right}) ? ir::lower_intrinsic(call) : Expr();
 }
 
 std::vector<Expr> points_of(std::span<const Bounded> operands) {
@@ -309,7 +296,8 @@ Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Pl
     if (&op == &ops::mod && options_.is_for_solving && (children[0].sources & sources::likely) != 0) {
         return by(op.definition.name, Deduced::by(values::fall_back, interval->type, interval));
     }
-    if (const Expr lowered = lowered_for_its_ends(node, children, interval); lowered.defined()) {
+    if (const Expr lowered = is_in_a_lowering_ ? Expr() : lowered_for_its_ends(node, children, interval); lowered.defined()) {
+        const ir::ScopedValue<bool> once(is_in_a_lowering_, true);
         const ir::ScopedValue<bool> repeating(repeating_, true);
         const Bounded compiled = visit(lowered, place);
         return by(op.definition.name, interval.within(compiled.interval, nullptr), false, compiled.sources);
@@ -371,7 +359,7 @@ Bounded Walker::visit_func(const ir::Call &call, Place place) {
         global.sources = says_more_than_its_type(entry, call.type) ? sources::func_values : 0;
         const Sources doubts = doubts_noted(func_bounds_, call);
         global.sources |= doubts | (call.type.is_float() ? sources::not_finite | sources::rounded : 0) |
-                          ((doubts & (sources::hope | sources::users_word)) != 0 ? sources::hoped_read : 0);
+                          ((doubts & sources::hope) != 0 ? sources::hoped_read : 0);
         known = func_values_.emplace(std::pair(call.name, call.value_index), std::move(global)).first;
     }
     const Bounded &global = known->second;

@@ -84,6 +84,8 @@ private:
     static constexpr int credit_per_node = 8;
     int64_t credit_ = opening_credit;
     bool repeating_ = false;
+    // What Halide lowers an operator to may hold that operator again.
+    bool is_in_a_lowering_ = false;
 
     Environment environment_;
     SharedNodes shared_{environment_};
