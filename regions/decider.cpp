@@ -101,9 +101,8 @@ Answer Decider::can_hold(Cond condition) {
     TermGraph &graph = unknowns_.graph;
     const Answer answer = search(graph, condition, solver_.cache, solver_.resources, {}).answer;
     const bool rounds =
-        answer == Answer::unsat && mentions(graph, condition, [](const Term &term) {
-            return is_rounding(term.op);
-        });
+        answer == Answer::unsat &&
+        mentions(graph, condition, [](const Term &term) { return is_rounding(term.op); });
     // That search ignores rounding, even where the program asks for it.
     for (const Detail detail : {Detail::linear, Detail::nonlinear}) {
         if (!rounds || solver_.cache.answer(make_query(graph, condition, {.detail = detail}).text,

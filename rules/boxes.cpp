@@ -75,9 +75,10 @@ const IntervalRule box::held_to_range{{
                 const Cond has_floor = a.range.lo > whole.lo && !is_open(a.range.lo);
                 const Cond has_ceiling = a.range.hi < whole.hi && !is_open(a.range.hi);
                 const Cond may_saturate = end.is_symbolic() && !end.affine;
-                const End below = holds(may_saturate && has_ceiling && end.range.hi == whole.hi)
-                                      ? lesser(end, End::constant(t, a.range.hi))
-                                      : end;
+                const End below =
+                    holds(may_saturate && has_ceiling && end.range.hi == whole.hi)
+                        ? lesser(end, End::constant(t, a.range.hi))
+                        : end;
                 return holds(may_saturate && has_floor && end.range.lo == whole.lo)
                            ? greater(below, End::constant(t, a.range.lo))
                            : below;

@@ -159,13 +159,15 @@ const EndRule converted{{
         [](Type t, const End &a) {
             // A float end with no limit of its own may be infinite, whatever its type's finite values are.
             const Range whole = a.type.is_float() ? truncated(types::integer, a.range) : a.range;
-            const Cond is_finite = !a.type.is_float() || !(is_open(a.range.lo) || is_open(a.range.hi)) || a.type.bits > 16;
+            const Cond is_finite =
+                !a.type.is_float() || !(is_open(a.range.lo) || is_open(a.range.hi)) || a.type.bits > 16;
             if (holds(fits(t, whole) && is_finite)) {
                 return ops::cast.at(t, a);
             }
             // A coordinate as a float, give or take a little, is still built like one.
             const Cond is_near = Range{limits(t).lo * 2, limits(t).hi * 2}.contains(whole) && is_finite;
-            if (a.type.is_float() && t.overflow_is_undefined() && holds(a.affine && is_near && !a.range.is_single())) {
+            if (a.type.is_float() && t.overflow_is_undefined() &&
+                holds(a.affine && is_near && !a.range.is_single())) {
                 return ops::cast.assuming(assumptions::affine_ends, t, a);
             }
             return ops::saturating_cast.at(t, a);

@@ -32,7 +32,8 @@ Operator::Definition to_whole_number(
     return {
         .name = syntax.name,
         .syntax = syntax,
-        .signatures = syntax.form == Syntax::Form::intrinsic ? unary(types::floats) : unary(types::ieee_floats),
+        .signatures =
+            syntax.form == Syntax::Form::intrinsic ? unary(types::floats) : unary(types::ieee_floats),
         .affine = true,
         .meaning = {function, site},
         .range = {range, site},

@@ -7,11 +7,11 @@ namespace boundsmith {
 namespace {
 
 constexpr std::array lerp_values{
-    types::boolean, types::int8,   types::int16,   types::int32,  types::uint8,
-    types::uint16,  types::uint32, types::float16, types::bfloat16, types::float32, types::float64};
+    types::boolean, types::int8,    types::int16,    types::int32,   types::uint8,  types::uint16,
+    types::uint32,  types::float16, types::bfloat16, types::float32, types::float64};
 constexpr std::array lerp_weights{
-    types::boolean, types::uint8,   types::uint16, types::uint32,
-    types::uint64,  types::float16, types::bfloat16, types::float32, types::float64};
+    types::boolean, types::uint8,    types::uint16,  types::uint32, types::uint64,
+    types::float16, types::bfloat16, types::float32, types::float64};
 
 // a * (full - w) + b * w, over a weight between 0 and full.
 Num blend(const Num &a, const Num &b, const Num &weight, const Num &full) {

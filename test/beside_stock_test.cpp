@@ -13,8 +13,9 @@ namespace ir = Halide::Internal;
 std::vector<Expr> operands_of(Type type, size_t position) {
     const Expr x = ir::Variable::make(Halide::Int(32), "x" + std::to_string(position));
     const Halide::Type own = to_halide(type);
-    std::vector<Expr> operands{ir::Variable::make(own, "p" + std::to_string(position)),
-                               Halide::cast(own, x % 4 + 1), ir::make_const(own, type.is_bool() ? 1 : 3)};
+    std::vector<Expr> operands{
+        ir::Variable::make(own, "p" + std::to_string(position)), Halide::cast(own, x % 4 + 1),
+        ir::make_const(own, type.is_bool() ? 1 : 3)};
     if (type == types::int32 || type.is_float()) {
         operands.push_back(Halide::cast(own, x));
     }
@@ -24,7 +25,8 @@ std::vector<Expr> operands_of(Type type, size_t position) {
 bool stock_has_symbolic_ends(const Expr &index, const IntervalScope &scope) {
     try {
         const HalideInterval ends = ir::bounds_of_expr_in_scope(index, scope);
-        return ends.is_bounded() && !ir::is_const(ir::simplify(ends.min)) && !ir::is_const(ir::simplify(ends.max));
+        return ends.is_bounded() && !ir::is_const(ir::simplify(ends.min)) &&
+               !ir::is_const(ir::simplify(ends.max));
     } catch (const Halide::Error &) {
         return false;
     }
@@ -33,7 +35,8 @@ bool stock_has_symbolic_ends(const Expr &index, const IntervalScope &scope) {
 TEST(BesideStock, EachOperatorThatStockBoundsIsBounded) {
     IntervalScope scope;
     for (const std::string name : {"x0", "x1", "x2"}) {
-        scope.push(name, {ir::Variable::make(Halide::Int(32), name + ".min"), ir::Variable::make(Halide::Int(32), name + ".max")});
+        scope.push(name, {ir::Variable::make(Halide::Int(32), name + ".min"),
+                          ir::Variable::make(Halide::Int(32), name + ".max")});
     }
     size_t compared = 0;
     std::map<std::string, Expr> refused;

@@ -51,7 +51,8 @@ TEST_F(FuzzCommand, FindsNothingOfOursOnTheHost) {
     // What stock refuses, and one of Halide's passes then fails on, is laid to the engine until it is shrunk.
     for (const json &finding : result["findings"]) {
         EXPECT_FALSE(finding["stock_passes"].get<bool>()) << finding.dump(2);
-        EXPECT_TRUE(finding["owner"] != "verified" || finding["symptom"] == "internal error") << finding.dump(2);
+        EXPECT_TRUE(finding["owner"] != "verified" || finding["symptom"] == "internal error")
+            << finding.dump(2);
     }
     EXPECT_EQ(result["pipelines"]["generated"], 144);
     EXPECT_GE(result["pipelines"]["run"], 144 * 8 / 10);

@@ -219,7 +219,8 @@ private:
         const bool has_floats = std::any_of(row.begin(), row.end(), std::mem_fn(&Num::is_real));
         const bool scales_a_weight =
             probe_.name == "lerp" && probe_.signature[2].bits > 16 && probe_.signature[2].is_integer();
-        return (meaning.value == executed).is_true() &&
+        // A half-precision result is rounded even there. Z3 reads it as it does a float32.
+        return (meaning.value == executed).is_true() && !probe_.signature.result.is_half() &&
                (!has_floats || (std::all_of(row.begin(), row.end(), is_short) && !scales_a_weight));
     }
 

@@ -62,7 +62,7 @@ TEST_F(Prove, NamesTheAssumptionsOfEachProof) {
     EXPECT_EQ(assumptions("add", "float32"), Names({"finite-floats", "floats-as-reals"}));
     EXPECT_EQ(assumptions("strict_add", "float64"), Names({"finite-floats", "rounding-increases"}));
     EXPECT_EQ(assumptions("end.times", "int32"), Names());
-    EXPECT_EQ(assumptions("abs", "int32"), Names({"abs-of-ends"}));
+    EXPECT_EQ(assumptions("cast.of_a_magnitude", "uint32"), Names({"abs-of-ends"}));
     EXPECT_EQ(assumptions("cast.assume_fit", "uint32"), Names({"affine-ends", "casts-fit"}));
     EXPECT_EQ(assumptions("fixed_read", "int32"), Names({"valid-host-copy"}));
 }
@@ -74,7 +74,9 @@ TEST_F(Prove, PrintsATableAndWhatItAssumed) {
         finished.out, testing::StartsWith("rule             i8\nsaturating_add   ok\nsaturating_sub   ok\n"));
     EXPECT_THAT(finished.out, HasSubstr("2 proved, 0 refuted, 0 unknown, 0 vacuous."));
     EXPECT_THAT(run({"prove", "sin"}).out,
-                HasSubstr("Assumed: unit-waves. sin and cos lie between -1 and 1.\n    sin\n"));
+                testing::AllOf(HasSubstr("Assumed: unit-waves. sin and cos lie between -1 and 1.\nEnforced: "
+                                         "An index that rests on it is clamped to its buffer.\n    sin\n"),
+                               HasSubstr("can still stray:\n"), HasSubstr("    own-promises: ")));
 }
 
 TEST_F(Prove, RunningOutOfResourcesIsUnknown) {

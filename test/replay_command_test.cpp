@@ -49,8 +49,7 @@ TEST_F(ReplayCommand, AnExpressionThatBreaksAnAssumptionIsFiledUnderIt) {
         const json results =
             json::parse(run({"replay", file.path(), "--engine", "both", "--json"}).out)["results"];
         if (results[1]["symptom"] != "passed") {
-            EXPECT_THAT(results[1]["cause"].get<std::string>(),
-                        testing::StartsWith("assumption/"))
+            EXPECT_THAT(results[1]["cause"].get<std::string>(), testing::StartsWith("assumption/"))
                 << file.path();
         }
     }

@@ -112,6 +112,10 @@ private:
     unsigned resources_;
 };
 
+bool has_a_half(const Signature &signature) {
+    return signature.result.is_half() || std::ranges::any_of(signature.operands(), &Type::is_half);
+}
+
 } // namespace
 
 std::vector<AuditRow> audit(const AuditOptions &options, AnswerCache &cache) {
@@ -122,7 +126,10 @@ std::vector<AuditRow> audit(const AuditOptions &options, AnswerCache &cache) {
     const std::set<std::string> names = options.selection.names_among(known);
     std::map<std::pair<std::string, size_t>, std::vector<const Probe *>> by_row;
     for (const Probe &probe : probes()) {
-        if (names.contains(probe.name) && options.selection.includes(probe.signature.subject())) {
+        const bool is_wanted =
+            !has_a_half(probe.signature) || (options.selection.type && options.selection.type->is_half());
+        if (is_wanted && names.contains(probe.name) &&
+            options.selection.includes(probe.signature.subject())) {
             by_row[{probe.name, column_of(probe.signature.subject())}].push_back(&probe);
         }
     }

@@ -27,7 +27,9 @@ Num load(Type type, const uint8_t *at) {
 
 uint64_t to_bits(Type type, const Num &value) {
     if (type.is_float() && type.bits == 16) {
-        return type == types::float16 ? Halide::float16_t(value.real()).to_bits() : Halide::bfloat16_t(value.real()).to_bits();
+        return type == types::float16
+                   ? Halide::float16_t(value.real()).to_bits()
+                   : Halide::bfloat16_t(value.real()).to_bits();
     }
     if (type == types::float32) {
         return std::bit_cast<uint32_t>(static_cast<float>(value.real()));
@@ -38,7 +40,9 @@ uint64_t to_bits(Type type, const Num &value) {
 
 Num from_bits(Type type, uint64_t bits) {
     if (const auto half = static_cast<uint16_t>(bits); type.is_float() && type.bits == 16) {
-        return type == types::float16 ? double{Halide::float16_t::make_from_bits(half)} : double{Halide::bfloat16_t::make_from_bits(half)};
+        return type == types::float16
+                   ? double{Halide::float16_t::make_from_bits(half)}
+                   : double{Halide::bfloat16_t::make_from_bits(half)};
     }
     if (type == types::float32) {
         return double{std::bit_cast<float>(static_cast<uint32_t>(bits))};

@@ -30,7 +30,8 @@ CompiledEnd compiled_end(const Expr &end, const Model &values) {
         return {exact};
     }
     const Expr check = ExactValues(ExactValues::Wild::all).fits(end);
-    const std::optional<Num> passes = check.defined() ? evaluated(check, values, Tape::Overflow::wraps) : Num(1);
+    const std::optional<Num> passes =
+        check.defined() ? evaluated(check, values, Tape::Overflow::wraps) : Num(1);
     if (passes && (*passes == 0).is_true()) {
         return {.value = {}, .is_refused = true};
     }

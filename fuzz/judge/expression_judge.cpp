@@ -60,7 +60,8 @@ std::vector<Num> choices_for(const RangedVariable &variable, const Model &values
     for (Sampler sampler(1); edges.size() < 4 * most_choices;) {
         edges.push_back(sampler.number(variable.type));
     }
-    const Range whole = variable.type.is_float() ? limits(variable.type).within(-1e6, 1e6) : limits(variable.type);
+    const Range whole =
+        variable.type.is_float() ? limits(variable.type).within(-1e6, 1e6) : limits(variable.type);
     const Num &own = values.at(variable.name);
     const Range range{value_of(variable.lo, values).value_or(min(whole.lo, own)),
                       value_of(variable.hi, values).value_or(max(whole.hi, own))};
@@ -193,8 +194,9 @@ Outcome judge_claim(ExpressionCase &tried, const ir::Interval &claimed) {
     if (lo.is_refused || hi.is_refused) {
         return {Symptom::not_run, "an end overflows, which a pipeline reports as an error"};
     }
-    return lo.value || hi.value ? PointChecker(tried, lo.value, hi.value).judge()
-                    : Outcome{Symptom::not_run, "no end is finite and defined"};
+    return lo.value || hi.value
+               ? PointChecker(tried, lo.value, hi.value).judge()
+               : Outcome{Symptom::not_run, "no end is finite and defined"};
 }
 
 bool has_end_past_sign_bit(const ExpressionCase &tried) {

@@ -35,7 +35,8 @@ inline constexpr Assumption finite_floats{
     "An index that rests on it is clamped to its buffer, and no comparison is decided by it."};
 
 inline constexpr Assumption rounding_increases{
-    "rounding-increases", "Rounding to a float type never reverses the order of two numbers.", index_is_clamped};
+    "rounding-increases", "Rounding to a float type never reverses the order of two numbers.",
+    index_is_clamped};
 
 inline constexpr Assumption math_increases{
     "math-increases", "sqrt, exp and log increase on their domains, and sqrt and exp are not negative.",
@@ -48,7 +49,8 @@ inline constexpr Assumption abs_of_ends{
     index_is_clamped};
 
 inline constexpr Assumption defined_operands{
-    "defined-operands", "A shift or an offset is less than the width, and other operands are in their domains.",
+    "defined-operands",
+    "A shift or an offset is less than the width, and other operands are in their domains.",
     index_is_clamped};
 
 inline constexpr Assumption valid_host_copy{
@@ -68,15 +70,18 @@ inline constexpr Assumption own_promises{
     "own-promises", "An unsafe_promise_clamped with no clamp round it is true."};
 
 inline constexpr Assumption modest_coordinates{
-    "modest-coordinates", "What is made of buffers' coordinates and constants up to 2^12 lies within 2^26 of zero."};
+    "modest-coordinates",
+    "What is made of buffers' coordinates and constants up to 2^12 lies within 2^26 of zero."};
 
 inline constexpr Assumption float_regions_nest{
-    "float-regions-nest", "A float bound has one value wherever it is evaluated, so a tile's region lies in the image's."};
+    "float-regions-nest",
+    "A float bound has one value wherever it is evaluated, so a tile's region lies in the image's."};
 
 inline constexpr std::array all{
-    &affine_ends, &invariant_as_written, &floats_as_reals, &finite_floats, &rounding_increases, &math_increases,
-    &unit_waves, &abs_of_ends, &defined_operands, &valid_host_copy, &param_ranges, &casts_fit,
-    &index_arithmetic, &own_promises, &modest_coordinates, &float_regions_nest};
+    &affine_ends,        &invariant_as_written, &floats_as_reals,    &finite_floats,
+    &rounding_increases, &math_increases,       &unit_waves,         &abs_of_ends,
+    &defined_operands,   &valid_host_copy,      &param_ranges,       &casts_fit,
+    &index_arithmetic,   &own_promises,         &modest_coordinates, &float_regions_nest};
 
 } // namespace assumptions
 } // namespace boundsmith

@@ -233,7 +233,9 @@ Num rounded(Type type, const Num &a) {
         return unary(Op::round_to_float64, true, to_real(a), [&] { return a.real(); });
     }
     // An integer is rounded once, as the hardware does, and not by way of a double.
-    const auto single = [&] { return a.is_real() ? static_cast<float>(a.real()) : a.integer().nearest<float>(); };
+    const auto single = [&] {
+        return a.is_real() ? static_cast<float>(a.real()) : a.integer().nearest<float>();
+    };
     if (type == types::float32) {
         return unary(Op::round_to_float32, true, to_real(a), [&] { return double{single()}; });
     }

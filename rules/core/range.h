@@ -40,10 +40,11 @@ inline Range hull(const Range &a, const Range &b) {
 inline Range limits(Type type) {
     if (!type.is_integer()) {
         const double most =
-            type == types::float32    ? std::numeric_limits<float>::max()
-            : type == types::float16  ? 0x1.ffcp15
-            : type == types::bfloat16 ? 0x1.fep127
-                                      : std::numeric_limits<double>::max();
+            type == types::float32   ? std::numeric_limits<float>::max()
+            : type == types::float16 ? 0x1.ffcp15
+            : type == types::bfloat16
+                ? 0x1.fep127
+                : std::numeric_limits<double>::max();
         return {-most, most};
     }
     const uint64_t all_ones = UINT64_MAX >> (64 - type.bits);

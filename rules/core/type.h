@@ -20,6 +20,7 @@ struct Type {
     constexpr bool is_unsigned() const { return kind == Kind::unsigned_int; }
     constexpr bool is_integer() const { return is_signed() || is_unsigned(); }
     constexpr bool is_float() const { return kind >= Kind::floating; }
+    constexpr bool is_half() const { return is_float() && bits == 16; }
     constexpr bool is_bool() const { return is_unsigned() && bits == 1; }
     constexpr bool is_ideal() const { return bits == 0 && !is_opaque(); }
     constexpr bool overflow_is_undefined() const { return is_signed() && bits >= 32; }

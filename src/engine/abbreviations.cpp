@@ -26,7 +26,8 @@ Deduced Abbreviations::shortened(Deduced bounds) {
 }
 
 End Abbreviations::shortened(End end) {
-    if (!end.is_symbolic().is_true() || is_no_larger_than(end.node, simplifies() ? largest_unsimplified : 1)) {
+    if (!end.is_symbolic().is_true() ||
+        is_no_larger_than(end.node, simplifies() ? largest_unsimplified : 1)) {
         return end;
     }
     if (!simplifies()) {
@@ -43,7 +44,8 @@ End Abbreviations::shortened(End end) {
 bool Abbreviations::is_large(const End &end) const {
     const auto is_named = [&](const ir::Variable &variable) { return by_name_.contains(variable.name); };
     return end.node.defined() &&
-           (!is_no_larger_than(end.node, largest_unsimplified) || (simplifies() && has_node<ir::Variable>(end.node, is_named)));
+           (!is_no_larger_than(end.node, largest_unsimplified) ||
+            (simplifies() && has_node<ir::Variable>(end.node, is_named)));
 }
 
 Expr Abbreviations::name_for(const Expr &value) {

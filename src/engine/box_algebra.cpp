@@ -29,7 +29,8 @@ bool can_prove(const Expr &claim, const Expr &given) {
 }
 
 Interval exactly(const Expr &expr) {
-    return *(is_literal(expr) ? literal_interval(expr) : point_interval(expr, anything(from_halide(expr.type()))));
+    return *(
+        is_literal(expr) ? literal_interval(expr) : point_interval(expr, anything(from_halide(expr.type()))));
 }
 
 Interval span_between(const Expr &lo, const Expr &hi);
@@ -112,7 +113,9 @@ bool provably_contains(const Interval &outer, const Interval &inner, const Expr 
 
 bool provably_at_most(const End &a, const End &b) {
     const End surely = ops::le.at(boolean, a, b);
-    return surely.is_constant().is_true() ? (surely.range.lo == 1).is_true() : can_prove(surely.expr(), Expr());
+    return surely.is_constant().is_true()
+               ? (surely.range.lo == 1).is_true()
+               : can_prove(surely.expr(), Expr());
 }
 
 bool box_contains(const Box &outer, const Box &inner) {

@@ -139,7 +139,9 @@ private:
         Bounded first = walker_.bound(promise->args[1], place);
         const Bounded last = walker_.bound(promise->args[2], place);
         first.interval =
-            Deduced::by(loop::between, types::int32, first.interval, last.interval, any_value_of(types::int32)).unified();
+            Deduced::by(
+                loop::between, types::int32, first.interval, last.interval, any_value_of(types::int32))
+                .unified();
         first.lost_at = first.lost_at != nullptr ? first.lost_at : last.lost_at;
         return first;
     }

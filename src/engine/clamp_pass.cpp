@@ -99,14 +99,17 @@ private:
     }
 
     bool may_be_cut(const ir::Call &read) const {
-        const HalideInterval *summary = read.call_type == ir::Call::Halide ? summary_of(table_, read) : nullptr;
-        return summary != nullptr && global_bounds(table_, read).is_bounded() && repeats_an_argument(*summary);
+        const HalideInterval *summary =
+            read.call_type == ir::Call::Halide ? summary_of(table_, read) : nullptr;
+        return summary != nullptr && global_bounds(table_, read).is_bounded() &&
+               repeats_an_argument(*summary);
     }
 
     // Past the budget, a read has only the bounds that hold at any site.
     FuncValueBounds if_cut(const ir::Call &read) const {
         return may_be_cut(read) && nesting_of(&read) == 0
-                   ? FuncValueBounds{{{read.name, read.value_index}, global_bounds(table_, read)}} : FuncValueBounds();
+                   ? FuncValueBounds{{{read.name, read.value_index}, global_bounds(table_, read)}}
+                   : FuncValueBounds();
     }
 
     bool has_inlined_form(const Expr &expr) const {
@@ -199,7 +202,8 @@ private:
         const FuncValueBounds cut = steers ? if_cut(*call) : FuncValueBounds();
         const FuncValueBounds &table = cut.empty() ? table_ : cut;
         const bool loads_exact_value =
-            steers && verdict.is_valid && !inlining_ && is_exact(table, *call) && !is_cheaper_than_loading(table, *call);
+            steers && verdict.is_valid && !inlining_ && is_exact(table, *call) &&
+            !is_cheaper_than_loading(table, *call);
         const bool is_bounded = steers && !loads_exact_value;
         // A summary's arguments must stay as plain as they would be if it were inlined.
         if (verdict.is_computed && !is_bounded) {
@@ -278,7 +282,8 @@ private:
         std::vector<const Let *> chain;
         for (const Let *let = outermost; let != nullptr; let = let->body.template as<Let>()) {
             chain.push_back(let);
-            lets_.push(let->name, {.has_inlined_form = has_inlined_form(let->value), .nesting = nesting_of(let->value)});
+            lets_.push(let->name,
+                       {.has_inlined_form = has_inlined_form(let->value), .nesting = nesting_of(let->value)});
         }
         auto body = mutate(chain.back()->body);
         for (auto let = chain.rbegin(); let != chain.rend(); ++let) {

@@ -31,7 +31,8 @@ struct Storage {
 
 // The same place, as two walks see it: one that hopes, and one that does not.
 struct View {
-    explicit View(WalkOptions options) : walker(IntervalScope::empty_scope(), LoweringNotes::of_this_thread().doubts, std::move(options)) {}
+    explicit View(WalkOptions options)
+        : walker(IntervalScope::empty_scope(), LoweringNotes::of_this_thread().doubts, std::move(options)) {}
 
     Walker walker;
     Place place;
@@ -41,7 +42,8 @@ struct View {
 class Excursion {
 public:
     Excursion(View &a, View &b)
-        : frame_a_(a.walker.environment()), frame_b_(b.walker.environment()), place_a_(a.place), place_b_(b.place) {}
+        : frame_a_(a.walker.environment()), frame_b_(b.walker.environment()), place_a_(a.place),
+          place_b_(b.place) {}
 
 private:
     Environment::Frame frame_a_;
@@ -103,7 +105,8 @@ private:
 
     static bool is_tag(const Expr &expr) {
         return ir::Call::as_intrinsic(
-                   expr, {ir::Call::likely, ir::Call::likely_if_innermost, ir::Call::promise_clamped}) != nullptr;
+                   expr, {ir::Call::likely, ir::Call::likely_if_innermost, ir::Call::promise_clamped}) !=
+               nullptr;
     }
 
     bool is_plain(const Expr &expr) const {
@@ -112,9 +115,10 @@ private:
             return name == nullptr || name->is_plain;
         }
         const auto *product = expr.as<ir::Mul>();
-        bool plain = (expr.type() == Halide::Int(32) || expr.type().is_bool()) &&
-                     (expr.as<ir::Call>() == nullptr || is_tag(expr)) &&
-                     (product == nullptr || ir::is_const(product->b));
+        bool plain =
+            (expr.type() == Halide::Int(32) || expr.type().is_bool()) &&
+            (expr.as<ir::Call>() == nullptr || is_tag(expr)) &&
+            (product == nullptr || ir::is_const(product->b));
         for_each_child(expr, [&](const Expr &child) { plain = plain && is_plain(child); });
         return plain;
     }
@@ -129,7 +133,8 @@ private:
         using enum ir::IRNodeType;
         constexpr std::array keeping_step{Add, Sub, Mul, Min, Max};
         const bool keeps_step =
-            is_tag(expr) || std::find(keeping_step.begin(), keeping_step.end(), expr.node_type()) != keeping_step.end();
+            is_tag(expr) ||
+            std::find(keeping_step.begin(), keeping_step.end(), expr.node_type()) != keeping_step.end();
         return most == Lanes::in_step && !keeps_step ? Lanes::scattered : most;
     }
 
@@ -167,11 +172,13 @@ private:
     }
 
     Expr clamped_index(const Expr &index, HalideInterval sides, size_t storage_depth) const {
-        // The buffer holds all of a filter's taps, so one clamp of their base does, and it moves out of the loop.
+        // The buffer holds all of a filter's taps, so one clamp of their base does, and it moves out of the
+        // loop.
         if (const ir::For *taps = enclosing_.loop_of_taps(index, storage_depth)) {
             sides.min = sides.has_lower_bound() ? sides.min - taps->min : sides.min;
             sides.max = sides.has_upper_bound() ? sides.max - (taps->min + taps->extent - 1) : sides.max;
-            return clamped(ir::substitute(taps->name, 0, index), sides) + ir::Variable::make(index.type(), taps->name);
+            return clamped(ir::substitute(taps->name, 0, index), sides) +
+                   ir::Variable::make(index.type(), taps->name);
         }
         // Loop partitioning then leaves a dense load dense.
         const bool is_dense = in_vector_loop_ && lanes_of(index) == Lanes::in_step;
@@ -189,9 +196,11 @@ private:
             }
             result.push_back(mutate(site[i]));
             const Storage storage = find_storage();
-            const HalideInterval sides = sides_at_risk(site[i], storage.sides.at(i), storage.is_outside_loops);
+            const HalideInterval sides =
+                sides_at_risk(site[i], storage.sides.at(i), storage.is_outside_loops);
             if (!sides.is_everything()) {
-                result.back() = clamped_index(DefinedAmounts(names_).mutate(result.back()), sides, storage.depth);
+                result.back() =
+                    clamped_index(DefinedAmounts(names_).mutate(result.back()), sides, storage.depth);
             }
         }
         return result;
@@ -272,8 +281,7 @@ private:
         const bool is_vectorized = loop->for_type == ir::ForType::Vectorized;
         const ir::ScopedValue<bool> in_loop(in_loop_, true);
         const ir::ScopedValue<bool> in_vector(in_vector_loop_, in_vector_loop_ || is_vectorized);
-        const ir::ScopedBinding<Name> named(
-            is_vectorized, names_, loop->name, {.lanes = Lanes::in_step});
+        const ir::ScopedBinding<Name> named(is_vectorized, names_, loop->name, {.lanes = Lanes::in_step});
         enclosing_.enter({.loop = loop});
         Stmt result = IRMutator::visit(loop);
         enclosing_.leave();
@@ -294,7 +302,8 @@ private:
                                         in_vector_loop_ ? lanes_of(let->value) : Lanes::alike});
             }
             for (View *view : {&hopeful_, &firm_}) {
-                view->walker.environment().bind(let->name, let->value, view->place).is_statement = is_statement;
+                view->walker.environment().bind(let->name, let->value, view->place).is_statement =
+                    is_statement;
             }
         }
         auto body = mutate(chain.back().first->body);
@@ -306,7 +315,9 @@ private:
                 names_.pop(let->name);
                 value = reaches_a_clamp && !is_statement ? DefinedAmounts(names_).mutate(value) : value;
             }
-            body = value.same_as(let->value) && body.same_as(let->body) ? let : Let::make(let->name, value, body);
+            body = value.same_as(let->value) && body.same_as(let->body)
+                       ? let
+                       : Let::make(let->name, value, body);
         }
         return body;
     }

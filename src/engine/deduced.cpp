@@ -21,12 +21,15 @@ Expr limited_inside_casts(const Expr &expr) {
     for_each_child(expr, [&](const Expr &child) {
         has_changed |= !(operands.at(count++) = limited_inside_casts(child)).same_as(child);
     });
-    const ir::Call *cast = is_limit ? ir::Call::as_intrinsic(operands[0], {ir::Call::saturating_cast}) : nullptr;
+    const ir::Call *cast =
+        is_limit ? ir::Call::as_intrinsic(operands[0], {ir::Call::saturating_cast}) : nullptr;
     const std::optional<int64_t> limit = cast != nullptr ? ir::as_const_int(operands[1]) : std::nullopt;
     if (limit && cast->args[0].type().is_int_or_uint() && cast->args[0].type().can_represent(*limit)) {
         const Expr &wide = cast->args[0];
         const Expr inside = ir::make_const(wide.type(), *limit);
-        return with_children(cast, {expr.as<ir::Min>() != nullptr ? ir::Min::make(wide, inside) : ir::Max::make(wide, inside)}, 1);
+        return with_children(
+            cast, {expr.as<ir::Min>() != nullptr ? ir::Min::make(wide, inside) : ir::Max::make(wide, inside)},
+            1);
     }
     return has_changed ? with_children(expr, {operands[0], operands[1]}, 1) : expr;
 }
@@ -64,7 +67,10 @@ Deduced Deduced::with_only(bool lower, bool upper) const {
 Deduced Deduced::simplified(bool lower, bool upper) const {
     Interval simple = interval_;
     simple.lo = lower ? boundsmith::simplified(simple.lo) : simple.lo;
-    simple.hi = interval_.is_point().is_true() ? simple.lo : upper ? boundsmith::simplified(simple.hi) : simple.hi;
+    simple.hi =
+        interval_.is_point().is_true() ? simple.lo
+        : upper                        ? boundsmith::simplified(simple.hi)
+                                       : simple.hi;
     return Deduced(std::move(simple));
 }
 
@@ -73,7 +79,8 @@ Deduced Deduced::unified() const {
     const Expr &lo = interval_.lo.node;
     const Expr &hi = interval_.hi.node;
     const bool are_alike =
-        lo.defined() && hi.defined() && !lo.same_as(hi) && is_no_larger_than(lo, largest_compared) && ir::equal(lo, hi);
+        lo.defined() && hi.defined() && !lo.same_as(hi) && is_no_larger_than(lo, largest_compared) &&
+        ir::equal(lo, hi);
     return are_alike ? Deduced(Interval::point(interval_.lo)) : *this;
 }
 
@@ -81,7 +88,8 @@ Deduced Deduced::sharing_with(const Deduced &other) const {
     Interval shared = interval_;
     for (const auto end : {&Interval::lo, &Interval::hi}) {
         const End &theirs = (*other).*end;
-        if (theirs.node.defined() && (shared.*end).node.defined() && ir::graph_equal(theirs.node, (shared.*end).node)) {
+        if (theirs.node.defined() && (shared.*end).node.defined() &&
+            ir::graph_equal(theirs.node, (shared.*end).node)) {
             shared.*end = theirs;
         }
     }

@@ -56,8 +56,8 @@ public:
     Deduced unified() const;
     // With the nodes of `other` where they are written alike, so that the rules see one end.
     Deduced sharing_with(const Deduced &other) const;
-    // With a constant limit on a saturating cast moved inside it. The simplifier would otherwise take the cast
-    // out from under its limit, and subtract it.
+    // With a constant limit on a saturating cast moved inside it. The simplifier would otherwise take the
+    // cast out from under its limit, and subtract it.
     Deduced with_limits_inside_casts() const;
     // A point, as the expression whose value it is.
     void spell_as(const Expr &node) { interval_.lo.node = interval_.hi.node = node; }

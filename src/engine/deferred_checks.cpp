@@ -80,8 +80,8 @@ Expr deferred(const Expr &value) {
     const Expr plain = ir::remove_promises(ir::remove_likelies(value));
     // Any other call, such as a read of an input, has still to be lowered.
     const auto needs_lowering = [](const ir::Call &call) {
-        return !call.is_intrinsic({ir::Call::abs, ir::Call::absd, ir::Call::saturating_cast, ir::Call::shift_left,
-                                   ir::Call::shift_right, ir::Call::bitwise_and}) &&
+        return !call.is_intrinsic({ir::Call::abs, ir::Call::absd, ir::Call::saturating_cast,
+                                   ir::Call::shift_left, ir::Call::shift_right, ir::Call::bitwise_and}) &&
                call.call_type != ir::Call::PureExtern;
     };
     if (has_call(plain, needs_lowering)) {

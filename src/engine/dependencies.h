@@ -6,8 +6,8 @@
 
 namespace boundsmith {
 
-// Finds the lets and loops of a statement that some of its expressions depend on, by going from the inside out.
-// A name that hides another makes both count.
+// Finds the lets and loops of a statement that some of its expressions depend on, by going from the inside
+// out. A name that hides another makes both count.
 class Dependencies : public Halide::Internal::IRVisitor {
 public:
     // The expressions that were given to use(), and the values of those lets and the ends of those loops.

@@ -10,12 +10,43 @@ enum class Domain : uint8_t { doubtful, total, overflows, amount, divisor, promi
 Domain domain_named(std::string_view name) {
     static const std::map<Domain, std::set<std::string_view>> members{
         {Domain::total,
-         {"min", "max", "abs", "absd", "mod", "eq", "ne", "lt", "le", "gt", "ge", "and", "or", "not",
-          "select", "if_then_else", "cast", "saturating_cast", "reinterpret", "bitwise_and", "bitwise_or",
-          "bitwise_xor", "bitwise_not", "popcount", "count_leading_zeros", "count_trailing_zeros",
-          "concat_bits", "saturating_add", "saturating_sub", "halving_add", "halving_sub",
-          "rounding_halving_add", "widening_add", "widening_sub", "widening_mul"}},
-        {Domain::overflows, {"add", "sub", "mul", "div", "widen_right_add", "widen_right_sub", "widen_right_mul"}},
+         {"min",
+          "max",
+          "abs",
+          "absd",
+          "mod",
+          "eq",
+          "ne",
+          "lt",
+          "le",
+          "gt",
+          "ge",
+          "and",
+          "or",
+          "not",
+          "select",
+          "if_then_else",
+          "cast",
+          "saturating_cast",
+          "reinterpret",
+          "bitwise_and",
+          "bitwise_or",
+          "bitwise_xor",
+          "bitwise_not",
+          "popcount",
+          "count_leading_zeros",
+          "count_trailing_zeros",
+          "concat_bits",
+          "saturating_add",
+          "saturating_sub",
+          "halving_add",
+          "halving_sub",
+          "rounding_halving_add",
+          "widening_add",
+          "widening_sub",
+          "widening_mul"}},
+        {Domain::overflows,
+         {"add", "sub", "mul", "div", "widen_right_add", "widen_right_sub", "widen_right_mul"}},
         {Domain::amount,
          {"shift_left", "shift_right", "rounding_shift_left", "rounding_shift_right", "widening_shift_left",
           "widening_shift_right", "mul_shift_right", "rounding_mul_shift_right", "extract_bits"}},
@@ -50,7 +81,9 @@ bool reaches_a_limit(const Interval &interval) {
 // Where affine int32 ends overflow, the pipeline's own check fails. Nothing checks data, an end that
 // saturates, or an int64.
 bool may_overflow_unseen(const Interval &result) {
-    const auto is_checked = [](const End &end) { return end.type == types::int32 && (end.present && end.affine).is_true(); };
+    const auto is_checked = [](const End &end) {
+        return end.type == types::int32 && (end.present && end.affine).is_true();
+    };
     return result.type.overflow_is_undefined() && !(is_checked(result.lo) && is_checked(result.hi)) &&
            reaches_a_limit(result);
 }
@@ -100,17 +133,22 @@ bool converts_exactly(const Operation &operation, const Bounded &operand) {
     return operation.op == &ops::cast && s[0].is_float() && s.result.is_integer() &&
            (operand.sources & (sources::not_finite | sources::rounded)) == 0 &&
            (operand.interval->is_constant() && operand.interval->range.lo > limits(s.result).lo - 1 &&
-            operand.interval->range.hi < limits(s.result).hi + 1).is_true();
+            operand.interval->range.hi < limits(s.result).hi + 1)
+               .is_true();
 }
 
 Sources doubts_of(const Operation &operation, std::span<const Bounded> operands, const Interval &result) {
     const Signature &s = operation.signature;
     const Domain domain = domain_of(*operation.op);
     const Sources promised =
-        domain == Domain::promise && operation.op->definition.name != "promise_clamped" ? sources::users_word : 0;
+        domain == Domain::promise && operation.op->definition.name != "promise_clamped"
+            ? sources::users_word
+            : 0;
     if (s.result.is_float()) {
         const bool is_finite = keeps_finite(operation, operands) && !reaches_a_limit(result);
-        return only_picks(*operation.op) ? 0 : promised | sources::rounded | (is_finite ? 0 : sources::not_finite);
+        return only_picks(*operation.op)
+                   ? 0
+                   : promised | sources::rounded | (is_finite ? 0 : sources::not_finite);
     }
     const Range &last = operands.back().interval->range;
     const auto hope_if = [](bool is_in_doubt) { return is_in_doubt ? sources::hope : 0; };
@@ -123,7 +161,8 @@ Sources doubts_of(const Operation &operation, std::span<const Bounded> operands,
     case Domain::amount: {
         const int most = amount_limit(operation).value_or(0) - 1;
         const bool may_grow = operation.op != &ops::shift_right || (last.lo < 0).is_true();
-        return hope_if(!Range{-most, most}.contains(last).is_true() || (may_grow && may_overflow_unseen(result)));
+        return hope_if(
+            !Range{-most, most}.contains(last).is_true() || (may_grow && may_overflow_unseen(result)));
     }
     case Domain::divisor:
         return hope_if(last.contains(Num(0)).is_true() || may_overflow_unseen(result));
@@ -138,7 +177,10 @@ Sources doubts_of(const Operation &operation, std::span<const Bounded> operands,
 }
 
 Sources doubts_of_sum(const Interval &sum) {
-    return sum.type.is_float() ? sources::hope | sources::rounded : may_overflow_unseen(sum) ? sources::users_word : 0;
+    return sum.type.is_float() ? sources::hope | sources::rounded
+           : may_overflow_unseen(sum)
+               ? sources::users_word
+               : 0;
 }
 
 Sources doubts_of_leaf(const Interval &leaf) {
@@ -146,7 +188,8 @@ Sources doubts_of_leaf(const Interval &leaf) {
         return reaches_a_limit(leaf) ? sources::not_finite : 0;
     }
     const bool is_extreme =
-        leaf.type.is_integer() && !Range{-farthest_coordinate, farthest_coordinate}.contains(leaf.range).is_true();
+        leaf.type.is_integer() &&
+        !Range{-farthest_coordinate, farthest_coordinate}.contains(leaf.range).is_true();
     return is_extreme ? sources::extreme : 0;
 }
 

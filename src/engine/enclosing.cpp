@@ -21,12 +21,14 @@ bool Enclosing::stands_still(const Expr &base, size_t loop_depth) const {
     ir::Scope<> moving;
     moving.push(levels_[loop_depth].loop->name);
     const auto moves = [&](const Expr &expr) {
-        return ir::expr_uses_vars(expr, moving) || has_call(expr, [](const ir::Call &call) { return !call.is_pure(); });
+        return ir::expr_uses_vars(expr, moving) ||
+               has_call(expr, [](const ir::Call &call) { return !call.is_pure(); });
     };
     for (const Level &level : std::span(levels_).subspan(loop_depth + 1)) {
         if (level.name != nullptr && moves(*level.value)) {
             moving.push(*level.name);
-        } else if (level.name == nullptr && (level.loop == nullptr || moves(level.loop->min) || moves(level.loop->extent))) {
+        } else if (level.name == nullptr &&
+                   (level.loop == nullptr || moves(level.loop->min) || moves(level.loop->extent))) {
             return false;
         }
     }
@@ -36,7 +38,8 @@ bool Enclosing::stands_still(const Expr &base, size_t loop_depth) const {
 const ir::For *Enclosing::loop_of_taps(const Expr &index, size_t depth) const {
     for (size_t i = levels_.size(); i-- > depth;) {
         const ir::For *loop = levels_[i].loop;
-        if (loop != nullptr && is_a_term_of(loop->name, index) && stands_still(ir::substitute(loop->name, 0, index), i)) {
+        if (loop != nullptr && is_a_term_of(loop->name, index) &&
+            stands_still(ir::substitute(loop->name, 0, index), i)) {
             return loop;
         }
     }

@@ -18,8 +18,8 @@ public:
     void enter(const Level &level) { levels_.push_back(level); }
     void leave() { levels_.pop_back(); }
 
-    // A loop at or below `depth` whose variable is a term of the index, and over which all else here stays the
-    // same. So the index takes each of that loop's offsets from one base. Null if there is none.
+    // A loop at or below `depth` whose variable is a term of the index, and over which all else here stays
+    // the same. So the index takes each of that loop's offsets from one base. Null if there is none.
     const Halide::Internal::For *loop_of_taps(const Halide::Expr &index, size_t depth) const;
 
 private:

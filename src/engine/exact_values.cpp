@@ -91,7 +91,8 @@ Exact ExactValues::of_variable(const ir::Variable &variable) const {
     if (const Exact *known = names_.find(variable.name)) {
         return *known;
     }
-    const bool is_coordinate = wild_ == Wild::params && variable.type == Halide::Int(32) && !is_scalar_param(variable);
+    const bool is_coordinate =
+        wild_ == Wild::params && variable.type == Halide::Int(32) && !is_scalar_param(variable);
     return is_coordinate ? coordinate() : Exact{declared_range(variable)};
 }
 
@@ -110,18 +111,23 @@ Exact ExactValues::of_let(const ir::Let &let) {
 
 Exact ExactValues::of_other(const Expr &expr) {
     std::vector<Exact> operands;
-    // The simplifier turns x + 1 <= limit into x < limit + 1, and a limit of 2^31 - 1 is common. Stock makes the
-    // same comparison, and its region is mostly just larger for it.
+    // The simplifier turns x + 1 <= limit into x < limit + 1, and a limit of 2^31 - 1 is common. Stock makes
+    // the same comparison, and its region is mostly just larger for it.
     const bool compares = expr.type().is_bool();
     for_each_child(expr, [&](const Expr &child) {
         const Exact operand = compares ? exact(child) : settled(child);
-        operands.push_back({operand.wide.defined() ? limits(int32) : operand.range, {}, operand.holds, operand.is_wild});
+        operands.push_back(
+            {operand.wide.defined() ? limits(int32) : operand.range, {}, operand.holds, operand.is_wild});
     });
     Exact known{any_value(expr)};
     // An arm that is not chosen may overflow.
-    if (const auto *select = expr.as<ir::Select>(); select != nullptr && (operands[1].holds.defined() || operands[2].holds.defined())) {
-        const auto of_arm = [](const Exact &arm) { return arm.holds.defined() ? arm.holds : ir::const_true(); };
-        known.holds = both_hold(operands[0].holds, ir::Select::make(select->condition, of_arm(operands[1]), of_arm(operands[2])));
+    if (const auto *select = expr.as<ir::Select>();
+        select != nullptr && (operands[1].holds.defined() || operands[2].holds.defined())) {
+        const auto of_arm = [](const Exact &arm) {
+            return arm.holds.defined() ? arm.holds : ir::const_true();
+        };
+        known.holds = both_hold(
+            operands[0].holds, ir::Select::make(select->condition, of_arm(operands[1]), of_arm(operands[2])));
     } else {
         for (const Exact &operand : operands) {
             known.holds = both_hold(known.holds, operand.holds);

@@ -2,7 +2,8 @@
 
 namespace boundsmith {
 
-HalideInterval to_halide(const Interval &interval, Halide::Type type, const Expr &original, const Abbreviations &names) {
+HalideInterval
+to_halide(const Interval &interval, Halide::Type type, const Expr &original, const Abbreviations &names) {
     const auto spelled = [&](const End &end) {
         return original.defined() && end.node.same_as(original) ? original : names.spelled_out(end.expr());
     };
@@ -31,8 +32,13 @@ HalideInterval bounds_of_expr_in_scope(
     Abbreviations names(Abbreviations::Policy::varying_ends);
     // A listener is shown each step's ends, which must stand alone.
     Abbreviations *const naming = listener ? nullptr : &names;
-    Walker walker(scope, func_bounds,
-                  {.constant_mode = constant_mode, .firm = firm, .is_for_solving = firm, .listener = std::move(listener), .abbreviations = naming});
+    Walker walker(
+        scope, func_bounds,
+        {.constant_mode = constant_mode,
+         .firm = firm,
+         .is_for_solving = firm,
+         .listener = std::move(listener),
+         .abbreviations = naming});
     return to_halide(*walker.bound(expr).interval, expr.type().element_of(), expr, names);
 }
 

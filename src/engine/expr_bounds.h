@@ -11,6 +11,6 @@ HalideInterval bounds_of_expr_in_scope(
 
 // As Halide's passes take them, with its sentinels for missing ends. An end that is `original` stays so.
 HalideInterval to_halide(const Interval &interval, Halide::Type type, const Expr &original = {},
- const Abbreviations &names = Abbreviations());
+                         const Abbreviations &names = Abbreviations());
 
 } // namespace boundsmith

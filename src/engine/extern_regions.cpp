@@ -8,8 +8,7 @@ namespace {
 
 namespace ir = Halide::Internal;
 
-Deduced
-side_by(const IntervalRule &rule, const Expr &first, const Expr &other, Walker &walker, Place place) {
+Deduced side_by(const IntervalRule &rule, const Expr &first, const Expr &other, Walker &walker, Place place) {
     const Deduced from = walker.bound(first, place).interval;
     return Deduced::by(
         rule, types::int32, from, walker.bound(other, place).interval, any_value_of(types::int32));

@@ -23,7 +23,8 @@ void Footprints::add(const Accessed &name, Region region) {
         for (size_t i = 0; i < region.sides.size(); i++) {
             Deduced &side = region.sides[i];
             const auto bound_by = [&](const End &end, size_t which) -> const Deduced & {
-                const bool is_counted = end.node.defined() && !footprint.counted[i].at(which).insert(end.node).second;
+                const bool is_counted =
+                    end.node.defined() && !footprint.counted[i].at(which).insert(end.node).second;
                 return is_counted ? footprint.region.sides[i] : side;
             };
             const Deduced &lower = bound_by(side->lo, 0);
@@ -34,10 +35,12 @@ void Footprints::add(const Accessed &name, Region region) {
         }
     }
     footprint.region = merged(footprint.region, region);
-    // Each time that the count doubles, so that the simplifier does linear work and keeps common terms factored.
+    // Each time that the count doubles, so that the simplifier does linear work and keeps common terms
+    // factored.
     constexpr size_t most_unsimplified = 16;
     if (++footprint.merges >= most_unsimplified && std::has_single_bit(footprint.merges)) {
-        footprint.region = tidied(std::move(footprint.region), footprint.as_simplified, footprint.as_simplified);
+        footprint.region =
+            tidied(std::move(footprint.region), footprint.as_simplified, footprint.as_simplified);
         footprint.as_simplified = footprint.region;
     }
 }

@@ -24,8 +24,10 @@ private:
         }
         constexpr std::array sums{IntImm, Add, Sub, Min, Max};
         const bool scales = index.node_type() == Mul || index.node_type() == Div || index.node_type() == Mod;
-        bool affine = std::find(sums.begin(), sums.end(), index.node_type()) != sums.end() ||
-                      ir::Call::as_tag(index) != nullptr || ir::Call::as_intrinsic(index, {ir::Call::promise_clamped}) != nullptr;
+        bool affine =
+            std::find(sums.begin(), sums.end(), index.node_type()) != sums.end() ||
+            ir::Call::as_tag(index) != nullptr ||
+            ir::Call::as_intrinsic(index, {ir::Call::promise_clamped}) != nullptr;
         for_each_child(index, [&](const Expr &child) { affine = affine || (scales && ir::is_const(child)); });
         for_each_child(index, [&](const Expr &child) { affine = affine && is_affine(child); });
         return affine;
@@ -71,13 +73,17 @@ bool has_a_fold_to_drop(const ir::Function &func) {
     const std::vector<ir::StorageDim> &dimensions = func.schedule().storage_dims();
     const Halide::MemoryType memory = func.schedule().memory_type();
     return (memory == Halide::MemoryType::Auto || memory == Halide::MemoryType::Heap) &&
-           std::any_of(dimensions.begin(), dimensions.end(), [](const ir::StorageDim &one) { return one.fold_factor.defined(); });
+           std::any_of(dimensions.begin(), dimensions.end(), [](const ir::StorageDim &one) {
+               return one.fold_factor.defined();
+           });
 }
 
 } // namespace
 
 void relax_fragile_storage(const ir::Stmt &stmt, const FuncsByName &funcs) {
-    if (std::none_of(funcs.begin(), funcs.end(), [](const auto &entry) { return has_a_fold_to_drop(entry.second) || entry.second.schedule().ring_buffer().defined(); })) {
+    if (std::none_of(funcs.begin(), funcs.end(), [](const auto &entry) {
+            return has_a_fold_to_drop(entry.second) || entry.second.schedule().ring_buffer().defined();
+        })) {
         return;
     }
     OddReads reads;
@@ -86,20 +92,25 @@ void relax_fragile_storage(const ir::Stmt &stmt, const FuncsByName &funcs) {
     std::set<std::string> behind_odd_regions;
     for (const auto &[name, unused] : reads.dimensions) {
         const ir::Function &func = funcs.at(name);
-        for (const auto &[callee, its] : func.schedule().compute_level().is_root() ? FuncsByName() : ir::find_transitive_calls(func)) {
+        for (const auto &[callee, its] :
+             func.schedule().compute_level().is_root() ? FuncsByName() : ir::find_transitive_calls(func)) {
             if (callee != name) {
                 behind_odd_regions.insert(callee);
             }
         }
     }
     for (auto [name, func] : funcs) {
-        if (func.schedule().ring_buffer().defined() && (behind_odd_regions.contains(name) || !reads.dimensions[name].empty())) {
+        if (func.schedule().ring_buffer().defined() &&
+            (behind_odd_regions.contains(name) || !reads.dimensions[name].empty())) {
             func.schedule().ring_buffer() = Expr();
             func.schedule().async() = false;
         }
         for (ir::StorageDim &dimension : func.schedule().storage_dims()) {
-            const auto position = std::find(func.args().begin(), func.args().end(), dimension.var) - func.args().begin();
-            const bool is_odd = behind_odd_regions.contains(name) || reads.dimensions[name].contains(static_cast<size_t>(position));
+            const auto position =
+                std::find(func.args().begin(), func.args().end(), dimension.var) - func.args().begin();
+            const bool is_odd =
+                behind_odd_regions.contains(name) ||
+                reads.dimensions[name].contains(static_cast<size_t>(position));
             dimension.fold_factor = is_odd && has_a_fold_to_drop(func) ? Expr() : dimension.fold_factor;
         }
     }

@@ -36,7 +36,9 @@ private:
         }
         if (const auto *let = expr.as<ir::Let>()) {
             std::map<std::string, Expr> inside = names;
-            return (inside[let->name] = inlined(let->value, names)).defined() ? inlined(let->body, inside) : Expr();
+            return (inside[let->name] = inlined(let->value, names)).defined()
+                       ? inlined(let->body, inside)
+                       : Expr();
         }
         std::vector<Expr> operands = children_of(expr);
         for (Expr &operand : operands) {
@@ -47,7 +49,9 @@ private:
         }
         const auto *call = expr.as<ir::Call>();
         if (call != nullptr && call->call_type == ir::Call::Halide) {
-            return call->func.defined() ? value_at(ir::Function(call->func), static_cast<size_t>(call->value_index), operands) : Expr();
+            return call->func.defined()
+                       ? value_at(ir::Function(call->func), static_cast<size_t>(call->value_index), operands)
+                       : Expr();
         }
         const Expr whole = operands.empty() ? expr : with_children(expr, operands, 1);
         return may_be_copied(expr) && is_no_larger_than(whole, most_nodes_) ? whole : Expr();

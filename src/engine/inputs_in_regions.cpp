@@ -10,7 +10,8 @@ namespace ir = Halide::Internal;
 using ir::Stmt;
 
 Expr buffer_of(const ir::Call &read) {
-    return ir::Variable::make(Halide::type_of<halide_buffer_t *>(), read.name + ".buffer", read.image, read.param, {});
+    return ir::Variable::make(
+        Halide::type_of<halide_buffer_t *>(), read.name + ".buffer", read.image, read.param, {});
 }
 
 Expr is_empty(const Expr &buffer) {
@@ -67,29 +68,40 @@ private:
             return read;
         }
         const Expr &buffer = buffers.emplace(call->name, buffer_of(*call)).first->second;
-        return is_past_the_query_ ? read : ir::Call::make(call->type, ir::Call::if_then_else, {!is_empty(buffer), read, ir::make_zero(call->type)},
-                              ir::Call::PureIntrinsic);
+        return is_past_the_query_
+                   ? read
+                   : ir::Call::make(
+                         call->type, ir::Call::if_then_else,
+                         {!is_empty(buffer), read, ir::make_zero(call->type)}, ir::Call::PureIntrinsic);
     }
 
-    // add_image_checks names what it requires of a buffer `in.extent.0.required`, and then `in.min.0.required`.
+    // add_image_checks names what it requires of a buffer `in.extent.0.required`, and then
+    // `in.min.0.required`.
     Stmt visit(const ir::LetStmt *extent) override {
         const auto *min = extent->body.as<ir::LetStmt>();
-        const bool is_required = min != nullptr && extent->name.ends_with(".required") && min->name.ends_with(".required") &&
-                                 extent->name.find(".extent.") != std::string::npos && min->name.find(".min.") != std::string::npos;
+        const bool is_required =
+            min != nullptr && extent->name.ends_with(".required") && min->name.ends_with(".required") &&
+            extent->name.find(".extent.") != std::string::npos &&
+            min->name.find(".min.") != std::string::npos;
         if (!is_required || !(reads_an_input(extent->value) || reads_an_input(min->value))) {
             return IRMutator::visit(extent);
         }
         AnyContents any;
         const Expr first = any.mutate(min->value);
         const Expr last = any.mutate(ir::simplify(min->value + extent->value - 1));
-        const HalideInterval widest(boundsmith::bounds_of_expr_in_scope(first, any.scope).min,
-                                    boundsmith::bounds_of_expr_in_scope(last, any.scope).max);
+        const HalideInterval widest(
+            boundsmith::bounds_of_expr_in_scope(first, any.scope).min,
+            boundsmith::bounds_of_expr_in_scope(last, any.scope).max);
         const auto either = [&](const Expr &for_any_contents, const Expr &exact) {
-            return for_any_contents.defined() ? ir::Select::make(any.is_needed, for_any_contents, mutate(exact)) : mutate(exact);
+            return for_any_contents.defined()
+                       ? ir::Select::make(any.is_needed, for_any_contents, mutate(exact))
+                       : mutate(exact);
         };
         const bool is_bounded = widest.is_bounded();
-        const Stmt body = ir::LetStmt::make(min->name, either(is_bounded ? widest.min : Expr(), min->value), mutate(min->body));
-        return ir::LetStmt::make(extent->name, either(is_bounded ? widest.max + 1 - widest.min : Expr(), extent->value), body);
+        const Stmt body = ir::LetStmt::make(
+            min->name, either(is_bounded ? widest.min : Expr(), min->value), mutate(min->body));
+        return ir::LetStmt::make(
+            extent->name, either(is_bounded ? widest.max + 1 - widest.min : Expr(), extent->value), body);
     }
 
     bool is_past_the_query_ = false;
@@ -107,7 +119,8 @@ Stmt guard_inputs_in_regions(const Stmt &stmt, bool has_device) {
         const std::string status_name = name + ".copied_to_host";
         const Expr status = ir::Variable::make(Halide::Int(32), status_name);
         const Expr copy = ir::Call::make(Halide::Int(32), "halide_copy_to_host", {buffer}, ir::Call::Extern);
-        result = ir::Block::make(ir::LetStmt::make(status_name, copy, ir::AssertStmt::make(status == 0, status)), result);
+        result = ir::Block::make(
+            ir::LetStmt::make(status_name, copy, ir::AssertStmt::make(status == 0, status)), result);
     }
     return result;
 }

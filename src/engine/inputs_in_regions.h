@@ -1,5 +1,5 @@
-// A read of an input at a fixed position, as in in(x + offset(0)), is copied into bounds. Those are worked out
-// before Halide has checked the input, or has copied it to the host.
+// A read of an input at a fixed position, as in in(x + offset(0)), is copied into bounds. Those are worked
+// out before Halide has checked the input, or has copied it to the host.
 #pragma once
 
 #include <Halide.h>

@@ -25,7 +25,9 @@ Range constant_range(const Expr &expr) {
     if (const std::optional<Range> range = plain_range(expr, of_leaf)) {
         return *range;
     }
-    return Walker(IntervalScope::empty_scope(), no_funcs, {.constant_mode = true, .firm = true}).bound(expr).interval->range;
+    return Walker(IntervalScope::empty_scope(), no_funcs, {.constant_mode = true, .firm = true})
+        .bound(expr)
+        .interval->range;
 }
 
 Interval settled(const Interval &interval) {
@@ -94,7 +96,8 @@ Deduced side_from(const ir::Interval &given) {
             return End::missing(int32);
         }
         const Expr index = Halide::cast<int32_t>(written);
-        return is_literal(index) ? literal_interval(index)->lo : End{int32, true, true, anything(int32), index};
+        return is_literal(index) ? literal_interval(index)->lo
+                                 : End{int32, true, true, anything(int32), index};
     };
     return Leaf::of(settle(Interval{int32, end(given.min, given.has_lower_bound()),
                                     end(given.max, given.has_upper_bound()), anything(int32)}));
@@ -128,7 +131,7 @@ bool says_more_than_its_type(const ir::Interval &entry, Halide::Type type) {
 }
 
 Deduced given_interval(Halide::Type type, const ir::Interval &entry, bool constant_mode,
-                        const std::optional<Range> &declared) {
+                       const std::optional<Range> &declared) {
     const Halide::Type lane = type.element_of();
     Interval interval = Interval::unknown(from_halide(lane));
     interval.range = declared.value_or(interval.range);

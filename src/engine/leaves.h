@@ -11,7 +11,8 @@ Deduced literal_interval(const Expr &literal);
 // An expression that is its own bound, and whose value lies in `range`.
 Deduced point_interval(const Expr &expr, const Range &range);
 
-// An operand that is known only by its type, or by constant limits. The last has the ends that its type gives.
+// An operand that is known only by its type, or by constant limits. The last has the ends that its type
+// gives.
 Deduced any_value_of(Type type);
 Deduced any_value_in(Type type, const Range &values);
 Deduced unknown_interval(Type type);
@@ -28,6 +29,6 @@ bool says_more_than_its_type(const Halide::Internal::Interval &entry, Halide::Ty
 
 // From an entry of a scope, or of the Func value bounds. In constant mode it keeps only what is constant.
 Deduced given_interval(Halide::Type type, const Halide::Internal::Interval &entry, bool constant_mode,
-                        const std::optional<Range> &declared = std::nullopt);
+                       const std::optional<Range> &declared = std::nullopt);
 
 } // namespace boundsmith

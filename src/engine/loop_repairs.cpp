@@ -60,7 +60,8 @@ private:
         std::vector<std::pair<const ir::LetStmt *, Expr>> chain;
         for (const auto *let = outermost; let != nullptr; let = let->body.as<ir::LetStmt>()) {
             const bool is_trimmed_end =
-                let->name.find(".new_min") != std::string::npos || let->name.find(".new_max") != std::string::npos;
+                let->name.find(".new_min") != std::string::npos ||
+                let->name.find(".new_max") != std::string::npos;
             chain.emplace_back(let, is_trimmed_end ? saturating(let->value) : let->value);
             if (is_data(let->value)) {
                 data_.push(let->name);
@@ -72,7 +73,9 @@ private:
             if (data_.contains(let->name)) {
                 data_.pop(let->name);
             }
-            body = value.same_as(let->value) && body.same_as(let->body) ? let : ir::LetStmt::make(let->name, value, body);
+            body = value.same_as(let->value) && body.same_as(let->body)
+                       ? let
+                       : ir::LetStmt::make(let->name, value, body);
         }
         return body;
     }

@@ -13,15 +13,18 @@ Expr lowered(const ir::Call &call) {
         const Expr low = Halide::cast(Halide::UInt(16, call.type.lanes()), call.args[0]);
         return Halide::cast(call.type, call.args[1]) * (1 << 16) + Halide::cast(call.type, low);
     }
-    return call.is_intrinsic(ir::Call::extract_bits) ? ir::lower_extract_bits(&call) : ir::lower_intrinsic(&call);
+    return call.is_intrinsic(ir::Call::extract_bits)
+               ? ir::lower_extract_bits(&call)
+               : ir::lower_intrinsic(&call);
 }
 
 } // namespace
 
 Expr lowered_for_its_ends(const Expr &node, std::span<const Bounded> operands, const Deduced &result) {
     const auto is_constant = [](const Bounded &operand) { return operand.interval->is_constant().is_true(); };
-    const ir::Call *call = ir::Call::as_intrinsic(node, {ir::Call::extract_bits, ir::Call::concat_bits,
-        ir::Call::mul_shift_right, ir::Call::rounding_mul_shift_right});
+    const ir::Call *call = ir::Call::as_intrinsic(
+        node, {ir::Call::extract_bits, ir::Call::concat_bits, ir::Call::mul_shift_right,
+               ir::Call::rounding_mul_shift_right});
     if (call == nullptr || node.type().bits() != 32 || !result->is_constant().is_true() ||
         std::all_of(operands.begin(), operands.end(), is_constant)) {
         return {};

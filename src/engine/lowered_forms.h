@@ -1,5 +1,5 @@
-// A few rules have only constant ends. Halide compiles such an operator to simpler ones, and stock bounds it by
-// those, so an index that uses it would otherwise be refused.
+// A few rules have only constant ends. Halide compiles such an operator to simpler ones, and stock bounds it
+// by those, so an index that uses it would otherwise be refused.
 #pragma once
 
 #include "src/engine/environment.h"

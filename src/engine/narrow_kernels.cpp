@@ -36,7 +36,8 @@ private:
             return;
         }
         const auto *least = expr.as<ir::Min>();
-        const bool clamps = least != nullptr && is_wide(expr) && ir::is_const(ir::simplify(least->b), INT32_MAX);
+        const bool clamps =
+            least != nullptr && is_wide(expr) && ir::is_const(ir::simplify(least->b), INT32_MAX);
         const ir::Call *cast = ir::Call::as_intrinsic(expr, {ir::Call::saturating_cast});
         found = found || clamps || (cast != nullptr && cast->type.bits() == 32 && is_wide(cast->args[0]));
         IRGraphVisitor::include(expr);
@@ -70,13 +71,17 @@ private:
         const End one = End::constant(int32, 1);
         const End up = in_32_bits::product(saturated(value), ops::shift_left.at(one, first));
         const End twice = in_32_bits::sum(up, up);
-        const End down = ops::shift_right.at(saturated(value), ops::sub.at(zero(int32), lesser(by, zero(int32))));
-        const End upward = either(int32, ops::le.at(types::boolean, by, End::constant(int32, longest_step)), up, twice);
+        const End down =
+            ops::shift_right.at(saturated(value), ops::sub.at(zero(int32), lesser(by, zero(int32))));
+        const End upward =
+            either(int32, ops::le.at(types::boolean, by, End::constant(int32, longest_step)), up, twice);
         return either(int32, ops::lt.at(types::boolean, by, zero(int32)), down, upward);
     }
 
     End saturated_call(const ir::Call &call) {
-        const auto by = [&](const EndRule &rule) { return rule(saturated(call.args[0]), saturated(call.args[1])); };
+        const auto by = [&](const EndRule &rule) {
+            return rule(saturated(call.args[0]), saturated(call.args[1]));
+        };
         if (call.is_intrinsic({ir::Call::widening_add, ir::Call::widen_right_add})) {
             return by(in_32_bits::sum);
         }
@@ -95,10 +100,12 @@ private:
         return End::missing(int32);
     }
 
-    // The value held to int32, or missing. The simplifier may have moved a constant out of an operand, so each
-    // step saturates.
+    // The value held to int32, or missing. The simplifier may have moved a constant out of an operand, so
+    // each step saturates.
     End saturated(const Expr &expr) {
-        const auto by = [&](const EndRule &rule, const auto *node) { return rule(saturated(node->a), saturated(node->b)); };
+        const auto by = [&](const EndRule &rule, const auto *node) {
+            return rule(saturated(node->a), saturated(node->b));
+        };
         if (const std::optional<Num> literal = literal_value(expr)) {
             return End::constant(int32, clamp(*literal, limits(int32).lo, limits(int32).hi));
         }
@@ -153,13 +160,16 @@ private:
         }
         const ir::ScopedBinding<Expr> bound(wide_lets_, let->name, let->value);
         auto body = mutate(let->body);
-        return ir::stmt_or_expr_uses_var(body, let->name) ? Let::make(let->name, mutate(let->value), body) : body;
+        return ir::stmt_or_expr_uses_var(body, let->name)
+                   ? Let::make(let->name, mutate(let->value), body)
+                   : body;
     }
     Expr visit(const ir::Let *let) override { return visit_let(let); }
     ir::Stmt visit(const ir::LetStmt *let) override { return visit_let(let); }
 
     ir::Stmt visit(const ir::For *loop) override {
-        const ir::ScopedValue<bool> inside(in_kernel_, in_kernel_ || lacks_wide_integers(loop->device_api, target_));
+        const ir::ScopedValue<bool> inside(
+            in_kernel_, in_kernel_ || lacks_wide_integers(loop->device_api, target_));
         return IRMutator::visit(loop);
     }
 
@@ -179,7 +189,8 @@ void note_own_integers(const ir::Stmt &program) {
 
 ir::Stmt narrow_kernels(const ir::Stmt &stmt, const Halide::Target &target) {
     NarrowKernels narrowing(target);
-    const ir::Stmt narrowed = LoweringNotes::of_this_thread().kernels_have_own_wide_integers ? stmt : narrowing.mutate(stmt);
+    const ir::Stmt narrowed =
+        LoweringNotes::of_this_thread().kernels_have_own_wide_integers ? stmt : narrowing.mutate(stmt);
     return narrowing.has_changed() ? narrowed : stmt;
 }
 

@@ -230,7 +230,8 @@ void Narrower::assume_order(const Expr &low, const Expr &high, bool strict, Cont
     begin_comparison(a, b, context);
     const bool by_one = strict && type.is_integer() && !type.is_bool();
     limit(low, a, limit_by(by_one ? narrow::less : narrow::at_most, as_limit(b.interval, context)), context);
-    limit(high, b, limit_by(by_one ? narrow::greater : narrow::at_least, as_limit(a.interval, context)), context);
+    limit(high, b, limit_by(by_one ? narrow::greater : narrow::at_least, as_limit(a.interval, context)),
+          context);
 }
 
 void Narrower::assume_equality(const Expr &a, const Expr &b, bool truth, Context context) {
@@ -243,10 +244,7 @@ void Narrower::assume_equality(const Expr &a, const Expr &b, bool truth, Context
     begin_comparison(left, right, context);
     const auto by = [&](const Bounded &subject, const Bounded &other) {
         return truth ? as_limit(other.interval, context)
-                     : Deduced::by(
-                           narrow::unequal, type,
-                           subject.interval.without_ends(),
-                           other.interval);
+                     : Deduced::by(narrow::unequal, type, subject.interval.without_ends(), other.interval);
     };
     limit(a, left, by(left, right), context);
     limit(b, right, by(right, left), context);
@@ -331,8 +329,8 @@ void Narrower::limit_operands(const Expr &subject, const Deduced &to, Context co
     }
 }
 
-void Narrower::record(const Binding *variable, const Expr &subject, const Bounded &bounded,
-                      const Deduced &to, Context context) {
+void Narrower::record(const Binding *variable, const Expr &subject, const Bounded &bounded, const Deduced &to,
+                      Context context) {
     // Such a limit would have the bounds read an input, which a bounds query does not have.
     if ((compared_ & sources::changeable) != 0 && !guard_.is_branch) {
         return;
@@ -344,7 +342,8 @@ void Narrower::record(const Binding *variable, const Expr &subject, const Bounde
         (names->is_large(own.lo) || names->is_large(own.hi))) {
         return;
     }
-    const Deduced near = may_overflow(to->type, context) ? to.adjusted(narrow::within_reach, bounded.interval) : to;
+    const Deduced near =
+        may_overflow(to->type, context) ? to.adjusted(narrow::within_reach, bounded.interval) : to;
     const Sources doubts = compared_ & (sources::doubts | sources::rounded);
     Bounded narrowed = within(bounded, near, doubts, context.tag);
     if (is_alike(narrowed.interval->lo, bounded.interval->lo) &&

@@ -171,7 +171,8 @@ Region tidied(Region region, const Region &a, const Region &b) {
     for (size_t i = 0; i < region.sides.size(); i++) {
         const auto is_new = [&](End Interval::*which) {
             const End &end = (*region.sides[i]).*which;
-            return !(same(end, (*a.sides[i]).*which) || same(end, (*b.sides[i]).*which)).is_true() && !is_settled(end);
+            return !(same(end, (*a.sides[i]).*which) || same(end, (*b.sides[i]).*which)).is_true() &&
+                   !is_settled(end);
         };
         region.sides[i] = region.sides[i].simplified(is_new(&Interval::lo), is_new(&Interval::hi));
     }

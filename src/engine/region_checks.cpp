@@ -88,7 +88,8 @@ public:
 private:
     using IRMutator::visit;
 
-    // add_image_checks names what it requires of a buffer `in.extent.0.required`, and then `in.min.0.required`.
+    // add_image_checks names what it requires of a buffer `in.extent.0.required`, and then
+    // `in.min.0.required`.
     Stmt with_required_check(const std::string &name, const Stmt &body) {
         constexpr std::string_view field = ".min.";
         const size_t at = name.ends_with(".required") ? name.rfind(field) : std::string::npos;
@@ -98,14 +99,16 @@ private:
         const Expr min = ir::Variable::make(Halide::Int(32), name);
         const Expr extent =
             ir::Variable::make(Halide::Int(32), std::string(name).replace(at, field.size(), ".extent."));
-        const Expr fits = both_hold(both_hold(values_.fits(min), values_.fits(extent)), values_.fits(min + extent - 1));
+        const Expr fits =
+            both_hold(both_hold(values_.fits(min), values_.fits(extent)), values_.fits(min + extent - 1));
         return after_check(fits, name.substr(0, at), body);
     }
 
     Stmt visit(const ir::LetStmt *outermost) override {
         std::vector<std::pair<const ir::LetStmt *, std::vector<std::pair<std::string, Expr>>>> chain;
         for (const auto *let = outermost; let != nullptr; let = let->body.as<ir::LetStmt>()) {
-            chain.emplace_back(let, values_.bind(let->name, regions_.used.contains(let->value.get()) ? let->value : Expr()));
+            chain.emplace_back(
+                let, values_.bind(let->name, regions_.used.contains(let->value.get()) ? let->value : Expr()));
         }
         Stmt body = mutate(chain.back().first->body);
         for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
@@ -113,7 +116,8 @@ private:
             body = with_required_check(let->name, body);
             values_.unbind(let->name);
             for (auto extra = extras.rbegin(); extra != extras.rend(); ++extra) {
-                body = ir::LetStmt::make(extra->first, may_defer_ ? deferred(extra->second) : extra->second, body);
+                body = ir::LetStmt::make(
+                    extra->first, may_defer_ ? deferred(extra->second) : extra->second, body);
             }
             body = body.same_as(let->body) ? let : ir::LetStmt::make(let->name, let->value, body);
         }
@@ -143,7 +147,8 @@ private:
             return IRMutator::visit(stage);
         }
         const Expr fits = *found;
-        return ir::ProducerConsumer::make_produce(stage->name, after_check(fits, stage->name, mutate(stage->body), regions_.has_a_large_param()));
+        return ir::ProducerConsumer::make_produce(
+            stage->name, after_check(fits, stage->name, mutate(stage->body), regions_.has_a_large_param()));
     }
 
     const Regions &regions_;

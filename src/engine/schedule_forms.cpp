@@ -27,7 +27,8 @@ bool every_stage(const ir::Function &func, Test test) {
 }
 
 // Every split has one of these tails. Fusing and renaming visit the same points.
-bool has_only_tails(const ir::Function &func, std::initializer_list<TailStrategy> known, std::optional<size_t> only = std::nullopt) {
+bool has_only_tails(const ir::Function &func, std::initializer_list<TailStrategy> known,
+                    std::optional<size_t> only = std::nullopt) {
     const auto is_known = [&](const ir::Split &split) {
         return is_one_of(split.split_type, {ir::Split::FuseVars, ir::Split::RenameVar}) ||
                (split.split_type == ir::Split::SplitVar && is_one_of(split.tail, known));
@@ -39,16 +40,18 @@ bool has_only_tails(const ir::Function &func, std::initializer_list<TailStrategy
         return every_stage(func, has_known_tails);
     }
     bool all = true;
-    for_each_variant(*only == 0 ? func.definition() : func.updates().at(*only - 1),
-                     [&](const ir::Definition &variant) { all = all && has_known_tails(variant.schedule()); });
+    for_each_variant(
+        *only == 0 ? func.definition() : func.updates().at(*only - 1),
+        [&](const ir::Definition &variant) { all = all && has_known_tails(variant.schedule()); });
     return all;
 }
 
 // These may visit extra points, but store at each of them what the definition gives.
 bool has_whole_tails(const ir::Function &func) {
     return has_only_tails(
-        func, {TailStrategy::GuardWithIf, TailStrategy::Predicate, TailStrategy::RoundUp, TailStrategy::ShiftInwards,
-               TailStrategy::ShiftInwardsAndBlend, TailStrategy::RoundUpAndBlend, TailStrategy::Auto});
+        func, {TailStrategy::GuardWithIf, TailStrategy::Predicate, TailStrategy::RoundUp,
+               TailStrategy::ShiftInwards, TailStrategy::ShiftInwardsAndBlend, TailStrategy::RoundUpAndBlend,
+               TailStrategy::Auto});
 }
 
 // Halide allows these loops only where no two iterations touch one site, unless it is told otherwise.
@@ -76,7 +79,8 @@ bool holds_its_definition(const ir::Function &func) {
     const bool is_plain_memory = is_one_of(
         schedule.memory_type(),
         {MemoryType::Auto, MemoryType::Heap, MemoryType::Stack, MemoryType::Register, MemoryType::GPUShared});
-    return is_fresh && is_plain_memory && !schedule.async() && every_stage(func, is_in_order) && every_stage(func, stands_alone);
+    return is_fresh && is_plain_memory && !schedule.async() && every_stage(func, is_in_order) &&
+           every_stage(func, stands_alone);
 }
 
 bool keeps_to_its_region(const ir::Function &func, bool is_output, std::optional<size_t> stage) {
@@ -88,7 +92,8 @@ bool keeps_to_its_region(const ir::Function &func, bool is_output, std::optional
     const bool tails_keep_inside =
         is_output && !has_predicate
             ? has_whole_tails(func)
-            : has_only_tails(func, {TailStrategy::GuardWithIf, TailStrategy::Predicate}, slides(func) ? std::nullopt : stage);
+            : has_only_tails(func, {TailStrategy::GuardWithIf, TailStrategy::Predicate},
+                             slides(func) ? std::nullopt : stage);
     // Where a predicate leaves nothing, one iteration's region need not lie inside that of the whole loop.
     const bool regions_nest =
         func.schedule().compute_level().is_root() || (func.schedule().bounds().empty() && !has_predicate);

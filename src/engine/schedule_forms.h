@@ -10,7 +10,8 @@ namespace boundsmith {
 bool holds_its_definition(const Halide::Internal::Function &func);
 
 // Whether the loops of one stage, or else of all, visit no point outside the region that it was asked for.
-bool keeps_to_its_region(const Halide::Internal::Function &func, bool is_output, std::optional<size_t> stage = std::nullopt);
+bool keeps_to_its_region(const Halide::Internal::Function &func, bool is_output,
+                         std::optional<size_t> stage = std::nullopt);
 
 // Whether a Func that is computed inside its loops is computed for every point that they visit.
 bool leads_its_inner_funcs(const Halide::Internal::Function &func);

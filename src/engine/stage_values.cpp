@@ -22,10 +22,9 @@ using Values = std::vector<Bounded>;
 
 Bounded either_of(const Bounded &a, const Bounded &b) {
     const Type type = a.interval->type;
-    return {
-        .interval =
-            type.is_opaque() ? any_value_of(type) : Deduced::by(box::hull, type, a.interval, b.interval),
-        .sources = a.sources | b.sources};
+    return {.interval =
+                type.is_opaque() ? any_value_of(type) : Deduced::by(box::hull, type, a.interval, b.interval),
+            .sources = a.sources | b.sources};
 }
 
 Values bound_definition(const ir::Definition &definition, Walker &walker, Place place) {
@@ -132,7 +131,8 @@ private:
         const auto holds = [&](bool lower) {
             const Interval &claimed = *claim.interval;
             const End none = End::missing(type);
-            const Interval one_end{type, lower ? claimed.lo : none, lower ? none : claimed.hi, anything(type)};
+            const Interval one_end{
+                type, lower ? claimed.lo : none, lower ? none : claimed.hi, anything(type)};
             return !(lower ? claimed.lo : claimed.hi).present.is_true() ||
                    (!type.is_opaque() && provably_contains(one_end, *next.interval));
         };
@@ -141,7 +141,8 @@ private:
         // Only the ends were checked, so the range must come from them alone.
         const Deduced checked = claim.interval.with_only(lower_holds, upper_holds);
         const bool is_unchanged =
-            lower_holds && upper_holds && (type.is_opaque() || claim.interval->range.contains(checked->range).is_true());
+            lower_holds && upper_holds &&
+            (type.is_opaque() || claim.interval->range.contains(checked->range).is_true());
         claim = {.interval = checked, .sources = claim.sources | next.sources};
         return is_unchanged;
     }
@@ -210,8 +211,10 @@ private:
         const Deduced adds = any_value_in(types::boolean, {every_step_adds ? 1 : 0, 1});
         const Deduced nothing = literal_interval(ir::make_zero(to_halide(type)));
         // The greatest sum may overflow where no real one does.
-        const Deduced one = type.overflow_is_undefined() ? each.interval.adjusted(narrow::saturating) : each.interval;
-        const Deduced total = reduced(ops::add, Deduced::by(values::maybe_add, type, adds, nothing, one), *count);
+        const Deduced one =
+            type.overflow_is_undefined() ? each.interval.adjusted(narrow::saturating) : each.interval;
+        const Deduced total =
+            reduced(ops::add, Deduced::by(values::maybe_add, type, adds, nothing, one), *count);
         Bounded result{Deduced::by(subtracts ? ops::sub : ops::add, type, before.interval, total)};
         result.sources = before.sources | each.sources | doubts_of_sum(*result.interval);
         return result;

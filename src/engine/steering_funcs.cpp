@@ -37,7 +37,8 @@ private:
             funcs.insert(call->name);
         }
         for (const Expr &argument : call->args) {
-            const bool is_condition = call->is_intrinsic(ir::Call::if_then_else) && &argument == call->args.data();
+            const bool is_condition =
+                call->is_intrinsic(ir::Call::if_then_else) && &argument == call->args.data();
             search(argument, is_index_ || is_condition || is_func || call->call_type == ir::Call::Image);
         }
     }
@@ -46,7 +47,8 @@ private:
     bool is_index_ = false;
 };
 
-bool has_unbounded_access(const ir::Function &func, const ir::Definition &definition, const FuncValueBounds &table) {
+bool has_unbounded_access(const ir::Function &func, const ir::Definition &definition,
+                          const FuncValueBounds &table) {
     IntervalScope region;
     const auto ranges = [&](const std::string &name) {
         const auto end = [&](const char *which) { return ir::Variable::make(Halide::Int(32), name + which); };
@@ -81,7 +83,8 @@ std::set<std::string> funcs_steering(const ir::Definition &definition) {
     return std::move(reads.funcs);
 }
 
-void add_with_callees(const std::set<std::string> &names, const FuncsByName &funcs, std::set<std::string> &all) {
+void add_with_callees(const std::set<std::string> &names, const FuncsByName &funcs,
+                      std::set<std::string> &all) {
     for (const std::string &name : names) {
         if (const auto found = funcs.find(name); found != funcs.end() && all.insert(name).second) {
             for (const auto &[callee, unused] : ir::find_transitive_calls(found->second)) {
@@ -103,7 +106,8 @@ std::set<std::string> funcs_behind_accesses(const FuncsByName &funcs) {
     return all;
 }
 
-std::set<std::string> funcs_behind_unbounded_accesses(const FuncsByName &funcs, const FuncValueBounds &table) {
+std::set<std::string>
+funcs_behind_unbounded_accesses(const FuncsByName &funcs, const FuncValueBounds &table) {
     std::set<std::string> needed;
     for (const auto &entry : funcs) {
         const ir::Function &func = entry.second;

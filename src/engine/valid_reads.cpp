@@ -11,8 +11,9 @@ namespace ir = Halide::Internal;
 // Each of these runs its parts one after another, or runs iterations that share no site.
 bool is_known(const ir::Stmt &stmt) {
     using enum ir::IRNodeType;
-    constexpr std::array known{Block,   LetStmt,  For,        IfThenElse, Realize,       ProducerConsumer,
-                               Provide, Evaluate, AssertStmt, Prefetch,   HoistedStorage};
+    constexpr std::array known{
+        Block,   LetStmt,  For,        IfThenElse, Realize,       ProducerConsumer,
+        Provide, Evaluate, AssertStmt, Prefetch,   HoistedStorage};
     return std::find(known.begin(), known.end(), stmt.node_type()) != known.end();
 }
 

@@ -6,7 +6,8 @@
 
 namespace boundsmith {
 
-// Follows a statement in the order in which it runs. A read is valid only if each step of this argument holds:
+// Follows a statement in the order in which it runs. A read is valid only if each step of this argument
+// holds:
 //  1. it runs after the Func was produced, through statements that run in order, and its value is used;
 //  2. the loops between keep to their regions, so its site lies in the region that was produced;
 //  3. each site of that region holds what the Func's definition gives;

@@ -78,7 +78,9 @@ HalideInterval entry_for(const Deduced &bounds, Halide::Type type) {
         return to_halide(*bounds, type);
     }
     const HalideInterval ends = simplified_ends(bounds, type);
-    return fits(ends, largest_entry) ? ends : to_halide(*Deduced::by(values::fall_back, bounds->type, bounds), type);
+    return fits(ends, largest_entry)
+               ? ends
+               : to_halide(*Deduced::by(values::fall_back, bounds->type, bounds), type);
 }
 
 // Stock has no summaries, and no bounds for a Func with updates. Where ours rest on a doubt, a clamp to them
@@ -112,7 +114,8 @@ public:
                 entries_.push_back(anywhere->at(i));
                 Sources &from = entries_.back().sources;
                 if (!summaries_.empty() && summaries_.back().first == i) {
-                    from = (from & ~sources::doubts) | doubts_over_a_region(summaries_.back().second, func_.args().size());
+                    from = (from & ~sources::doubts) |
+                           doubts_over_a_region(summaries_.back().second, func_.args().size());
                 }
                 from |= values[i].sources;
             } else {
@@ -129,7 +132,9 @@ public:
     }
 
 private:
-    Bounded unknown(size_t element) const { return {unknown_interval(from_halide(func_.output_types()[element]))}; }
+    Bounded unknown(size_t element) const {
+        return {unknown_interval(from_halide(func_.output_types()[element]))};
+    }
 
     bool withholds(const Bounded &value, Sources doubts) {
         const bool does = is_wary_ && (value.sources & doubts) != 0 && !says_nothing(*value.interval);
@@ -145,7 +150,9 @@ private:
             Expr(value.lost_at).as<ir::Cast>() != nullptr && (value.sources & sources::doubts) == 0;
         has_withheld_ |= is_lost_at_a_cast && is_wary_;
         const Expr definition =
-            is_lost_at_a_cast && !is_wary_ ? inlined_definition(func_, element, settings().value_budget) : Expr();
+            is_lost_at_a_cast && !is_wary_
+                ? inlined_definition(func_, element, settings().value_budget)
+                : Expr();
         if (definition.defined()) {
             summaries_.emplace_back(element, HalideInterval::single_point(definition));
         }
@@ -186,8 +193,7 @@ private:
     void enter(size_t element, const Bounded &value) {
         table_.insert_or_assign({func_.name(), static_cast<int>(element)},
                                 entry_for(value.interval, func_.output_types()[element]));
-        note_doubts(table_, func_.name(), element,
-                    value.sources & sources::doubts);
+        note_doubts(table_, func_.name(), element, value.sources & sources::doubts);
         if ((value.sources & sources::func_values) != 0) {
             add_note(table_, Note::leans_on_reads, func_.name(), element);
         }
@@ -205,14 +211,16 @@ private:
 
 } // namespace
 
-FuncValueBounds
-compute_function_value_bounds(const std::vector<std::string> &order, const FuncsByName &funcs, bool is_for_lowering) {
-    const std::set<std::string> steering = is_for_lowering ? funcs_behind_accesses(funcs) : std::set<std::string>();
+FuncValueBounds compute_function_value_bounds(
+    const std::vector<std::string> &order, const FuncsByName &funcs, bool is_for_lowering) {
+    const std::set<std::string> steering =
+        is_for_lowering ? funcs_behind_accesses(funcs) : std::set<std::string>();
     std::set<std::string> withheld;
     const auto table_granting = [&](const std::set<std::string> &needed) {
         FuncValueBounds table;
         for (const std::string &name : order) {
-            if (FuncBounder(funcs.at(name), table, needed.contains(name)).run(!is_for_lowering || steering.contains(name))) {
+            if (FuncBounder(funcs.at(name), table, needed.contains(name))
+                    .run(!is_for_lowering || steering.contains(name))) {
                 withheld.insert(name);
             }
         }

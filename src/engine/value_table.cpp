@@ -52,7 +52,8 @@ FuncValueBounds only_doubts(const FuncValueBounds &table) {
 }
 
 Sources doubts_noted(const FuncValueBounds &table, const Halide::Internal::Call &call) {
-    const HalideInterval *note = find_note(table, Note::doubts, call.name, static_cast<size_t>(call.value_index));
+    const HalideInterval *note =
+        find_note(table, Note::doubts, call.name, static_cast<size_t>(call.value_index));
     return note == nullptr ? 0 : Halide::Internal::as_const_uint(note->min).value_or(0);
 }
 

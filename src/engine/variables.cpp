@@ -55,7 +55,8 @@ const Bounded &Walker::base_of(Binding &binding, const ir::Variable &variable) {
 Bounded Walker::let_value(const Binding &binding, Place place) {
     const ir::ScopedValue<bool> firm(options_.firm, options_.firm && !binding.is_statement);
     Bounded value = visit(*binding.value, place);
-    value.sources &= binding.is_statement ? ~(sources::hope | sources::users_word | sources::extreme) : ~Sources{0};
+    value.sources &=
+        binding.is_statement ? ~(sources::hope | sources::users_word | sources::extreme) : ~Sources{0};
     value.interval = unchanged(ops::let, value.interval);
     if (options_.abbreviations != nullptr) {
         value.interval = options_.abbreviations->shortened(std::move(value.interval));

@@ -16,7 +16,8 @@ namespace {
 namespace ir = Halide::Internal;
 
 int missing_ends(const Bounded &bounded) {
-    return (bounded.interval->lo.present.is_true() ? 0 : 1) + (bounded.interval->hi.present.is_true() ? 0 : 1);
+    return (bounded.interval->lo.present.is_true() ? 0 : 1) +
+           (bounded.interval->hi.present.is_true() ? 0 : 1);
 }
 
 bool has_rule(const IntervalRule &rule, const Signature &signature) {
@@ -74,7 +75,8 @@ std::vector<Expr> points_of(std::span<const Bounded> operands) {
 
 Deduced as_written_or_unknown(const Expr &node, std::span<const Bounded> operands, bool varies) {
     const Type type = from_halide(node.type());
-    return varies ? unknown_interval(type) : point_interval(with_children(node, points_of(operands), 1), anything(type));
+    return varies ? unknown_interval(type)
+                  : point_interval(with_children(node, points_of(operands), 1), anything(type));
 }
 
 } // namespace
@@ -119,10 +121,9 @@ Bounded Walker::visit(const Expr &node, Place place) {
     };
     const bool may_skip_steps = !options_.constant_mode && !options_.listener;
     if (const std::optional<Range> range = may_skip_steps ? plain_range(node, if_free) : std::nullopt) {
-        return {range->is_single().is_true()
-                    ? any_value_in(types::int32, *range)
-                    : point_interval(node, *range),
-                true, Bounded::no_binding, from};
+        return {
+            range->is_single().is_true() ? any_value_in(types::int32, *range) : point_interval(node, *range),
+            true, Bounded::no_binding, from};
     }
     return stack_.descend([&] {
         return node.is_sole_reference() ? visit_limited(node, place) : visit_shared(node, place);
@@ -208,14 +209,16 @@ Bounded Walker::visit_let(const Expr &node, Place place) {
 }
 
 // A value that is its own bound needs no hope, but nothing else may be believed of it.
-Bounded Walker::with_doubts(const Operation &operation, std::span<const Bounded> operands, Bounded result) const {
+Bounded
+Walker::with_doubts(const Operation &operation, std::span<const Bounded> operands, Bounded result) const {
     const bool is_exact = options_.firm && converts_exactly(operation, operands.front());
     const Sources doubts = is_exact ? 0 : doubts_of(operation, operands, *result.interval);
     const bool is_hoped = ((doubts | result.sources) & sources::hope) != 0;
     const Type type = result.interval->type;
     const bool is_own_bound = std::all_of(operands.begin(), operands.end(), is_point);
     if (is_own_bound && is_point(result) && result.interval->lo.is_symbolic().is_true()) {
-        result.interval = is_hoped ? point_interval(result.interval->lo.node, anything(type)) : result.interval;
+        result.interval =
+            is_hoped ? point_interval(result.interval->lo.node, anything(type)) : result.interval;
         result.sources = (result.sources | doubts) & ~sources::hope;
         return result;
     }
@@ -258,7 +261,8 @@ Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Pl
             child.sources &= ~sources::rounded;
         }
         // The clamp pass promises only of a read that is valid.
-        if (const auto *read = operand.as<ir::Call>(); read != nullptr && i == 0 && read->call_type == ir::Call::Halide &&
+        if (const auto *read = operand.as<ir::Call>();
+            read != nullptr && i == 0 && read->call_type == ir::Call::Halide &&
             op.definition.name == "promise_clamped") {
             child.sources &= ~sources::not_finite | doubts_noted(func_bounds_, *read);
         }
@@ -266,10 +270,14 @@ Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Pl
     }
     const bool varies = !std::all_of(children.begin(), children.end(), is_point);
     const auto by = [&](std::string_view rule, Deduced interval, bool may_stand = false, Sources kind = 0) {
-        kind |= &op == &ops::mod ? sources::modulo : &op == &ops::abs || &op == &ops::absd ? sources::magnitude : 0;
-        return finish(node, rule,
-                      with_doubts(operation, children, {std::move(interval), may_stand, Bounded::no_binding, kind}),
-                      children);
+        kind |= &op == &ops::mod ? sources::modulo
+                : &op == &ops::abs || &op == &ops::absd
+                    ? sources::magnitude
+                    : 0;
+        return finish(
+            node, rule,
+            with_doubts(operation, children, {std::move(interval), may_stand, Bounded::no_binding, kind}),
+            children);
     };
     const auto by_idiom = [&](const IntervalRule &rule, Sources kind = 0) {
         return by(rule.name, Deduced::by(rule, operation.signature, operands), false, kind);
@@ -281,7 +289,8 @@ Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Pl
     if (varies && &op == &ops::cast && is_magnitude_of_coordinates(children[0], operation.signature)) {
         return by_idiom(idiom::saturated_magnitude, sources::hope);
     }
-    if (varies && &op == &ops::mod && place.follows_periods && may_follow_period(children[0], *children[1].interval)) {
+    if (varies && &op == &ops::mod && place.follows_periods &&
+        may_follow_period(children[0], *children[1].interval)) {
         return by_idiom(idiom::modulo_in_one_period);
     }
     if (std::optional<Deduced> remainder =
@@ -296,7 +305,8 @@ Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Pl
     if (&op == &ops::mod && options_.is_for_solving && (children[0].sources & sources::likely) != 0) {
         return by(op.definition.name, Deduced::by(values::fall_back, interval->type, interval));
     }
-    if (const Expr lowered = is_in_a_lowering_ ? Expr() : lowered_for_its_ends(node, children, interval); lowered.defined()) {
+    if (const Expr lowered = is_in_a_lowering_ ? Expr() : lowered_for_its_ends(node, children, interval);
+        lowered.defined()) {
         const ir::ScopedValue<bool> once(is_in_a_lowering_, true);
         const ir::ScopedValue<bool> repeating(repeating_, true);
         const Bounded compiled = visit(lowered, place);
@@ -310,10 +320,13 @@ Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Pl
 
 Bounded Walker::visit_other(const Expr &node, Place place) {
     const auto *load = node.as<ir::Load>();
-    const bool is_never_a_point = options_.constant_mode || (load != nullptr && load->index.as<ir::Ramp>() != nullptr);
+    const bool is_never_a_point =
+        options_.constant_mode || (load != nullptr && load->index.as<ir::Ramp>() != nullptr);
     if (is_never_a_point && reads_memory(node) && !options_.listener) {
         const Type type = from_halide(node.type());
-        return {.interval = unknown_interval(type), .sources = type.is_float() ? sources::not_finite : 0, .lost_at = node.get()};
+        return {.interval = unknown_interval(type),
+                .sources = type.is_float() ? sources::not_finite : 0,
+                .lost_at = node.get()};
     }
     std::vector<Bounded> children;
     std::vector<Deduced> operands;
@@ -326,9 +339,10 @@ Bounded Walker::visit_other(const Expr &node, Place place) {
     CompoundBound compound = bound_compound(node, operands);
     const bool is_unknown = compound.rule == "unknown";
     const bool is_changeable = ir::Call::as_intrinsic(node, {ir::Call::memoize_expr}) != nullptr;
-    const Sources own = (is_unknown && compound.interval->type.is_float() ? sources::not_finite : 0) |
-                        (is_changeable ? sources::changeable : 0) |
-                        (ir::Call::as_intrinsic(node, {ir::Call::likely}) != nullptr ? sources::likely : 0);
+    const Sources own =
+        (is_unknown && compound.interval->type.is_float() ? sources::not_finite : 0) |
+        (is_changeable ? sources::changeable : 0) |
+        (ir::Call::as_intrinsic(node, {ir::Call::likely}) != nullptr ? sources::likely : 0);
     // A summary is evaluated wherever its Func is called, which is no fixed position.
     const bool may_stand =
         !options_.constant_mode && may_be_copied(node) &&
@@ -358,8 +372,9 @@ Bounded Walker::visit_func(const ir::Call &call, Place place) {
         Bounded global{given_interval(call.type, entry, options_.constant_mode)};
         global.sources = says_more_than_its_type(entry, call.type) ? sources::func_values : 0;
         const Sources doubts = doubts_noted(func_bounds_, call);
-        global.sources |= doubts | (call.type.is_float() ? sources::not_finite | sources::rounded : 0) |
-                          ((doubts & sources::hope) != 0 ? sources::hoped_read : 0);
+        global.sources |=
+            doubts | (call.type.is_float() ? sources::not_finite | sources::rounded : 0) |
+            ((doubts & sources::hope) != 0 ? sources::hoped_read : 0);
         known = func_values_.emplace(std::pair(call.name, call.value_index), std::move(global)).first;
     }
     const Bounded &global = known->second;
@@ -373,7 +388,8 @@ Bounded Walker::visit_func(const ir::Call &call, Place place) {
         arguments.push_back(visit(argument, place));
     }
     const auto is_large = [&](const Bounded &argument) {
-        return options_.abbreviations->is_large(argument.interval->lo) || options_.abbreviations->is_large(argument.interval->hi);
+        return options_.abbreviations->is_large(argument.interval->lo) ||
+               options_.abbreviations->is_large(argument.interval->hi);
     };
     if (options_.abbreviations != nullptr && missing_ends(global) == 0 &&
         std::any_of(arguments.begin(), arguments.end(), is_large) && repeats_an_argument(*summary)) {

@@ -12,9 +12,9 @@ FuncValueBounds enforced_value_bounds(const std::vector<std::string> &order, con
     return values;
 }
 
-Stmt enforced_image_checks(const Stmt &s, const std::vector<Function> &outputs, const Target &target,
-                           const std::vector<std::string> &order, const Funcs &funcs,
-                           const FuncValueBounds &values, bool copies) {
+Stmt enforced_image_checks(
+    const Stmt &s, const std::vector<Function> &outputs, const Target &target,
+    const std::vector<std::string> &order, const Funcs &funcs, const FuncValueBounds &values, bool copies) {
     Stmt result = add_image_checks(s, outputs, target, order, funcs, values, copies);
     boundsmith_after_image_checks(result, values, copies, false);
     return result;
@@ -50,7 +50,8 @@ Stmt enforced_gpu_offload(const Stmt &s, const Target &target) {
     return inject_gpu_offload(narrowed, target);
 }
 
-Stmt enforced_parallel_tasks(const Stmt &s, std::vector<LoweredFunc> &closures, const std::string &name, const Target &target) {
+Stmt enforced_parallel_tasks(
+    const Stmt &s, std::vector<LoweredFunc> &closures, const std::string &name, const Target &target) {
     Stmt whole = s;
     boundsmith_before_parallel_tasks(whole);
     return lower_parallel_tasks(whole, closures, name, target);

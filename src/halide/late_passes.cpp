@@ -12,20 +12,24 @@
 
 using Halide::Internal::Stmt;
 
-void boundsmith_bound_values_for_lowering(const std::vector<std::string> &order, const boundsmith::FuncsByName &funcs,
-                                          Halide::Internal::FuncValueBounds &values) {
+void boundsmith_bound_values_for_lowering(
+    const std::vector<std::string> &order, const boundsmith::FuncsByName &funcs,
+    Halide::Internal::FuncValueBounds &values) {
     values = boundsmith::compute_function_value_bounds(order, funcs, true);
 }
 
-void boundsmith_after_image_checks(Stmt &stmt, const Halide::Internal::FuncValueBounds &values, bool has_device, bool is_watched) {
+void boundsmith_after_image_checks(
+    Stmt &stmt, const Halide::Internal::FuncValueBounds &values, bool has_device, bool is_watched) {
     // Under `bisect`, this pipeline may be stock's.
     if (boundsmith::find_note(values, boundsmith::Note::clamped) != nullptr) {
         stmt = boundsmith::propose_no_negative_extent(stmt);
-        stmt = boundsmith::check_regions_fit(boundsmith::guard_inputs_in_regions(stmt, has_device), !is_watched);
+        stmt =
+            boundsmith::check_regions_fit(boundsmith::guard_inputs_in_regions(stmt, has_device), !is_watched);
     }
 }
 
-void boundsmith_after_storage_folding(Stmt &stmt, const std::map<std::string, Halide::Internal::Function> &funcs) {
+void boundsmith_after_storage_folding(
+    Stmt &stmt, const std::map<std::string, Halide::Internal::Function> &funcs) {
     stmt = boundsmith::confine_indices(stmt, funcs);
 }
 

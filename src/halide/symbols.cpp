@@ -49,7 +49,9 @@ Interval bounds_of_expr_in_scope(
 }
 
 Interval find_constant_bounds(const Expr &expr, const Scope<Interval> &scope) {
-    return boundsmith::AllocationNames::is_unused(expr) ? Interval::everything() : boundsmith::find_constant_bounds(expr, scope);
+    return boundsmith::AllocationNames::is_unused(expr)
+               ? Interval::everything()
+               : boundsmith::find_constant_bounds(expr, scope);
 }
 
 Expr find_constant_bound(const Expr &expr, Direction direction, const Scope<Interval> &scope) {

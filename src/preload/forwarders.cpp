@@ -117,7 +117,8 @@ EXPLAIN(allocation_bounds_inference, (Stmt s, Funcs funcs, Values values), (std:
 Stmt add_image_checks(const Stmt &s, Outputs outputs, const Target &target, Names order, Funcs funcs,
                       Values values, bool copies) {
     const auto pass = namesake<&add_image_checks, boundsmith::in_halide>();
-    const Stmt checked = explained(values, [&] { return pass(s, outputs, target, order, funcs, values, copies); });
+    const Stmt checked =
+        explained(values, [&] { return pass(s, outputs, target, order, funcs, values, copies); });
     return watched(boundsmith::WatchedPass::add_image_checks, s, funcs, &values,
                    ENFORCED(boundsmith_after_image_checks, checked, values, copies, watcher != nullptr));
 }
@@ -150,7 +151,8 @@ Stmt bound_small_allocations(const Stmt &s) {
     return result;
 }
 
-Stmt lower_parallel_tasks(const Stmt &s, std::vector<LoweredFunc> &closures, Name name, const Target &target) {
+Stmt lower_parallel_tasks(const Stmt &s, std::vector<LoweredFunc> &closures, Name name,
+                          const Target &target) {
     return namesake<&lower_parallel_tasks, boundsmith::in_halide>()(
         ENFORCED(boundsmith_before_parallel_tasks, s), closures, name, target);
 }
@@ -160,7 +162,8 @@ Stmt trim_no_ops(Stmt s) {
 }
 
 Interval solve_for_inner_interval(const Expr &condition, Name variable) {
-    const Interval solution = namesake<&solve_for_inner_interval, boundsmith::in_halide>()(condition, variable);
+    const Interval solution =
+        namesake<&solve_for_inner_interval, boundsmith::in_halide>()(condition, variable);
     return is_sliding ? ENFORCED(boundsmith_after_solving_for_a_warm_up, solution) : solution;
 }
 

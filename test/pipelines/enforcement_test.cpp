@@ -60,7 +60,8 @@ TEST(Enforced, AShiftByTheWidth) {
     const Expr lowest = u8(1) << count_trailing_zeros(masks(x));
     EXPECT_THAT(looked_up(clamp(i32(lowest), 0, 200), 3), ElementsAre(from_to(0, 200), 4, 128));
     const Buffer<uint32_t> amounts = buffer_of<uint32_t>({3, 32, 77});
-    EXPECT_THAT(looked_up(i32(u32(1000) >> amounts(x)), 3), ElementsAre(125, from_to(0, 1000), from_to(0, 1000)));
+    EXPECT_THAT(
+        looked_up(i32(u32(1000) >> amounts(x)), 3), ElementsAre(125, from_to(0, 1000), from_to(0, 1000)));
 }
 
 TEST(Enforced, BitsExtractedPastTheEnd) {

@@ -19,7 +19,8 @@ TEST_P(KernelsWithoutWideIntegers, StageATableAtAClampedIndex) {
         out(x, y) = table(clamp(index, 0, 63));
         out.gpu_tile(x, y, Var("xi"), Var("yi"), 8, 8);
         table.compute_at(out, x);
-        EXPECT_THAT(lowered(out, Target(std::string("x86-64-linux-no_runtime-") + GetParam())), HasSubstr("_run("))
+        EXPECT_THAT(
+            lowered(out, Target(std::string("x86-64-linux-no_runtime-") + GetParam())), HasSubstr("_run("))
             << index;
     }
 }
