@@ -73,10 +73,11 @@ TEST_F(Prove, PrintsATableAndWhatItAssumed) {
     EXPECT_THAT(
         finished.out, testing::StartsWith("rule             i8\nsaturating_add   ok\nsaturating_sub   ok\n"));
     EXPECT_THAT(finished.out, HasSubstr("2 proved, 0 refuted, 0 unknown, 0 vacuous."));
-    EXPECT_THAT(run({"prove", "sin"}).out,
-                testing::AllOf(HasSubstr("Assumed: unit-waves. sin and cos lie between -1 and 1.\nEnforced: "
-                                         "An index that rests on it is clamped to its buffer.\n    sin\n"),
-                               HasSubstr("can still stray:\n"), HasSubstr("    own-promises: ")));
+    EXPECT_THAT(
+        run({"prove", "sin"}).out,
+        testing::AllOf(HasSubstr("Assumed: unit-waves. sin and cos lie between -1 and 1.\nEnforced: "
+                                 "An index that rests on it is clamped to its buffer.\n    sin\n"),
+                       HasSubstr("can still stray:\n"), HasSubstr("    own-promises: ")));
 }
 
 TEST_F(Prove, RunningOutOfResourcesIsUnknown) {

@@ -8,53 +8,22 @@ namespace {
 enum class Domain : uint8_t { doubtful, total, overflows, amount, divisor, promise, lerp };
 
 Domain domain_named(std::string_view name) {
-    static const std::map<Domain, std::set<std::string_view>> members{
+    static const std::map<Domain, std::string_view> members{
         {Domain::total,
-         {"min",
-          "max",
-          "abs",
-          "absd",
-          "mod",
-          "eq",
-          "ne",
-          "lt",
-          "le",
-          "gt",
-          "ge",
-          "and",
-          "or",
-          "not",
-          "select",
-          "if_then_else",
-          "cast",
-          "saturating_cast",
-          "reinterpret",
-          "bitwise_and",
-          "bitwise_or",
-          "bitwise_xor",
-          "bitwise_not",
-          "popcount",
-          "count_leading_zeros",
-          "count_trailing_zeros",
-          "concat_bits",
-          "saturating_add",
-          "saturating_sub",
-          "halving_add",
-          "halving_sub",
-          "rounding_halving_add",
-          "widening_add",
-          "widening_sub",
-          "widening_mul"}},
-        {Domain::overflows,
-         {"add", "sub", "mul", "div", "widen_right_add", "widen_right_sub", "widen_right_mul"}},
+         " min max abs absd mod eq ne lt le gt ge and or not select if_then_else cast "
+         "saturating_cast reinterpret bitwise_and bitwise_or bitwise_xor bitwise_not popcount "
+         "count_leading_zeros count_trailing_zeros concat_bits saturating_add saturating_sub "
+         "halving_add halving_sub rounding_halving_add widening_add widening_sub widening_mul "},
+        {Domain::overflows, " add sub mul div widen_right_add widen_right_sub widen_right_mul "},
         {Domain::amount,
-         {"shift_left", "shift_right", "rounding_shift_left", "rounding_shift_right", "widening_shift_left",
-          "widening_shift_right", "mul_shift_right", "rounding_mul_shift_right", "extract_bits"}},
-        {Domain::divisor, {"div_round_to_zero", "mod_round_to_zero"}},
-        {Domain::promise, {"promise_clamped", "unsafe_promise_clamped"}},
-        {Domain::lerp, {"lerp"}}};
+         " shift_left shift_right rounding_shift_left rounding_shift_right widening_shift_left "
+         "widening_shift_right mul_shift_right rounding_mul_shift_right extract_bits "},
+        {Domain::divisor, " div_round_to_zero mod_round_to_zero "},
+        {Domain::promise, " promise_clamped unsafe_promise_clamped "},
+        {Domain::lerp, " lerp "}};
+    const std::string word = " " + std::string(name) + " ";
     for (const auto &[domain, names] : members) {
-        if (names.contains(name)) {
+        if (names.find(word) != std::string_view::npos) {
             return domain;
         }
     }

@@ -7,7 +7,6 @@
 #include "src/engine/compound_nodes.h"
 #include "src/engine/doubts.h"
 #include "src/engine/leaves.h"
-#include "src/engine/lowered_forms.h"
 #include "src/engine/plain_range.h"
 
 namespace boundsmith {
@@ -20,49 +19,12 @@ int missing_ends(const Bounded &bounded) {
            (bounded.interval->hi.present.is_true() ? 0 : 1);
 }
 
-bool has_rule(const IntervalRule &rule, const Signature &signature) {
-    return std::find(rule.signatures.begin(), rule.signatures.end(), signature) != rule.signatures.end();
-}
-
-bool chooses(const Expr &node) {
-    return node.as<ir::Select>() != nullptr ||
-           ir::Call::as_intrinsic(node, {ir::Call::if_then_else}) != nullptr;
-}
-
 bool reads_memory(const Expr &node) {
     const auto *call = node.as<ir::Call>();
     return node.as<ir::Load>() != nullptr || (call != nullptr && call->call_type == ir::Call::Image);
 }
 
-// A region gains from a modulo that closes in only if the index is that modulo, moved, scaled or clamped.
-bool passes_periods_on(const Operator &op) {
-    return &op == &ops::add || &op == &ops::sub || &op == &ops::mul || &op == &ops::div || &op == &ops::min ||
-           &op == &ops::max || &op == &ops::cast || op.definition.name == "promise_clamped";
-}
-
-// Its ends repeat those of the dividend, so a chain of them must start afresh.
-bool may_follow_period(const Bounded &dividend, const Interval &divisor) {
-    constexpr size_t largest_repeated = 64;
-    const auto is_small = [](const End &end) {
-        return !end.node.defined() || is_no_larger_than(end.node, largest_repeated);
-    };
-    return divisor.type == types::int32 &&
-           Range{shortest_period_followed, longest_period_followed}.contains(divisor.range).is_true() &&
-           is_small(dividend.interval->lo) && is_small(dividend.interval->hi);
-}
-
-// abs is unsigned, and an index casts it back. Only that of the least value would wrap there.
-bool is_magnitude_of_coordinates(const Bounded &operand, const Signature &cast) {
-    const End &most = operand.interval->hi;
-    return (operand.sources & sources::magnitude) != 0 && has_rule(idiom::saturated_magnitude, cast) &&
-           (most.is_symbolic() && operand.interval->range.hi >= limits(cast.result).hi + 1).is_true();
-}
-
-// No rule says anything of a comparison with an infinity or a NaN.
-bool compares_beyond_the_reals(const Operation &operation, std::span<const Bounded> operands) {
-    return operation.signature.result.is_bool() && operation.signature[0].is_float() &&
-           ((operands.front().sources | operands.back().sources) & sources::not_finite) != 0;
-}
+} // namespace
 
 std::vector<Expr> points_of(std::span<const Bounded> operands) {
     std::vector<Expr> points;
@@ -72,14 +34,6 @@ std::vector<Expr> points_of(std::span<const Bounded> operands) {
     }
     return points;
 }
-
-Deduced as_written_or_unknown(const Expr &node, std::span<const Bounded> operands, bool varies) {
-    const Type type = from_halide(node.type());
-    return varies ? unknown_interval(type)
-                  : point_interval(with_children(node, points_of(operands), 1), anything(type));
-}
-
-} // namespace
 
 Bounded Walker::bound(const Expr &expr, Place place) {
     const ir::ScopedValue<int64_t> credit(credit_, opening_credit);
@@ -206,116 +160,6 @@ Bounded Walker::visit_let(const Expr &node, Place place) {
     result.outermost = result.outermost > frame.outer_size() ? Bounded::no_binding : result.outermost;
     result.invariant &= may_stand;
     return finish(node, ops::let.definition.name, std::move(result), {});
-}
-
-// A value that is its own bound needs no hope, but nothing else may be believed of it.
-Bounded
-Walker::with_doubts(const Operation &operation, std::span<const Bounded> operands, Bounded result) const {
-    const bool is_exact = options_.firm && converts_exactly(operation, operands.front());
-    const Sources doubts = is_exact ? 0 : doubts_of(operation, operands, *result.interval);
-    const bool is_hoped = ((doubts | result.sources) & sources::hope) != 0;
-    const Type type = result.interval->type;
-    const bool is_own_bound = std::all_of(operands.begin(), operands.end(), is_point);
-    if (is_own_bound && is_point(result) && result.interval->lo.is_symbolic().is_true()) {
-        result.interval =
-            is_hoped ? point_interval(result.interval->lo.node, anything(type)) : result.interval;
-        result.sources = (result.sources | doubts) & ~sources::hope;
-        return result;
-    }
-    const auto is_constant = [](const Bounded &operand) {
-        return operand.invariant && operand.interval->lo.is_constant().is_true();
-    };
-    if (is_hoped && std::all_of(operands.begin(), operands.end(), is_constant)) {
-        return result;
-    }
-    result.interval = is_hoped && options_.firm ? unknown_interval(type) : result.interval;
-    result.sources |= doubts;
-    return result;
-}
-
-Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Place place) {
-    const Operator &op = *operation.op;
-    const size_t arity = operation.signature.arity();
-    std::array<Bounded, Signature::max_operands> all_children;
-    Deduced::Operands operands;
-    const std::span children(all_children.data(), arity);
-    const Place inside{place.scope, place.guard, place.follows_periods && passes_periods_on(op)};
-    for (size_t i = 0; i < arity; i++) {
-        const Expr &operand = operation.operand(i);
-        Bounded &child = children[i];
-        const bool narrows =
-            i > 0 && chooses(node) && node.type().is_scalar() && !is_point(children[0]) && credit_ > 0;
-        if (narrows) {
-            Guard guard{operation.operand(0), i == 1, inside};
-            child = visit(operand, under(guard));
-        } else {
-            child = visit(operand, inside);
-        }
-        if ((child.sources & sources::users_word) != 0 && !is_point(child) && !passes_word_on(operation)) {
-            child.interval = options_.firm ? unknown_interval(child.interval->type) : child.interval;
-            child.sources |= options_.firm ? 0 : sources::hope;
-        }
-        // A float clamp holds exactly, but what is known of the value beneath it does not.
-        if (options_.firm && (child.sources & sources::rounded) != 0 && only_picks(op) && !is_point(child)) {
-            child.interval = unknown_interval(child.interval->type);
-            child.sources &= ~sources::rounded;
-        }
-        // The clamp pass promises only of a read that is valid.
-        if (const auto *read = operand.as<ir::Call>();
-            read != nullptr && i == 0 && read->call_type == ir::Call::Halide &&
-            op.definition.name == "promise_clamped") {
-            child.sources &= ~sources::not_finite | doubts_noted(func_bounds_, *read);
-        }
-        operands.push_back(child.interval);
-    }
-    const bool varies = !std::all_of(children.begin(), children.end(), is_point);
-    const auto by = [&](std::string_view rule, Deduced interval, bool may_stand = false, Sources kind = 0) {
-        kind |= &op == &ops::mod ? sources::modulo
-                : &op == &ops::abs || &op == &ops::absd
-                    ? sources::magnitude
-                    : 0;
-        return finish(
-            node, rule,
-            with_doubts(operation, children, {std::move(interval), may_stand, Bounded::no_binding, kind}),
-            children);
-    };
-    const auto by_idiom = [&](const IntervalRule &rule, Sources kind = 0) {
-        return by(rule.name, Deduced::by(rule, operation.signature, operands), false, kind);
-    };
-    if (varies && &op == &ops::cast && options_.casts_fit &&
-        has_rule(idiom::cast_that_fits, operation.signature)) {
-        return by_idiom(idiom::cast_that_fits);
-    }
-    if (varies && &op == &ops::cast && is_magnitude_of_coordinates(children[0], operation.signature)) {
-        return by_idiom(idiom::saturated_magnitude, sources::hope);
-    }
-    if (varies && &op == &ops::mod && place.follows_periods &&
-        may_follow_period(children[0], *children[1].interval)) {
-        return by_idiom(idiom::modulo_in_one_period);
-    }
-    if (std::optional<Deduced> remainder =
-            varies && &op == &ops::sub ? as_remainder(node, place) : std::nullopt) {
-        return by(idiom::remainder.name, std::move(*remainder));
-    }
-    if (compares_beyond_the_reals(operation, children)) {
-        return by("as_written", as_written_or_unknown(node, children, varies), true);
-    }
-    Deduced interval = Deduced::by(op, operation.signature, operands);
-    // Loop partitioning solves a condition for a tile's start, which it cannot do through a modulo.
-    if (&op == &ops::mod && options_.is_for_solving && (children[0].sources & sources::likely) != 0) {
-        return by(op.definition.name, Deduced::by(values::fall_back, interval->type, interval));
-    }
-    if (const Expr lowered = is_in_a_lowering_ ? Expr() : lowered_for_its_ends(node, children, interval);
-        lowered.defined()) {
-        const ir::ScopedValue<bool> once(is_in_a_lowering_, true);
-        const ir::ScopedValue<bool> repeating(repeating_, true);
-        const Bounded compiled = visit(lowered, place);
-        return by(op.definition.name, interval.within(compiled.interval, nullptr), false, compiled.sources);
-    }
-    // A promise that pins a value down may have had its two limits rewritten apart.
-    return op.definition.hoistable
-               ? by(op.definition.name, interval.unified())
-               : by(op.definition.name, std::move(interval), true);
 }
 
 Bounded Walker::visit_other(const Expr &node, Place place) {

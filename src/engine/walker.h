@@ -26,6 +26,9 @@ struct WalkOptions {
     Abbreviations *abbreviations = nullptr;
 };
 
+// The expression that each operand is, given that all are points.
+std::vector<Expr> points_of(std::span<const Bounded> operands);
+
 // Ends are shared by pointer and mention only names that are free in the whole query, so none is captured.
 class Walker {
 public:
@@ -56,13 +59,28 @@ private:
     Bounded visit_limited(const Expr &node, Place place);
     Bounded visit_compound(const Expr &node, Place place);
     Bounded visit_let(const Expr &node, Place place);
-    Bounded visit_operation(const Expr &node, const Operation &operation, Place place);
-    Bounded with_doubts(const Operation &operation, std::span<const Bounded> operands, Bounded result) const;
     Bounded visit_other(const Expr &node, Place place);
     Bounded visit_func(const Halide::Internal::Call &call, Place place);
     Bounded
     finish(const Expr &node, std::string_view rule, Bounded result, std::span<const Bounded> children) const;
     std::optional<Deduced> as_remainder(const Expr &node, Place place);
+
+    // In operations.cpp.
+    Bounded visit_operation(const Expr &node, const Operation &operation, Place place);
+    Bounded
+    visit_operand(const Expr &node, const Operation &operation, size_t index, bool is_decided, Place place);
+    // What bounded an operation: a rule, and what it adds to the operands' sources.
+    struct Step {
+        std::string_view rule;
+        Deduced interval;
+        Sources sources = 0;
+        bool may_stand = false;
+    };
+    std::optional<Step>
+    by_idiom(const Expr &node, const Operation &operation, std::span<const Bounded> operands, Place place);
+    Step
+    by_own_rule(const Expr &node, const Operation &operation, std::span<const Bounded> operands, Place place);
+    Bounded with_doubts(const Operation &operation, std::span<const Bounded> operands, Bounded result) const;
 
     // In variables.cpp.
     Bounded variable(const Halide::Internal::Variable &variable, Place place);
