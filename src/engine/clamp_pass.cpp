@@ -269,7 +269,7 @@ private:
     Expr value_of(const Let &let) const {
         if constexpr (std::same_as<Let, ir::LetStmt>) {
             const ir::Call *promise = ir::Call::as_intrinsic(let.value, {ir::Call::promise_clamped});
-            if (promise != nullptr && reads_.is_in_predicated_tail() && has_producer(let.body)) {
+            if (promise != nullptr && reads_.is_of_a_predicated_tail(let.name) && has_producer(let.body)) {
                 return clamped(promise->args[0], {HalideInterval::neg_inf(), promise->args[2]});
             }
         }

@@ -104,8 +104,14 @@ bool leads_its_inner_funcs(const ir::Function &func) {
     return has_whole_tails(func) && !func.schedule().async();
 }
 
-bool has_predicated_tail(const ir::Function &func) {
-    return !has_whole_tails(func);
+bool is_of_a_predicated_tail(const std::string &let, const ir::Function &func) {
+    const auto is_it = [&](const ir::Split &split) {
+        return is_one_of(split.tail, {TailStrategy::PredicateLoads, TailStrategy::PredicateStores}) &&
+               let.ends_with("." + split.old_var + ".guarded");
+    };
+    return any_stage(func, [&](const ir::StageSchedule &stage) {
+        return std::any_of(stage.splits().begin(), stage.splits().end(), is_it);
+    });
 }
 
 bool slides(const ir::Function &func) {

@@ -16,8 +16,8 @@ bool keeps_to_its_region(const Halide::Internal::Function &func, bool is_output,
 // Whether a Func that is computed inside its loops is computed for every point that they visit.
 bool leads_its_inner_funcs(const Halide::Internal::Function &func);
 
-// Whether it has a tail that predicates only loads or only stores.
-bool has_predicated_tail(const Halide::Internal::Function &func);
+// Whether the let is the guarded variable of one of its tails that predicates only loads or only stores.
+bool is_of_a_predicated_tail(const std::string &let, const Halide::Internal::Function &func);
 
 bool slides(const Halide::Internal::Function &func);
 

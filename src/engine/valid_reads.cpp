@@ -29,7 +29,7 @@ void ValidReads::enter(const ir::Stmt &stmt) {
     } else if (stage != nullptr && stage->is_producer) {
         const ir::Function &func = funcs_.at(stage->name);
         producers_.push_back({stage->name, keeps_to_its_region(func, !realized_.contains(stage->name)),
-                              leads_its_inner_funcs(func), has_predicated_tail(func)});
+                              leads_its_inner_funcs(func)});
         if (seen_.insert(stage->name).second && holds_its_definition(func)) {
             complete_.insert(stage->name);
             ideal_.insert(stage->name);
@@ -88,6 +88,10 @@ bool ValidReads::keeps_to_region_of(const std::string &func) const {
     return std::all_of(producers_.begin(), producers_.end(), std::mem_fn(&Producer::leads_its_inner_funcs)) &&
            std::all_of(producers_.begin() + static_cast<ptrdiff_t>(around), producers_.end(),
                        std::mem_fn(&Producer::keeps_to_its_region));
+}
+
+bool ValidReads::is_of_a_predicated_tail(const std::string &let) const {
+    return !producers_.empty() && boundsmith::is_of_a_predicated_tail(let, funcs_.at(producers_.back().name));
 }
 
 bool ValidReads::is_producing(const std::string &func) const {

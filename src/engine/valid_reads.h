@@ -29,9 +29,7 @@ public:
     Verdict judge(const Halide::Internal::Call &read, bool may_be_unused);
     // The Func being produced leaves some sites as they were.
     void note_undef();
-    bool is_in_predicated_tail() const {
-        return !producers_.empty() && producers_.back().has_predicated_tail;
-    }
+    bool is_of_a_predicated_tail(const std::string &let) const;
     bool is_producing(const std::string &func) const;
 
 private:
@@ -39,7 +37,6 @@ private:
         std::string name;
         bool keeps_to_its_region;
         bool leads_its_inner_funcs;
-        bool has_predicated_tail;
         int open_loops = 0;
     };
 
