@@ -57,16 +57,16 @@ const EndRule in_32_bits::product{{
             const End size_of_a = ops::abs.at(uint32, a);
             const End size = capped_product(size_of_a, ops::abs.at(uint32, b));
             const End most = End::constant(uint32, limits(t).hi);
-            const End positive = ops::cast.at(t, lesser(size, most));
-            const End negative =
-                either(t, ops::le.at(boolean, size, most), ops::sub.at(zero(t), positive),
+            const End upward = ops::cast.at(t, lesser(size, most));
+            const End downward =
+                either(t, ops::le.at(boolean, size, most), ops::sub.at(zero(t), upward),
                        End::constant(t, limits(t).lo));
             // Choices, and no logic: Halide's Vulkan back end has no literal for a truth value.
-            const auto by_sign = [&](const End &of, const End &if_negative, const End &otherwise) {
-                return either(t, ops::lt.at(boolean, of, zero(t)), if_negative, otherwise);
+            const auto by_sign = [&](const End &of, const End &below_zero, const End &otherwise) {
+                return either(t, ops::lt.at(boolean, of, zero(t)), below_zero, otherwise);
             };
-            const End if_a_is_negative = by_sign(b, positive, negative);
-            return by_sign(a, if_a_is_negative, by_sign(b, negative, positive));
+            const End if_a_is_negative = by_sign(b, upward, downward);
+            return by_sign(a, if_a_is_negative, by_sign(b, downward, upward));
         },
 }};
 

@@ -348,7 +348,9 @@ Attribution Triage::attribute(Finding &finding, bool may_settle) {
                                                         : stocks_worst(finding.file.tried);
     Attribution found = attribute_alone(finding, other);
     // An expression is no program. What it shows of an assumption is why a pipeline's index gets a clamp.
-    const bool is_enforced = !is_pipeline && !outcome.assumption.empty();
+    const bool is_enforced =
+        !is_pipeline && !outcome.assumption.empty() &&
+        outcome.assumption != assumptions::index_arithmetic.name;
     found.stock_passes = !stock && !is_enforced && ran_rightly(other, finding.file.tried);
     if (found.stock_passes) {
         found.cause.owner = "verified";

@@ -1,5 +1,6 @@
 #include "fuzz/judge/compiled_end.h"
 
+#include "fuzz/cases/case.h"
 #include "fuzz/judge/tape.h"
 #include "src/engine/exact_values.h"
 #include "verifier/evaluator.h"
@@ -35,7 +36,9 @@ CompiledEnd compiled_end(const Expr &end, const Model &values) {
     if (passes && (*passes == 0).is_true()) {
         return {.value = {}, .is_refused = true};
     }
-    return {evaluated(end, values, Tape::Overflow::wraps)};
+    bool compares = false;
+    for_each_node(end, [&](const Expr &node) { compares = compares || node.type().is_bool(); });
+    return {evaluated(end, values, Tape::Overflow::wraps), false, compares};
 }
 
 } // namespace boundsmith::fuzz

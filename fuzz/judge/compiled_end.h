@@ -11,6 +11,8 @@ struct CompiledEnd {
     std::optional<Num> value;
     // Whether the engine's check on regions stops the run.
     bool is_refused = false;
+    // Whether it overflowed, and has a comparison, whose sides that check leaves out.
+    bool may_compare_wrapped_values = false;
 };
 
 // If the engine lets an overflow pass, the value is the wrapped one.

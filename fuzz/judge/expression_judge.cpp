@@ -194,9 +194,14 @@ Outcome judge_claim(ExpressionCase &tried, const ir::Interval &claimed) {
     if (lo.is_refused || hi.is_refused) {
         return {Symptom::not_run, "an end overflows, which a pipeline reports as an error"};
     }
-    return lo.value || hi.value
-               ? PointChecker(tried, lo.value, hi.value).judge()
-               : Outcome{Symptom::not_run, "no end is finite and defined"};
+    if (!lo.value && !hi.value) {
+        return {Symptom::not_run, "no end is finite and defined"};
+    }
+    Outcome outcome = PointChecker(tried, lo.value, hi.value).judge();
+    if (outcome.is_finding() && (lo.may_compare_wrapped_values || hi.may_compare_wrapped_values)) {
+        outcome.assumption = assumptions::index_arithmetic.name;
+    }
+    return outcome;
 }
 
 bool has_end_past_sign_bit(const ExpressionCase &tried) {

@@ -64,7 +64,8 @@ inline constexpr Assumption casts_fit{
     "casts-fit", "Only with --casts assume-fit: a value that is cast to int32 or int64 fits."};
 
 inline constexpr Assumption index_arithmetic{
-    "index-arithmetic", "The program's own int32 and int64 index arithmetic does not overflow."};
+    "index-arithmetic",
+    "The program's own index arithmetic does not overflow, nor does a side of a comparison in a bound."};
 
 inline constexpr Assumption own_promises{
     "own-promises", "An unsafe_promise_clamped with no clamp round it is true."};

@@ -3,6 +3,7 @@
 #include "rules/boxes.h"
 #include "rules/operators.h"
 #include "src/engine/leaves.h"
+#include "src/engine/plain_range.h"
 #include "src/engine/share_through_lets.h"
 
 namespace boundsmith {
@@ -60,11 +61,35 @@ Interval span_between(const Expr &lo, const Expr &hi) {
     return box::span(exactly(Halide::cast(wide, lo)), exactly(Halide::cast(wide, hi)));
 }
 
+// The range rules alone decide it where every end is a literal.
+std::optional<Box> literal_union(const Box &a, const Box &b) {
+    static const Signature signature(int32, {int32, int32});
+    if (a.used.defined() || b.used.defined() || a.size() != b.size()) {
+        return std::nullopt;
+    }
+    Box both = a;
+    for (size_t i = 0; i < a.size(); i++) {
+        const std::optional<Range> first = literal_range(a[i]);
+        const std::optional<Range> second = literal_range(b[i]);
+        if (!first || !second) {
+            return std::nullopt;
+        }
+        both[i].min =
+            (ops::min.range_at(signature, *first, *second).lo == first->lo).is_true() ? a[i].min : b[i].min;
+        both[i].max =
+            (ops::max.range_at(signature, *first, *second).hi == first->hi).is_true() ? a[i].max : b[i].max;
+    }
+    return both;
+}
+
 } // namespace
 
 Box box_union(const Box &a, const Box &b) {
     if (a.empty() || b.empty()) {
         return b.empty() ? a : b;
+    }
+    if (std::optional<Box> plain = literal_union(a, b)) {
+        return *std::move(plain);
     }
     const Region first = region_from(a);
     const Region second = region_from(b);

@@ -396,7 +396,12 @@ private:
 } // namespace
 
 std::map<std::string, Box> find_boxes(const Expr &expr, const BoxQuery &query) {
-    return expr.defined() ? BoxWalker(query, query.func_bounds).boxes_of(expr) : std::map<std::string, Box>();
+    constexpr size_t largest_glanced_at = 16;
+    const bool reads_nothing =
+        !expr.defined() ||
+        (is_no_larger_than(expr, largest_glanced_at) &&
+         !has_node<ir::Call>(expr, [](const ir::Call &) { return true; }));
+    return reads_nothing ? std::map<std::string, Box>() : BoxWalker(query, query.func_bounds).boxes_of(expr);
 }
 
 // A statement reads buffers, which may hold garbage. Once the clamp pass has written down what can be

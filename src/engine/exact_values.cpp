@@ -144,6 +144,7 @@ Exact ExactValues::of_other(const Expr &expr) {
     } else if (const std::optional<Operation> operation = as_operation(expr);
                operation && operands.size() == operation->signature.arity()) {
         std::vector<Range> ranges;
+        ranges.reserve(operands.size());
         for (const Exact &operand : operands) {
             ranges.push_back(operand.range);
         }

@@ -1,6 +1,29 @@
 #include "src/engine/expr_bounds.h"
 
+#include "src/engine/plain_range.h"
+
 namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+
+// For index arithmetic on variables that range between literals, which the range rules alone decide.
+std::optional<HalideInterval> literal_bounds(const Expr &expr, const IntervalScope &scope) {
+    const std::optional<Range> range = plain_range(expr, [&](const Expr &leaf) {
+        const auto *variable = leaf.as<ir::Variable>();
+        const HalideInterval *entry =
+            variable == nullptr || variable->param.defined() ? nullptr : scope.find(variable->name);
+        return entry == nullptr ? std::nullopt : literal_range(*entry);
+    });
+    if (!range || (range->lo <= limits(types::int32).lo || range->hi >= limits(types::int32).hi).is_true()) {
+        return std::nullopt;
+    }
+    const Expr least = make_literal(types::int32, range->lo);
+    return HalideInterval(
+        least, range->is_single().is_true() ? least : make_literal(types::int32, range->hi));
+}
+
+} // namespace
 
 HalideInterval
 to_halide(const Interval &interval, Halide::Type type, const Expr &original, const Abbreviations &names) {
@@ -27,6 +50,9 @@ to_halide(const Interval &interval, Halide::Type type, const Expr &original, con
 HalideInterval bounds_of_expr_in_scope(
     const Expr &expr, const IntervalScope &scope, const FuncValueBounds &func_bounds, bool constant_mode,
     StepListener listener) {
+    if (std::optional<HalideInterval> plain = listener ? std::nullopt : literal_bounds(expr, scope)) {
+        return *std::move(plain);
+    }
     // Halide drops the code that a condition's bounds rule out, and no clamp can make up for that.
     const bool firm = expr.type().is_bool();
     Abbreviations names(Abbreviations::Policy::varying_ends);

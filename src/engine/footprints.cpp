@@ -38,7 +38,8 @@ void Footprints::add(const Accessed &name, Region region) {
     // Each time that the count doubles, so that the simplifier does linear work and keeps common terms
     // factored.
     constexpr size_t most_unsimplified = 16;
-    if (++footprint.merges >= most_unsimplified && std::has_single_bit(footprint.merges)) {
+    footprint.merges++;
+    if (footprint.merges >= most_unsimplified && std::has_single_bit(footprint.merges)) {
         footprint.region =
             tidied(std::move(footprint.region), footprint.as_simplified, footprint.as_simplified);
         footprint.as_simplified = footprint.region;

@@ -24,6 +24,15 @@ ValueBounds value_bounds_of(const ir::Function &func) {
     return choice;
 }
 
+IntervalScope any_region_of(const std::vector<std::string> &names) {
+    IntervalScope region;
+    for (const std::string &name : names) {
+        region.push(name, {ir::Variable::make(Halide::Int(32), name + ".min"),
+                           ir::Variable::make(Halide::Int(32), name + ".max")});
+    }
+    return region;
+}
+
 Place bind_arguments(const ir::Function &func, bool followed, Walker &walker) {
     Place place;
     for (size_t i = 0; i < func.args().size(); i++) {

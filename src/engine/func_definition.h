@@ -5,6 +5,9 @@
 
 namespace boundsmith {
 
+// Each name ranges between two variables of its own.
+IntervalScope any_region_of(const std::vector<std::string> &names);
+
 // From its directive, or else the default.
 ValueBounds value_bounds_of(const Halide::Internal::Function &func);
 

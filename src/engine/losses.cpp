@@ -24,10 +24,9 @@ std::string brief(const Expr &expr) {
 // Where a pure Func's own definition loses an end, when its arguments are bounded.
 Expr lost_inside(const ir::Call &call, const FuncValueBounds &func_bounds) {
     const ir::Function func(call.func);
-    Walker walker(IntervalScope::empty_scope(), func_bounds);
-    const Environment::Frame frame(walker.environment());
-    const Place inside = bind_arguments(func, true, walker);
-    return {walker.bound(func.values().at(static_cast<size_t>(call.value_index)), inside).lost_at};
+    const IntervalScope region = any_region_of(func.args());
+    return {
+        Walker(region, func_bounds).bound(func.values().at(static_cast<size_t>(call.value_index))).lost_at};
 }
 
 std::string about_func(const ir::Call &call, const FuncValueBounds &func_bounds) {

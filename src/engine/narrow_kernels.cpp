@@ -67,9 +67,9 @@ private:
     End shifted_left(const Expr &value, const Expr &amount) {
         constexpr int longest_step = 30;
         const End by = saturated(amount);
-        const End first = lesser(greater(by, zero(int32)), End::constant(int32, longest_step));
+        const End step = lesser(greater(by, zero(int32)), End::constant(int32, longest_step));
         const End one = End::constant(int32, 1);
-        const End up = in_32_bits::product(saturated(value), ops::shift_left.at(one, first));
+        const End up = in_32_bits::product(saturated(value), ops::shift_left.at(one, step));
         const End twice = in_32_bits::sum(up, up);
         const End down =
             ops::shift_right.at(saturated(value), ops::sub.at(zero(int32), lesser(by, zero(int32))));

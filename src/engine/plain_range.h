@@ -6,6 +6,18 @@
 
 namespace boundsmith {
 
+// Of a side or a scope's entry that is two int32 literals in order, and far from overflowing. An
+// autoscheduler asks about such ones by the hundred thousand.
+inline std::optional<Range> literal_range(const Halide::Internal::Interval &ends) {
+    constexpr int64_t far = 1 << 29;
+    const auto *lo = ends.min.as<Halide::Internal::IntImm>();
+    const auto *hi = ends.max.as<Halide::Internal::IntImm>();
+    const bool is_plain =
+        lo != nullptr && hi != nullptr && lo->type.bits() == 32 && hi->type.bits() == 32 &&
+        -far < lo->value && lo->value <= hi->value && hi->value < far;
+    return is_plain ? std::optional(Range{lo->value, hi->value}) : std::nullopt;
+}
+
 // For a small tree of int32 arithmetic, and nothing for any other. `of_leaf` gives the range of a node that
 // is no such operator and no literal, or nothing.
 template <class OfLeaf>

@@ -49,15 +49,11 @@ private:
 
 bool has_unbounded_access(const ir::Function &func, const ir::Definition &definition,
                           const FuncValueBounds &table) {
-    IntervalScope region;
-    const auto ranges = [&](const std::string &name) {
-        const auto end = [&](const char *which) { return ir::Variable::make(Halide::Int(32), name + which); };
-        region.push(name, {end(".min"), end(".max")});
-    };
-    std::for_each(func.args().begin(), func.args().end(), ranges);
+    std::vector<std::string> loops = func.args();
     for (const ir::ReductionVariable &rvar : definition.schedule().rvars()) {
-        ranges(rvar.var);
+        loops.push_back(rvar.var);
     }
+    const IntervalScope region = any_region_of(loops);
     const Expr predicate = definition.predicate().defined() ? definition.predicate() : ir::const_true();
     const ir::Stmt stage = ir::IfThenElse::make(
         predicate, ir::Provide::make(func.name(), definition.values(), definition.args(), ir::const_true()));

@@ -36,14 +36,12 @@ HalideInterval simplified_ends(const Deduced &bounds, Halide::Type type) {
 }
 
 IntervalScope any_region(size_t argument_count) {
-    IntervalScope region;
+    std::vector<std::string> names;
+    names.reserve(argument_count);
     for (size_t i = 0; i < argument_count; i++) {
-        const auto end = [&](const char *which) {
-            return ir::Variable::make(Halide::Int(32), argument_name(i) + which);
-        };
-        region.push(argument_name(i), {end(".min"), end(".max")});
+        names.push_back(argument_name(i));
     }
-    return region;
+    return any_region_of(names);
 }
 
 // At one site a summary is its own bound, and shows no doubt.
@@ -226,7 +224,7 @@ FuncValueBounds compute_function_value_bounds(
         }
         return table;
     };
-    const FuncValueBounds wary = table_granting({});
+    FuncValueBounds wary = table_granting({});
     if (withheld.empty()) {
         return wary;
     }

@@ -9,7 +9,6 @@ namespace {
 
 using testing::AllOf;
 using testing::AnyOf;
-using testing::Each;
 using testing::ElementsAre;
 using testing::Ge;
 using testing::HasSubstr;
@@ -90,8 +89,8 @@ TEST(Enforced, AFloatTooLargeForItsInteger) {
 
 TEST(Enforced, AMuxWhoseIndexWraps) {
     std::vector<Expr> positions(200, 0);
-    for (int i = 0; i < 199; i++) {
-        positions[i] = 5 * i;
+    for (size_t i = 0; i < 199; i++) {
+        positions[i] = 5 * static_cast<int>(i);
     }
     const Buffer<int8_t> codes = buffer_of<int8_t>({127, -128, -60});
     EXPECT_THAT(looked_up(mux(codes(x), positions), 3), ElementsAre(635, from_to(0, 990), from_to(0, 990)));
@@ -147,7 +146,7 @@ TEST(Enforced, AnAsyncIndexThatIsKnownExactlyIsStillAwaited) {
 
 TEST(Enforced, ABoundsQueryReadsNoEmptyInput) {
     ImageParam offset(UInt(8), 1, "offset");
-    ImageParam in(Int(32), 1, "in");
+    const ImageParam in(Int(32), 1, "in");
     Func out = stage(in(x + i32(offset(0))));
     EXPECT_EQ(needs(out, in, {4}).first, 0);
     offset.set(buffer_of<uint8_t>({7}));
