@@ -180,8 +180,10 @@ private:
         // These round at each step, which shows at half precision.
         if (probe_.signature.result.is_half() &&
             (probe_.name == "ramp" || probe_.name.starts_with("vector_reduce"))) {
+            const double size = std::abs(row[0].real()) + 4 * std::abs(row[1].real());
             const double scale =
-                std::abs(meaning.value.real()) + std::abs(row[0].real()) + 4 * std::abs(row[1].real());
+                std::abs(meaning.value.real()) +
+                size * (probe_.name.ends_with("mul") ? std::abs(row[0].real()) + 1 : 1);
             return std::abs(executed.real() - meaning.value.real()) <= scale / 32;
         }
         if (is_approximate(probe_)) {

@@ -114,7 +114,7 @@ struct Slot {
         buffer = Buffer(argument.type, nullptr, static_cast<int>(shape.size()), shape.data());
     }
 
-    void fill() {
+    void fill() const {
         std::minstd_rand random(static_cast<uint32_t>(std::hash<std::string_view>()(argument.name)));
         const auto values = given.value("values", std::vector<double>());
         const double range = argument.type.code == halide_type_float ? given.value("scale", 1.0) : 0x1p31;

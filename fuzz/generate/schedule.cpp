@@ -201,6 +201,10 @@ private:
                 add(func.name, "ring_buffer", {number(2, 3)});
             }
         }
+        choose_layout(func);
+    }
+
+    void choose_layout(const FuncSpec &func) {
         if (draw_.percent(8, "store_in")) {
             add(func.name, "store_in", {func.dimensions > 1 || draw_.one_in(2) ? "Auto" : "Stack"});
         }

@@ -189,6 +189,12 @@ Expr Values::operation(Type type, int depth, const Expr &operand) {
     const auto main_operand = [&](Type of) {
         return operand.defined() ? converted(operand, of) : value(of, depth - 1);
     };
+    const auto other_operand = [&](const Probe &probe, size_t i) {
+        const bool is_amount =
+            probe.name.find("shift") != std::string::npos && i + 1 == probe.signature.arity();
+        return is_amount ? shift_amount(probe.signature[i], i)
+                         : lesser_operand(probe.signature[i], depth - 1);
+    };
     for (int tries = 0; tries < 6; tries++) {
         const Group &group = draw_.pick_leaning(
             operators_giving(type, draw_.percent(50)), [](const Group &one) { return one.front()->name; });
@@ -201,14 +207,7 @@ Expr Values::operation(Type type, int depth, const Expr &operand) {
         const size_t main = probe.name == "select" ? 1 + draw_.below(2) : 0;
         std::vector<Expr> operands;
         for (size_t i = 0; i < signature.arity(); i++) {
-            const bool is_amount =
-                probe.name.find("shift") != std::string::npos && i + 1 == signature.arity();
-            if (i != main) {
-                operands.push_back(
-                    is_amount ? shift_amount(signature[i], i) : lesser_operand(signature[i], depth - 1));
-            } else {
-                operands.push_back(main_operand(signature[i]));
-            }
+            operands.push_back(i == main ? main_operand(signature[i]) : other_operand(probe, i));
         }
         const bool divides_by_zero =
             (probe.name == "div" || probe.name == "mod") && ir::is_const_zero(operands[1]);
