@@ -8,6 +8,7 @@ namespace boundsmith {
 namespace {
 
 constexpr std::array unwrapping{types::int32, types::int64};
+constexpr int farthest_limit = 15 << 27;
 
 Interval capped(const Interval &a, const End &end, const Num &most) {
     const Range range = a.range.at_most(most);
@@ -97,6 +98,21 @@ const IntervalRule narrow::within_reach{{
             const End lo = reached(lesser, limit.lo, next(plus, own.hi));
             return Interval{t, lo, reached(boundsmith::greater, limit.hi, next(minus, own.lo)), limit.range};
         },
+}};
+
+const IntervalRule narrow::with_headroom{{
+    .name = "narrow.with_headroom",
+    .signatures = unary(std::array{types::int32}),
+    .meaning = [](const Num &a) { return Meaning(a, -farthest_limit <= a && a <= farthest_limit); },
+    .body =
+        [](Type t, const Interval &limit) {
+            const auto held = [&](const End &end) {
+                const End above = boundsmith::greater(end, End::constant(t, -farthest_limit));
+                return holds(end.present) ? lesser(above, End::constant(t, farthest_limit)) : end;
+            };
+            return Interval{t, held(limit.lo), held(limit.hi), limit.range};
+        },
+    .assumes = &assumptions::modest_coordinates,
 }};
 
 const IntervalRule narrow::addend{{

@@ -17,6 +17,8 @@ extern const IntervalRule saturating;
 // Takes a limit on a value and that value's own interval, and gives a limit that lies no further from the
 // interval than is needed to leave it empty.
 extern const IntervalRule within_reach;
+// A limit on a coordinate, with ends that leave room in int32 for another coordinate to be added.
+extern const IntervalRule with_headroom;
 
 // An operand, from the result of an operation and its other operand. For int32 and int64, which cannot wrap.
 // u from u + v and v.

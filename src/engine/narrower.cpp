@@ -33,6 +33,20 @@ Deduced limit_by(const IntervalRule &relation, const Deduced &other) {
     return Deduced::by(relation, other->type, any_value_of(other->type), other);
 }
 
+bool is_saturated(const End &end) {
+    return end.node.defined() && ir::Call::as_intrinsic(end.node, {ir::Call::saturating_cast}) != nullptr;
+}
+
+// Halide's simplifier moves terms from a region's other end onto the limit, which a saturated one cannot bear.
+Deduced with_headroom(const Deduced &limit, const Bounded &subject) {
+    constexpr Sources immodest =
+        sources::doubts | sources::extreme | sources::magnitude | sources::func_values;
+    const bool needs_it =
+        limit->type == types::int32 && (subject.sources & immodest) == 0 &&
+        (is_saturated(limit->lo) || is_saturated(limit->hi));
+    return needs_it ? limit.adjusted(narrow::with_headroom).with_limits_inside_casts() : limit;
+}
+
 bool have_one_subject(const Limit &a, const Limit &b) {
     return a.variable == b.variable &&
            (a.variable != nullptr || (a.scope == b.scope && ir::equal(a.subject, b.subject)));
@@ -343,7 +357,9 @@ void Narrower::record(const Binding *variable, const Expr &subject, const Bounde
         return;
     }
     const Deduced near =
-        may_overflow(to->type, context) ? to.adjusted(narrow::within_reach, bounded.interval) : to;
+        may_overflow(to->type, context)
+            ? with_headroom(to, bounded).adjusted(narrow::within_reach, bounded.interval)
+            : to;
     const Sources doubts = compared_ & (sources::doubts | sources::rounded);
     Bounded narrowed = within(bounded, near, doubts, context.tag);
     if (is_alike(narrowed.interval->lo, bounded.interval->lo) &&
