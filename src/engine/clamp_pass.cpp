@@ -327,7 +327,7 @@ Stmt clamp_unsafe_accesses(const Stmt &stmt, const FuncsByName &funcs, FuncValue
     add_note(table, Note::clamped);
     LoweringNotes::of_this_thread() = {only_doubts(table)};
     note_own_integers(stmt);
-    relax_fragile_storage(stmt, funcs);
+    const Stmt relaxed = relax_fragile_storage(stmt, funcs);
     for (const auto &[name, func] : funcs) {
         for (size_t i = 0; i < func.args().size(); i++) {
             if (is_staged(func, i)) {
@@ -339,7 +339,7 @@ Stmt clamp_unsafe_accesses(const Stmt &stmt, const FuncsByName &funcs, FuncValue
             }
         }
     }
-    return ClampPass(funcs, table).mutate(stmt);
+    return ClampPass(funcs, table).mutate(relaxed);
 }
 
 } // namespace boundsmith

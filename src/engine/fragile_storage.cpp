@@ -1,6 +1,7 @@
 #include "src/engine/fragile_storage.h"
 
 #include "src/binding/children.h"
+#include "src/engine/schedule_forms.h"
 
 #include <list>
 
@@ -68,52 +69,152 @@ private:
     ir::Scope<> odd_names_;
 };
 
-// Other kinds of storage need the constant size that a fold gives.
-bool has_a_fold_to_drop(const ir::Function &func) {
+bool has_a_fold(const ir::Function &func) {
     const std::vector<ir::StorageDim> &dimensions = func.schedule().storage_dims();
-    const Halide::MemoryType memory = func.schedule().memory_type();
-    return (memory == Halide::MemoryType::Auto || memory == Halide::MemoryType::Heap) &&
-           std::any_of(dimensions.begin(), dimensions.end(), [](const ir::StorageDim &one) {
-               return one.fold_factor.defined();
-           });
+    return std::any_of(dimensions.begin(), dimensions.end(), [](const ir::StorageDim &one) {
+        return one.fold_factor.defined();
+    });
 }
 
-} // namespace
+// Other kinds of storage need the constant size that a fold gives.
+bool may_go_unfolded(const ir::Function &func) {
+    const Halide::MemoryType memory = func.schedule().memory_type();
+    return memory == Halide::MemoryType::Auto || memory == Halide::MemoryType::Heap;
+}
 
-void relax_fragile_storage(const ir::Stmt &stmt, const FuncsByName &funcs) {
-    if (std::none_of(funcs.begin(), funcs.end(), [](const auto &entry) {
-            return has_a_fold_to_drop(entry.second) || entry.second.schedule().ring_buffer().defined();
-        })) {
-        return;
-    }
+// Even a fold that Halide chooses for these is checked only at run time.
+bool folds_on_trust(const ir::Function &func) {
+    return slides(func) && (func.has_extern_definition() || func.schedule().async());
+}
+
+bool is_fragile(const ir::Function &func) {
+    return func.schedule().ring_buffer().defined() ||
+           (may_go_unfolded(func) && (has_a_fold(func) || folds_on_trust(func)));
+}
+
+std::map<std::string, std::set<size_t>> odd_dimensions(const ir::Stmt &stmt, const FuncsByName &funcs) {
     OddReads reads;
     stmt.accept(&reads);
     // The region of a Func inside a loop passes on to all that it calls.
-    std::set<std::string> behind_odd_regions;
+    std::map<std::string, std::set<size_t>> odd = reads.dimensions;
     for (const auto &[name, unused] : reads.dimensions) {
         const ir::Function &func = funcs.at(name);
         for (const auto &[callee, its] :
              func.schedule().compute_level().is_root() ? FuncsByName() : ir::find_transitive_calls(func)) {
-            if (callee != name) {
-                behind_odd_regions.insert(callee);
+            for (size_t i = 0; callee != name && i < its.args().size(); i++) {
+                odd[callee].insert(i);
             }
         }
     }
-    for (auto [name, func] : funcs) {
-        if (func.schedule().ring_buffer().defined() &&
-            (behind_odd_regions.contains(name) || !reads.dimensions[name].empty())) {
-            func.schedule().ring_buffer() = Expr();
-            func.schedule().async() = false;
-        }
-        for (ir::StorageDim &dimension : func.schedule().storage_dims()) {
-            const auto position =
-                std::find(func.args().begin(), func.args().end(), dimension.var) - func.args().begin();
-            const bool is_odd =
-                behind_odd_regions.contains(name) ||
-                reads.dimensions[name].contains(static_cast<size_t>(position));
-            dimension.fold_factor = is_odd && has_a_fold_to_drop(func) ? Expr() : dimension.fold_factor;
+    return odd;
+}
+
+// An async consumer may need its producer to be async too.
+void drop_ring_buffer(ir::Function func, const FuncsByName &funcs) {
+    func.schedule().ring_buffer() = Expr();
+    if (!std::exchange(func.schedule().async(), false)) {
+        return;
+    }
+    for (auto [name, consumer] : funcs) {
+        if (consumer.schedule().async() && ir::find_transitive_calls(consumer).contains(func.name())) {
+            consumer.schedule().async() = false;
         }
     }
+}
+
+void drop_folds(ir::Function func, const std::set<size_t> &dimensions) {
+    for (ir::StorageDim &dimension : func.schedule().storage_dims()) {
+        const auto position =
+            std::find(func.args().begin(), func.args().end(), dimension.var) - func.args().begin();
+        if (dimensions.contains(static_cast<size_t>(position))) {
+            dimension.fold_factor = Expr();
+        }
+    }
+}
+
+// Halide folds over no loop that follows this marker.
+class KeepUnfolded : public ir::IRMutator {
+public:
+    std::set<std::string> funcs;
+
+private:
+    using IRMutator::visit;
+
+    ir::Stmt visit(const ir::Realize *storage) override {
+        if (!funcs.contains(storage->name)) {
+            return IRMutator::visit(storage);
+        }
+        const Expr marker = ir::Call::make(
+            Halide::Int(32), ir::Call::sliding_window_marker, {Expr(storage->name), 0}, ir::Call::Intrinsic);
+        return ir::Realize::make(
+            storage->name, storage->types, storage->memory_type, storage->bounds, storage->condition,
+            ir::Block::make(ir::Evaluate::make(marker), mutate(storage->body)));
+    }
+};
+
+class RingsWithoutALoop : public ir::IRVisitor {
+public:
+    explicit RingsWithoutALoop(const FuncsByName &funcs) : funcs_(funcs) {}
+
+private:
+    using IRVisitor::visit;
+
+    void visit(const ir::HoistedStorage *hoisted) override {
+        const ir::ScopedBinding<> here(hoisted_in_this_loop_, hoisted->name);
+        hoisted->body.accept(this);
+    }
+
+    void visit(const ir::For *loop) override {
+        RingsWithoutALoop inside(funcs_);
+        loop->body.accept(&inside);
+    }
+
+    void visit(const ir::Realize *storage) override {
+        if (hoisted_in_this_loop_.contains(storage->name) &&
+            funcs_.at(storage->name).schedule().ring_buffer().defined()) {
+            drop_ring_buffer(funcs_.at(storage->name), funcs_);
+        }
+        storage->body.accept(this);
+    }
+
+    const FuncsByName &funcs_;
+    ir::Scope<> hoisted_in_this_loop_;
+};
+
+} // namespace
+
+void drop_rings_without_a_loop(const ir::Stmt &stmt, const FuncsByName &funcs) {
+    const auto has_a_ring = [](const auto &entry) { return entry.second.schedule().ring_buffer().defined(); };
+    if (std::any_of(funcs.begin(), funcs.end(), has_a_ring)) {
+        RingsWithoutALoop finder(funcs);
+        stmt.accept(&finder);
+    }
+}
+
+ir::Stmt relax_fragile_storage(const ir::Stmt &stmt, const FuncsByName &funcs) {
+    for (auto [name, func] : funcs) {
+        // The storage stays where it is, and each iteration computes all that it needs.
+        if (slides(func) && repeats_updates_if_slid(func)) {
+            func.schedule().store_level() = func.schedule().compute_level();
+        }
+    }
+    if (std::none_of(funcs.begin(), funcs.end(), [](const auto &entry) { return is_fragile(entry.second); })) {
+        return stmt;
+    }
+    KeepUnfolded unfolded;
+    for (const auto &[name, dimensions] : odd_dimensions(stmt, funcs)) {
+        const ir::Function &func = funcs.at(name);
+        if (func.schedule().ring_buffer().defined()) {
+            drop_ring_buffer(func, funcs);
+        }
+        if (may_go_unfolded(func)) {
+            drop_folds(func, dimensions);
+            if (folds_on_trust(func) && !has_a_fold(func)) {
+                unfolded.funcs.insert(name);
+            }
+        }
+    }
+    return unfolded.funcs.empty() ? stmt : unfolded.mutate(stmt);
 }
 
 } // namespace boundsmith

@@ -18,6 +18,19 @@ Expr is_empty(const Expr &buffer) {
     return ir::Call::make(Halide::Bool(), ir::Call::buffer_is_bounds_query, {buffer}, ir::Call::Extern);
 }
 
+// A region is worked out before its input is checked, and though the program may never make the read.
+Expr is_in_its_buffer(const ir::Call &read) {
+    Expr all = ir::const_true();
+    for (size_t i = 0; i < read.args.size(); i++) {
+        const auto field = [&](const char *which) {
+            return ir::Variable::make(
+                Halide::Int(32), read.name + which + std::to_string(i), read.image, read.param, {});
+        };
+        all = all && field(".min.") <= read.args[i] && read.args[i] < field(".min.") + field(".extent.");
+    }
+    return all;
+}
+
 bool reads_an_input(const Expr &expr) {
     return has_call(expr, [](const ir::Call &call) { return call.call_type == ir::Call::Image; });
 }
@@ -68,11 +81,11 @@ private:
             return read;
         }
         const Expr &buffer = buffers.emplace(call->name, buffer_of(*call)).first->second;
-        return is_past_the_query_
-                   ? read
-                   : ir::Call::make(
-                         call->type, ir::Call::if_then_else,
-                         {!is_empty(buffer), read, ir::make_zero(call->type)}, ir::Call::PureIntrinsic);
+        const Expr is_inside = is_in_its_buffer(*read.as<ir::Call>());
+        return ir::Call::make(
+            call->type, ir::Call::if_then_else,
+            {is_past_the_query_ ? is_inside : !is_empty(buffer) && is_inside, read, ir::make_zero(call->type)},
+            ir::Call::PureIntrinsic);
     }
 
     // add_image_checks names what it requires of a buffer `in.extent.0.required`, and then

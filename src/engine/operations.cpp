@@ -57,6 +57,11 @@ Deduced as_written_or_unknown(const Expr &node, std::span<const Bounded> operand
                   : point_interval(with_children(node, points_of(operands), 1), anything(type));
 }
 
+// Any other point was deduced, and the program may compute it by another route or on a false promise.
+bool is_as_written(const Bounded &operand) {
+    return is_point(operand) && (operand.invariant || (operand.sources & sources::func_arguments) != 0);
+}
+
 Deduced::Operands intervals_of(std::span<const Bounded> operands) {
     Deduced::Operands intervals;
     for (const Bounded &operand : operands) {
@@ -74,12 +79,14 @@ Walker::with_doubts(const Operation &operation, std::span<const Bounded> operand
     const Sources doubts = is_exact ? 0 : doubts_of(operation, operands, *result.interval);
     const bool is_hoped = ((doubts | result.sources) & sources::hope) != 0;
     const Type type = result.interval->type;
-    const bool is_own_bound = std::all_of(operands.begin(), operands.end(), is_point);
-    if (is_own_bound && is_point(result) && result.interval->lo.is_symbolic().is_true()) {
+    if (std::all_of(operands.begin(), operands.end(), is_point) && is_point(result) &&
+        result.interval->lo.is_symbolic().is_true()) {
         result.interval =
             is_hoped ? point_interval(result.interval->lo.node, anything(type)) : result.interval;
-        result.sources = (result.sources | doubts) & ~sources::hope;
-        return result;
+        if (std::all_of(operands.begin(), operands.end(), is_as_written)) {
+            result.sources = (result.sources | doubts) & ~sources::hope;
+            return result;
+        }
     }
     const auto is_constant = [](const Bounded &operand) {
         return operand.invariant && operand.interval->lo.is_constant().is_true();
@@ -100,11 +107,18 @@ Bounded Walker::visit_operand(
         Guard guard{operation.operand(0), index == 1, place};
         return visit(expr, under(guard));
     };
-    const bool narrows = index > 0 && chooses(node) && node.type().is_scalar() && !is_decided && credit_ > 0;
+    const bool narrows =
+        index > 0 && chooses(node) && node.type().is_scalar() && !is_decided && credit_ > 0 &&
+        (!options_.is_for_solving || arms_left_when_solving_-- > 0);
     Bounded operand = narrows ? narrowed_arm() : visit(expr, place);
-    if ((operand.sources & sources::users_word) != 0 && !is_point(operand) && !passes_word_on(operation)) {
-        operand.interval = options_.firm ? unknown_interval(operand.interval->type) : operand.interval;
-        operand.sources |= options_.firm ? 0 : sources::hope;
+    if ((operand.sources & sources::users_word) != 0 && !passes_word_on(operation)) {
+        const Type type = operand.interval->type;
+        if (is_as_written(operand) && operand.interval->lo.is_symbolic().is_true()) {
+            operand.interval = point_interval(operand.interval->lo.node, anything(type));
+        } else {
+            operand.interval = options_.firm ? unknown_interval(type) : operand.interval;
+            operand.sources |= options_.firm ? 0 : sources::hope;
+        }
     }
     // A float clamp holds exactly, but what is known of the value beneath it does not.
     if (options_.firm && (operand.sources & sources::rounded) != 0 && only_picks(*operation.op) &&

@@ -120,6 +120,15 @@ bool slides(const ir::Function &func) {
            !(schedule.store_level() == schedule.compute_level());
 }
 
+bool repeats_updates_if_slid(const ir::Function &func) {
+    const auto shifts_and_blends = [](const ir::StageSchedule &stage) {
+        return std::any_of(stage.splits().begin(), stage.splits().end(), [](const ir::Split &split) {
+            return split.split_type == ir::Split::SplitVar && split.tail == TailStrategy::ShiftInwardsAndBlend;
+        });
+    };
+    return func.has_update_definition() && !func.schedule().async() && any_stage(func, shifts_and_blends);
+}
+
 bool is_staged(const ir::Function &func, size_t dimension) {
     const ir::FuncSchedule &schedule = func.schedule();
     if (schedule.compute_level().is_inlined() || schedule.compute_level().is_root() || slides(func) ||

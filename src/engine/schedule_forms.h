@@ -21,6 +21,9 @@ bool is_of_a_predicated_tail(const std::string &let, const Halide::Internal::Fun
 
 bool slides(const Halide::Internal::Function &func);
 
+// Sliding widens the last update to all that a shifted tail touches, though a blend resets none of it.
+bool repeats_updates_if_slid(const Halide::Internal::Function &func);
+
 // Whether it is computed and stored in one inner loop, with this dimension left as a plain loop. Its
 // region there may then shrink at run time to no harm.
 bool is_staged(const Halide::Internal::Function &func, size_t dimension);

@@ -104,6 +104,8 @@ private:
     bool repeating_ = false;
     // What Halide lowers an operator to may hold that operator again.
     bool is_in_a_lowering_ = false;
+    // Halide asks again about each answer as it solves a condition, so the cost of narrowing would compound.
+    int64_t arms_left_when_solving_ = 4;
 
     Environment environment_;
     SharedNodes shared_{environment_};

@@ -4,6 +4,7 @@
 #include "src/engine/confine_indices.h"
 #include "src/engine/deferred_checks.h"
 #include "src/engine/empty_regions.h"
+#include "src/engine/fragile_storage.h"
 #include "src/engine/inputs_in_regions.h"
 #include "src/engine/loop_repairs.h"
 #include "src/engine/narrow_kernels.h"
@@ -30,6 +31,7 @@ void boundsmith_after_image_checks(
 
 void boundsmith_after_storage_folding(
     Stmt &stmt, const std::map<std::string, Halide::Internal::Function> &funcs) {
+    boundsmith::drop_rings_without_a_loop(stmt, funcs);
     stmt = boundsmith::confine_indices(stmt, funcs);
 }
 
