@@ -1,6 +1,7 @@
 #include "rules/idioms.h"
 
 #include "rules/ends.h"
+#include "rules/ideal.h"
 #include "rules/operators.h"
 #include "rules/overflow.h"
 
@@ -107,6 +108,17 @@ const IntervalRule idiom::saturated_magnitude{{
             return Interval{t, lo, end(a.hi), saturate(t, a.range)};
         },
     .assumes = &assumptions::abs_of_ends,
+}};
+
+const IntervalRule idiom::signed_abs{{
+    .name = "cast.of_abs",
+    .signatures = unary(std::array{int32}),
+    .meaning = [](Type t, const Num &a) { return fitted(t, abs(a)); },
+    .body =
+        [](Type t, const Interval &a) {
+            const End lo = tightest_lower(tightest_lower(a.lo, minus(zero(t), a.hi)), zero(t));
+            return Interval{t, lo, greater(a.hi, minus(zero(t), a.lo)), saturate(t, magnitude(a.range))};
+        },
 }};
 
 const IntervalRule idiom::fixed_read{{

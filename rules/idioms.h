@@ -13,6 +13,8 @@ extern const IntervalRule modulo_in_one_period;
 extern const IntervalRule cast_that_fits;
 // A cast of a magnitude to the signed type of its width. Its ends saturate, and count as affine.
 extern const IntervalRule saturated_magnitude;
+// int32(abs(a)), from the bounds of a. Its ends have no unsigned step, which could not be bounded again.
+extern const IntervalRule signed_abs;
 // A read of an input at a fixed position, which is its own bound.
 extern const IntervalRule fixed_read;
 // Takes a Param's least value, the Param and its greatest value.

@@ -199,8 +199,7 @@ private:
             const HalideInterval sides =
                 sides_at_risk(site[i], storage.sides.at(i), storage.is_outside_loops);
             if (!sides.is_everything()) {
-                result.back() =
-                    clamped_index(DefinedAmounts(names_).mutate(result.back()), sides, storage.depth);
+                result.back() = clamped_index(with_defined_amounts(result.back()), sides, storage.depth);
             }
         }
         return result;
@@ -264,6 +263,17 @@ private:
         return ir::IfThenElse::make(mutate(test->condition), if_true, if_false);
     }
 
+    // Regions copy the program's shifts, and an undefined one there would make any check on them fail.
+    Expr with_defined_amounts(const Expr &expr) { return DefinedAmounts(names_).mutate(expr); }
+
+    Stmt visit(const ir::AssertStmt *check) override {
+        const Expr condition = with_defined_amounts(mutate(check->condition));
+        const Expr message = mutate(check->message);
+        return condition.same_as(check->condition) && message.same_as(check->message)
+                   ? check
+                   : ir::AssertStmt::make(condition, message);
+    }
+
     Stmt visit(const ir::Realize *realize) override {
         Storage storage{{}, !in_loop_, enclosing_.depth()};
         for (const Halide::Range &side : realize->bounds) {
@@ -295,7 +305,7 @@ private:
         const bool is_followed = !is_statement || in_vector_loop_;
         std::vector<std::pair<const Let *, Expr>> chain;
         for (const Let *let = outermost; let != nullptr; let = let->body.template as<Let>()) {
-            chain.emplace_back(let, is_statement ? let->value : mutate(let->value));
+            chain.emplace_back(let, is_statement ? with_defined_amounts(let->value) : mutate(let->value));
             enclosing_.enter({.name = &let->name, .value = &let->value});
             if (is_followed) {
                 names_.push(let->name, {is_statement || is_plain(let->value),
@@ -313,7 +323,7 @@ private:
             if (is_followed) {
                 const bool reaches_a_clamp = names_.get(let->name).reaches_a_clamp;
                 names_.pop(let->name);
-                value = reaches_a_clamp && !is_statement ? DefinedAmounts(names_).mutate(value) : value;
+                value = reaches_a_clamp && !is_statement ? with_defined_amounts(value) : value;
             }
             body = value.same_as(let->value) && body.same_as(let->body)
                        ? let

@@ -198,7 +198,9 @@ ir::Stmt relax_fragile_storage(const ir::Stmt &stmt, const FuncsByName &funcs) {
             func.schedule().store_level() = func.schedule().compute_level();
         }
     }
-    if (std::none_of(funcs.begin(), funcs.end(), [](const auto &entry) { return is_fragile(entry.second); })) {
+    if (std::none_of(funcs.begin(), funcs.end(), [](const auto &entry) {
+            return is_fragile(entry.second);
+        })) {
         return stmt;
     }
     KeepUnfolded unfolded;

@@ -8,7 +8,8 @@
 namespace boundsmith {
 
 // For a Func whose footprint is not affine. Halide is left to fold it, which it does only where that is safe,
-// and a ring buffer becomes one buffer that its consumer fills. A Func that would slide wrongly does not slide.
+// and a ring buffer becomes one buffer that its consumer fills. A Func that would slide wrongly does not
+// slide.
 Halide::Internal::Stmt relax_fragile_storage(const Halide::Internal::Stmt &stmt, const FuncsByName &funcs);
 
 // A loop of one iteration is simplified away, and Halide then reads past its list of a ring buffer's loops.

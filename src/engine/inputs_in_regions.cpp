@@ -84,7 +84,8 @@ private:
         const Expr is_inside = is_in_its_buffer(*read.as<ir::Call>());
         return ir::Call::make(
             call->type, ir::Call::if_then_else,
-            {is_past_the_query_ ? is_inside : !is_empty(buffer) && is_inside, read, ir::make_zero(call->type)},
+            {is_past_the_query_ ? is_inside : !is_empty(buffer) && is_inside, read,
+             ir::make_zero(call->type)},
             ir::Call::PureIntrinsic);
     }
 

@@ -37,7 +37,8 @@ bool is_saturated(const End &end) {
     return end.node.defined() && ir::Call::as_intrinsic(end.node, {ir::Call::saturating_cast}) != nullptr;
 }
 
-// Halide's simplifier moves terms from a region's other end onto the limit, which a saturated one cannot bear.
+// Halide's simplifier moves terms from a region's other end onto the limit, which a saturated one cannot
+// bear.
 Deduced with_headroom(const Deduced &limit, const Bounded &subject) {
     constexpr Sources immodest =
         sources::doubts | sources::extreme | sources::magnitude | sources::func_values;

@@ -146,7 +146,14 @@ std::optional<Walker::Step> Walker::by_idiom(
         return by(idiom::cast_that_fits);
     }
     if (op == &ops::cast && is_magnitude_of_coordinates(operands[0], operation.signature)) {
-        return by(idiom::saturated_magnitude, sources::hope);
+        const ir::Call *abs = ir::Call::as_intrinsic(operation.operand(0), {ir::Call::abs});
+        if (abs == nullptr || operation.signature.result != types::int32 || credit_ <= 0) {
+            return by(idiom::saturated_magnitude, sources::hope);
+        }
+        const ir::ScopedValue<bool> repeating(repeating_, true);
+        const Deduced inner = visit(abs->args[0], place).interval;
+        return Step{
+            idiom::signed_abs.name, Deduced::by(idiom::signed_abs, types::int32, inner), sources::hope};
     }
     if (op == &ops::mod && place.follows_periods && may_follow_period(operands[0], *operands[1].interval)) {
         return by(idiom::modulo_in_one_period);

@@ -123,7 +123,8 @@ bool slides(const ir::Function &func) {
 bool repeats_updates_if_slid(const ir::Function &func) {
     const auto shifts_and_blends = [](const ir::StageSchedule &stage) {
         return std::any_of(stage.splits().begin(), stage.splits().end(), [](const ir::Split &split) {
-            return split.split_type == ir::Split::SplitVar && split.tail == TailStrategy::ShiftInwardsAndBlend;
+            return split.split_type == ir::Split::SplitVar &&
+                   split.tail == TailStrategy::ShiftInwardsAndBlend;
         });
     };
     return func.has_update_definition() && !func.schedule().async() && any_stage(func, shifts_and_blends);
