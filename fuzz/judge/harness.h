@@ -537,7 +537,7 @@ public:
     Result run(bool stale) {
         bool has_room = give_inputs(false, false);
         // An output may be asked to grow, and then to need more of the inputs.
-        for (int query = 0; query < 3 && last_error.empty(); query++) {
+        for (int query = 0; query < 16 && last_error.empty(); query++) {
             if (!call()) {
                 // Only an input that has no contents yet can be missed at this point.
                 return {Verdict::needs_host_copy, "a bounds query read an input's contents"};

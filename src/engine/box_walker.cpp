@@ -153,7 +153,8 @@ private:
         for (size_t i = 0; i < indices.size(); i++) {
             place.follows_periods = find_note(query_.func_bounds, Note::staged, name, i) != nullptr;
             Bounded index = bound_index(Halide::cast<int32_t>(indices[i]), place);
-            if (find_note(query_.func_bounds, Note::hoisted, name, i) != nullptr) {
+            if (const HalideInterval *extent = find_note(query_.func_bounds, Note::hoisted, name, i);
+                extent != nullptr && !extent->is_bounded()) {
                 index.interval = without_input_reads(index.interval);
             }
             if (!is_usable(index.interval)) {

@@ -36,6 +36,15 @@ bool has_long_period(const Expr &expr) {
     });
 }
 
+HalideInterval scheduled_extent(const ir::Function &func, size_t dimension) {
+    for (const ir::Bound &bound : func.schedule().bounds()) {
+        if (bound.var == func.args()[dimension] && bound.extent.defined()) {
+            return HalideInterval::single_point(bound.extent);
+        }
+    }
+    return HalideInterval::everything();
+}
+
 bool has_producer(const Stmt &stmt) {
     struct Finder : ir::IRVisitor {
         bool found = false;
@@ -335,7 +344,7 @@ Stmt clamp_unsafe_accesses(const Stmt &stmt, const FuncsByName &funcs, FuncValue
             }
             if (!(func.schedule().hoist_storage_level() == func.schedule().store_level()) &&
                 !func.schedule().hoist_storage_level().is_inlined()) {
-                add_note(table, Note::hoisted, name, i);
+                add_note(table, Note::hoisted, name, i, scheduled_extent(func, i));
             }
         }
     }

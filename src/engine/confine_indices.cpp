@@ -217,6 +217,11 @@ private:
     template <class Work>
     auto under(const Expr &condition, bool truth, Work work) {
         const ir::ScopedValue<bool> plain(guards_are_plain_, guards_are_plain_ && is_plain(condition));
+        const bool starts_a_mask =
+            in_vector_loop_ && !outside_mask_ && LoweringNotes::of_this_thread().may_have_empty_regions &&
+            lanes_of(condition) != Lanes::alike;
+        const ir::ScopedValue<std::optional<Guard *>> masked(
+            outside_mask_, starts_a_mask ? std::optional(hopeful_.place.guard) : outside_mask_);
         const Excursion inside(hopeful_, firm_);
         Guard hopeful{condition, truth, hopeful_.place, true};
         Guard firm{condition, truth, firm_.place, true};
@@ -228,25 +233,59 @@ private:
         return result;
     }
 
-    Expr visit(const ir::Call *call) override {
-        std::vector<Expr> arguments;
-        if (call->call_type == ir::Call::Halide) {
-            arguments = confined(call->args, [&] { return storage_of(call->name); });
-        } else if (call->call_type == ir::Call::Image) {
-            arguments = confined(call->args, [&] {
-                return storage_outside(call->name, call->args.size(), call->image, call->param);
-            });
-        } else if (call->is_intrinsic(ir::Call::if_then_else)) {
-            arguments.push_back(mutate(call->args[0]));
-            for (size_t i = 1; i < call->args.size(); i++) {
-                arguments.push_back(under(call->args[0], i == 1, [&] { return mutate(call->args[i]); }));
-            }
-        } else {
-            return IRMutator::visit(call);
+    // Halide makes a load that all lanes share even if the mask chooses none of them.
+    bool escapes_its_mask(const std::vector<Expr> &site) {
+        if (!outside_mask_) {
+            return false;
         }
+        const Place unmasked{hopeful_.place.scope, *outside_mask_};
+        const auto is_shared = [&](const Expr &index) { return lanes_of(index) == Lanes::alike; };
+        const auto is_narrowed = [&](const Expr &index) {
+            const Interval inside = *hopeful_.walker.bound(index, hopeful_.place).interval;
+            return !provably_contains(inside, *hopeful_.walker.bound(index, unmasked).interval);
+        };
+        return std::all_of(site.begin(), site.end(), is_shared) &&
+               std::any_of(site.begin(), site.end(), is_narrowed);
+    }
+
+    static Expr with_arguments(const ir::Call *call, const std::vector<Expr> &arguments) {
         const bool is_unchanged =
             std::equal(arguments.begin(), arguments.end(), call->args.begin(), std::mem_fn(&Expr::same_as));
         return is_unchanged ? call : with_children(call, arguments, call->type.lanes());
+    }
+
+    Expr read(const ir::Call *call) {
+        const auto find_storage = [&] {
+            return call->call_type == ir::Call::Halide
+                       ? storage_of(call->name)
+                       : storage_outside(call->name, call->args.size(), call->image, call->param);
+        };
+        const std::vector<Expr> site = confined(call->args, find_storage);
+        if (!escapes_its_mask(call->args)) {
+            return with_arguments(call, site);
+        }
+        const Storage storage = find_storage();
+        Expr is_inside = ir::const_true();
+        for (size_t i = 0; i < site.size(); i++) {
+            is_inside = is_inside && storage.sides[i].min <= site[i] && site[i] <= storage.sides[i].max;
+        }
+        return ir::Call::make(
+            call->type, ir::Call::if_then_else,
+            {is_inside, with_arguments(call, site), ir::make_zero(call->type)}, ir::Call::PureIntrinsic);
+    }
+
+    Expr visit(const ir::Call *call) override {
+        if (call->call_type == ir::Call::Halide || call->call_type == ir::Call::Image) {
+            return read(call);
+        }
+        if (!call->is_intrinsic(ir::Call::if_then_else)) {
+            return IRMutator::visit(call);
+        }
+        std::vector<Expr> arguments{mutate(call->args[0])};
+        for (size_t i = 1; i < call->args.size(); i++) {
+            arguments.push_back(under(call->args[0], i == 1, [&] { return mutate(call->args[i]); }));
+        }
+        return with_arguments(call, arguments);
     }
 
     Stmt visit(const ir::Provide *write) override {
@@ -342,6 +381,8 @@ private:
     ir::Scope<Storage> storage_;
     Enclosing enclosing_;
     std::map<Expr, bool, ir::IRGraphDeepCompare> in_order_;
+    // Under a condition that differs between lanes: the innermost condition outside it.
+    std::optional<Guard *> outside_mask_;
     bool guards_are_plain_ = true;
     bool in_loop_ = false;
     bool in_vector_loop_ = false;

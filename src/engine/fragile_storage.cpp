@@ -95,12 +95,14 @@ bool is_fragile(const ir::Function &func) {
 std::map<std::string, std::set<size_t>> odd_dimensions(const ir::Stmt &stmt, const FuncsByName &funcs) {
     OddReads reads;
     stmt.accept(&reads);
-    // The region of a Func inside a loop passes on to all that it calls.
     std::map<std::string, std::set<size_t>> odd = reads.dimensions;
-    for (const auto &[name, unused] : reads.dimensions) {
-        const ir::Function &func = funcs.at(name);
-        for (const auto &[callee, its] :
-             func.schedule().compute_level().is_root() ? FuncsByName() : ir::find_transitive_calls(func)) {
+    for (const auto &[name, func] : funcs) {
+        // The region of a Func inside a loop passes on to all that it calls. So does a predicated tail,
+        // which the clamp pass holds still at its last point.
+        const bool passes_on =
+            (reads.dimensions.contains(name) && !func.schedule().compute_level().is_root()) ||
+            has_a_predicated_tail(func);
+        for (const auto &[callee, its] : passes_on ? ir::find_transitive_calls(func) : FuncsByName()) {
             for (size_t i = 0; callee != name && i < its.args().size(); i++) {
                 odd[callee].insert(i);
             }

@@ -147,7 +147,8 @@ std::optional<Walker::Step> Walker::by_idiom(
     }
     if (op == &ops::cast && is_magnitude_of_coordinates(operands[0], operation.signature)) {
         const ir::Call *abs = ir::Call::as_intrinsic(operation.operand(0), {ir::Call::abs});
-        if (abs == nullptr || operation.signature.result != types::int32 || credit_ <= 0) {
+        if (abs == nullptr || operation.signature.result != types::int32 ||
+            (operands[0].sources & sources::extreme) != 0 || credit_ <= 0) {
             return by(idiom::saturated_magnitude, sources::hope);
         }
         const ir::ScopedValue<bool> repeating(repeating_, true);

@@ -65,6 +65,17 @@ bool is_in_order(const ir::StageSchedule &stage) {
            std::all_of(stage.dims().begin(), stage.dims().end(), is_known);
 }
 
+bool is_predicated(const ir::Split &split) {
+    return is_one_of(split.tail, {TailStrategy::PredicateLoads, TailStrategy::PredicateStores});
+}
+
+template <class Test>
+bool any_split(const ir::Function &func, Test test) {
+    return any_stage(func, [&](const ir::StageSchedule &stage) {
+        return std::any_of(stage.splits().begin(), stage.splits().end(), test);
+    });
+}
+
 bool stands_alone(const ir::StageSchedule &stage) {
     return stage.fused_pairs().empty() && stage.fuse_level().level.is_inlined();
 }
@@ -84,8 +95,8 @@ bool holds_its_definition(const ir::Function &func) {
 }
 
 bool keeps_to_its_region(const ir::Function &func, bool is_output, std::optional<size_t> stage) {
-    const auto is_predicated = [](const ir::Definition &update) { return !update.split_predicate().empty(); };
-    const bool has_predicate = std::any_of(func.updates().begin(), func.updates().end(), is_predicated);
+    const auto has_where = [](const ir::Definition &update) { return !update.split_predicate().empty(); };
+    const bool has_predicate = std::any_of(func.updates().begin(), func.updates().end(), has_where);
     // An output is asked for the whole of its buffer, and a run that would write beyond that is refused.
     // Under a predicate it is not known what would be written.
     // Sliding widens one stage's region by what another's tail writes.
@@ -104,13 +115,13 @@ bool leads_its_inner_funcs(const ir::Function &func) {
     return has_whole_tails(func) && !func.schedule().async();
 }
 
+bool has_a_predicated_tail(const ir::Function &func) {
+    return any_split(func, is_predicated);
+}
+
 bool is_of_a_predicated_tail(const std::string &let, const ir::Function &func) {
-    const auto is_it = [&](const ir::Split &split) {
-        return is_one_of(split.tail, {TailStrategy::PredicateLoads, TailStrategy::PredicateStores}) &&
-               let.ends_with("." + split.old_var + ".guarded");
-    };
-    return any_stage(func, [&](const ir::StageSchedule &stage) {
-        return std::any_of(stage.splits().begin(), stage.splits().end(), is_it);
+    return any_split(func, [&](const ir::Split &split) {
+        return is_predicated(split) && let.ends_with("." + split.old_var + ".guarded");
     });
 }
 
@@ -121,13 +132,11 @@ bool slides(const ir::Function &func) {
 }
 
 bool repeats_updates_if_slid(const ir::Function &func) {
-    const auto shifts_and_blends = [](const ir::StageSchedule &stage) {
-        return std::any_of(stage.splits().begin(), stage.splits().end(), [](const ir::Split &split) {
-            return split.split_type == ir::Split::SplitVar &&
-                   split.tail == TailStrategy::ShiftInwardsAndBlend;
-        });
-    };
-    return func.has_update_definition() && !func.schedule().async() && any_stage(func, shifts_and_blends);
+    return func.has_update_definition() && !func.schedule().async() &&
+           any_split(func, [](const ir::Split &split) {
+               return split.split_type == ir::Split::SplitVar &&
+                      split.tail == TailStrategy::ShiftInwardsAndBlend;
+           });
 }
 
 bool is_staged(const ir::Function &func, size_t dimension) {

@@ -21,6 +21,9 @@ bool is_of_a_predicated_tail(const std::string &let, const Halide::Internal::Fun
 
 bool slides(const Halide::Internal::Function &func);
 
+// PredicateLoads or PredicateStores.
+bool has_a_predicated_tail(const Halide::Internal::Function &func);
+
 // Sliding widens the last update to all that a shifted tail touches, though a blend resets none of it.
 bool repeats_updates_if_slid(const Halide::Internal::Function &func);
 

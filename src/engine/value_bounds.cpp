@@ -31,6 +31,15 @@ bool fits(const HalideInterval &ends, size_t budget) {
     return is_no_larger_than(ends.min, budget) && is_no_larger_than(ends.max, budget);
 }
 
+// Halide's simplifier subtracts one end from the other, and refuses a program in which constants overflow.
+bool has_a_great_offset(const HalideInterval &ends) {
+    const auto is_great = [](const ir::IntImm &literal) {
+        return literal.type.bits() == 32 && std::abs(literal.value) >= int64_t{1} << 30;
+    };
+    return !ends.is_single_point() && has_node<ir::IntImm>(ends.min, is_great) &&
+           has_node<ir::IntImm>(ends.max, is_great);
+}
+
 HalideInterval simplified_ends(const Deduced &bounds, Halide::Type type) {
     return to_halide(*bounds.simplified().unified(), type);
 }
@@ -170,6 +179,10 @@ private:
             return false;
         }
         if (value.interval->type.is_opaque() || withholds(value, sources::users_word | sources::changeable)) {
+            return true;
+        }
+        if (is_wary_ && has_a_great_offset(ends)) {
+            has_withheld_ = true;
             return true;
         }
         const size_t budget = settings().value_budget;

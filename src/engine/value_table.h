@@ -17,7 +17,7 @@ enum class Note : uint8_t {
     cut,
     // By dimension: the Func is staged inside a loop, and gains from a region that follows a modulo.
     staged,
-    // A dimension of a Func whose storage is hoisted.
+    // A dimension of a Func whose storage is hoisted, with its extent if the schedule gives one.
     hoisted,
     // Of no Func: the statement says all that may be believed of each read.
     clamped,
