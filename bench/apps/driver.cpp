@@ -237,7 +237,7 @@ void settle_shapes(const Apps &apps, Slots &slots, json &builds) {
 
 void run_once(const App &app, Slots &slots, json &build) {
     // Some pipelines update their output.
-    for (Slot &slot : slots) {
+    for (const Slot &slot : slots) {
         if (slot.is_output()) {
             slot.fill();
         }

@@ -206,6 +206,7 @@ Expr Values::operation(Type type, int depth, const Expr &operand) {
         }
         const size_t main = probe.name == "select" ? 1 + draw_.below(2) : 0;
         std::vector<Expr> operands;
+        operands.reserve(signature.arity());
         for (size_t i = 0; i < signature.arity(); i++) {
             operands.push_back(i == main ? main_operand(signature[i]) : other_operand(probe, i));
         }
