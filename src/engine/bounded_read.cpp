@@ -68,8 +68,10 @@ Expr bounded_read(const ir::Call &read, const FuncValueBounds &table, bool is_va
         arguments[i] = ir::Variable::make(arguments[i].type(), argument_name(i));
     }
     const Expr value = with_children(&read, arguments, 1);
-    // Halide cannot fork a producer that nothing loads.
-    const bool is_awaited = read.func.defined() && ir::Function(read.func).schedule().async();
+    // Halide cannot fork a producer that nothing loads, nor cache one whose storage is empty.
+    const bool is_awaited =
+        read.func.defined() &&
+        (ir::Function(read.func).schedule().async() || ir::Function(read.func).schedule().memoized());
     const auto after_loading = [&](const Expr &exact) {
         return ir::Call::make(read.type, ir::Call::return_second, {value, exact}, ir::Call::PureIntrinsic);
     };

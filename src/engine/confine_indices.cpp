@@ -20,7 +20,7 @@ struct Name {
     // Made of coordinates by operators that raise no doubt, so it need not be walked.
     bool is_plain = true;
     Lanes lanes = Lanes::alike;
-    bool reaches_a_clamp = false;
+    bool reaches_an_index = false;
 };
 
 struct Storage {
@@ -64,7 +64,8 @@ Storage storage_outside(const std::string &name, size_t rank, const Halide::Buff
     return storage;
 }
 
-// LLVM takes a shift's amount to be in range, and would drop a clamp that only an undefined shift can reach.
+// LLVM takes a shift's amount to be in range. It would drop a clamp that only an undefined shift can reach,
+// or give an index and its region two values.
 class DefinedAmounts : public ir::IRMutator {
 public:
     explicit DefinedAmounts(ir::Scope<Name> &names) : names_(names) {}
@@ -74,7 +75,7 @@ private:
 
     Expr visit(const ir::Variable *variable) override {
         if (Name *name = names_.shallow_find(variable->name)) {
-            name->reaches_a_clamp = true;
+            name->reaches_an_index = true;
         }
         return variable;
     }
@@ -194,12 +195,12 @@ private:
                 result.push_back(site[i]);
                 continue;
             }
-            result.push_back(mutate(site[i]));
+            result.push_back(with_defined_amounts(mutate(site[i])));
             const Storage storage = find_storage();
             const HalideInterval sides =
                 sides_at_risk(site[i], storage.sides.at(i), storage.is_outside_loops);
             if (!sides.is_everything()) {
-                result.back() = clamped_index(with_defined_amounts(result.back()), sides, storage.depth);
+                result.back() = clamped_index(result.back(), sides, storage.depth);
             }
         }
         return result;
@@ -360,9 +361,9 @@ private:
             auto &[let, value] = *link;
             enclosing_.leave();
             if (is_followed) {
-                const bool reaches_a_clamp = names_.get(let->name).reaches_a_clamp;
+                const bool reaches_an_index = names_.get(let->name).reaches_an_index;
                 names_.pop(let->name);
-                value = reaches_a_clamp && !is_statement ? with_defined_amounts(value) : value;
+                value = reaches_an_index && !is_statement ? with_defined_amounts(value) : value;
             }
             body = value.same_as(let->value) && body.same_as(let->body)
                        ? let
