@@ -100,7 +100,7 @@ public:
         is_expression_ = std::same_as<Node, Expr>;
         walk(root, {});
         if (!is_expression_) {
-            keep_hoisted_storage();
+            keep_needed_storage();
         }
         return std::move(found_.footprints).boxes();
     }
@@ -114,12 +114,13 @@ private:
 
     bool is_wanted(const std::string &name) const { return query_.only.empty() || name == query_.only; }
 
-    // Halide drops storage that nothing touches, and then fails to hoist it. So that is read at one point.
-    void keep_hoisted_storage() {
+    // Halide drops storage that nothing touches, and then fails to hoist or cache it. So that is read at one
+    // point.
+    void keep_needed_storage() {
         const std::string name(query_.only);
         std::vector<Expr> origin;
         while (query_.reads && query_.writes && !name.empty() &&
-               find_note(query_.func_bounds, Note::hoisted, name, origin.size()) != nullptr) {
+               find_note(query_.func_bounds, Note::kept, name, origin.size()) != nullptr) {
             origin.emplace_back(0);
         }
         if (!origin.empty() && found_.footprints.empty()) {
@@ -153,8 +154,7 @@ private:
         for (size_t i = 0; i < indices.size(); i++) {
             place.follows_periods = find_note(query_.func_bounds, Note::staged, name, i) != nullptr;
             Bounded index = bound_index(Halide::cast<int32_t>(indices[i]), place);
-            if (const HalideInterval *extent = find_note(query_.func_bounds, Note::hoisted, name, i);
-                extent != nullptr && !extent->is_bounded()) {
+            if (find_note(query_.func_bounds, Note::hoisted, name, i) != nullptr) {
                 index.interval = without_input_reads(index.interval);
             }
             if (!is_usable(index.interval)) {

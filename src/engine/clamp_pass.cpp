@@ -36,13 +36,26 @@ bool has_long_period(const Expr &expr) {
     });
 }
 
-HalideInterval scheduled_extent(const ir::Function &func, size_t dimension) {
-    for (const ir::Bound &bound : func.schedule().bounds()) {
-        if (bound.var == func.args()[dimension] && bound.extent.defined()) {
-            return HalideInterval::single_point(bound.extent);
+void note_storage(const ir::Function &func, FuncValueBounds &table) {
+    const ir::FuncSchedule &schedule = func.schedule();
+    const bool is_hoisted =
+        !(schedule.hoist_storage_level() == schedule.store_level()) &&
+        !schedule.hoist_storage_level().is_inlined();
+    for (size_t i = 0; i < func.args().size(); i++) {
+        const auto gives_the_extent = [&](const ir::Bound &bound) {
+            return bound.var == func.args()[i] && bound.extent.defined();
+        };
+        if (is_staged(func, i)) {
+            add_note(table, Note::staged, func.name(), i);
+        }
+        if (is_hoisted &&
+            std::none_of(schedule.bounds().begin(), schedule.bounds().end(), gives_the_extent)) {
+            add_note(table, Note::hoisted, func.name(), i);
+        }
+        if (is_hoisted || schedule.memoized()) {
+            add_note(table, Note::kept, func.name(), i);
         }
     }
-    return HalideInterval::everything();
 }
 
 bool has_producer(const Stmt &stmt) {
@@ -338,15 +351,7 @@ Stmt clamp_unsafe_accesses(const Stmt &stmt, const FuncsByName &funcs, FuncValue
     note_own_integers(stmt);
     const Stmt relaxed = relax_fragile_storage(stmt, funcs);
     for (const auto &[name, func] : funcs) {
-        for (size_t i = 0; i < func.args().size(); i++) {
-            if (is_staged(func, i)) {
-                add_note(table, Note::staged, name, i);
-            }
-            if (!(func.schedule().hoist_storage_level() == func.schedule().store_level()) &&
-                !func.schedule().hoist_storage_level().is_inlined()) {
-                add_note(table, Note::hoisted, name, i, scheduled_extent(func, i));
-            }
-        }
+        note_storage(func, table);
     }
     return ClampPass(funcs, table).mutate(relaxed);
 }

@@ -17,8 +17,10 @@ enum class Note : uint8_t {
     cut,
     // By dimension: the Func is staged inside a loop, and gains from a region that follows a modulo.
     staged,
-    // A dimension of a Func whose storage is hoisted, with its extent if the schedule gives one.
+    // A dimension of a Func whose storage is hoisted, and whose extent the schedule does not give.
     hoisted,
+    // A dimension of a Func whose storage must be there though nothing touches it.
+    kept,
     // Of no Func: the statement says all that may be believed of each read.
     clamped,
     // The doubts about one tuple element's bounds.
