@@ -2,6 +2,7 @@
 
 #include "src/engine/bounded_read.h"
 #include "src/engine/fragile_storage.h"
+#include "src/engine/loop_repairs.h"
 #include "src/engine/lowering_notes.h"
 #include "src/engine/narrow_kernels.h"
 #include "src/engine/schedule_forms.h"
@@ -282,7 +283,10 @@ private:
     Expr visit(const ir::LE *node) override { return compare(node); }
     Expr visit(const ir::GT *node) override { return compare(node); }
     Expr visit(const ir::GE *node) override { return compare(node); }
-    Expr visit(const ir::EQ *node) override { return compare(node); }
+    Expr visit(const ir::EQ *node) override {
+        const Expr order = as_test_for_a_shift(*node);
+        return order.defined() ? mutate(order) : compare(node);
+    }
     Expr visit(const ir::NE *node) override { return compare(node); }
 
     // A tail that predicates only stores, or only loads, promises that its variable is in range even where

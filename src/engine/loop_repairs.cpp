@@ -85,6 +85,14 @@ private:
 
 } // namespace
 
+Expr as_test_for_a_shift(const ir::EQ &test) {
+    const auto *start = test.a.as<ir::Min>();
+    const ir::Call *tag = start == nullptr ? nullptr : ir::Call::as_intrinsic(start->a, {ir::Call::likely});
+    return tag != nullptr && test.b.type() == Halide::Int(32) && ir::equal(tag->args[0], test.b)
+               ? ir::LE::make(test.b, start->b)
+               : Expr();
+}
+
 HalideInterval if_surely_inhabited(const HalideInterval &solution) {
     const bool is_inhabited = !solution.is_bounded() || ir::can_prove(solution.min <= solution.max);
     return is_inhabited ? solution : HalideInterval::nothing();
