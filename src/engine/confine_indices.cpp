@@ -66,9 +66,9 @@ Storage storage_outside(const std::string &name, size_t rank, const Halide::Buff
 
 // LLVM takes a shift's amount to be in range. It would drop a clamp that only an undefined shift can reach,
 // or give an index and its region two values.
-class DefinedAmounts : public ir::IRMutator {
+class DefinedOperands : public ir::IRMutator {
 public:
-    explicit DefinedAmounts(ir::Scope<Name> &names) : names_(names) {}
+    explicit DefinedOperands(ir::Scope<Name> &names) : names_(names) {}
 
 private:
     using IRMutator::visit;
@@ -78,6 +78,17 @@ private:
             name->reaches_an_index = true;
         }
         return variable;
+    }
+
+    // LLVM takes a float to fit too, and would leave a narrow result outside its own type.
+    Expr visit(const ir::Cast *cast) override {
+        const bool is_narrow = cast->type.is_int_or_uint() && !cast->type.is_bool() && cast->type.bits() < 32;
+        if (!is_narrow || !cast->value.type().is_float()) {
+            return IRMutator::visit(cast);
+        }
+        // Without the mask, the simplifier would join the two casts again.
+        const Expr whole = ir::Cast::make(Halide::Int(32, cast->type.lanes()), mutate(cast->value));
+        return ir::Cast::make(cast->type, whole & ((1 << cast->type.bits()) - 1));
     }
 
     Expr visit(const ir::Call *call) override {
@@ -195,7 +206,7 @@ private:
                 result.push_back(site[i]);
                 continue;
             }
-            result.push_back(with_defined_amounts(mutate(site[i])));
+            result.push_back(with_defined_operands(mutate(site[i])));
             const Storage storage = find_storage();
             const HalideInterval sides =
                 sides_at_risk(site[i], storage.sides.at(i), storage.is_outside_loops);
@@ -304,10 +315,10 @@ private:
     }
 
     // Regions copy the program's shifts, and an undefined one there would make any check on them fail.
-    Expr with_defined_amounts(const Expr &expr) { return DefinedAmounts(names_).mutate(expr); }
+    Expr with_defined_operands(const Expr &expr) { return DefinedOperands(names_).mutate(expr); }
 
     Stmt visit(const ir::AssertStmt *check) override {
-        const Expr condition = with_defined_amounts(mutate(check->condition));
+        const Expr condition = with_defined_operands(mutate(check->condition));
         const Expr message = mutate(check->message);
         return condition.same_as(check->condition) && message.same_as(check->message)
                    ? check
@@ -345,7 +356,7 @@ private:
         const bool is_followed = !is_statement || in_vector_loop_;
         std::vector<std::pair<const Let *, Expr>> chain;
         for (const Let *let = outermost; let != nullptr; let = let->body.template as<Let>()) {
-            chain.emplace_back(let, is_statement ? with_defined_amounts(let->value) : mutate(let->value));
+            chain.emplace_back(let, is_statement ? with_defined_operands(let->value) : mutate(let->value));
             enclosing_.enter({.name = &let->name, .value = &let->value});
             if (is_followed) {
                 names_.push(let->name, {is_statement || is_plain(let->value),
@@ -363,7 +374,7 @@ private:
             if (is_followed) {
                 const bool reaches_an_index = names_.get(let->name).reaches_an_index;
                 names_.pop(let->name);
-                value = reaches_an_index && !is_statement ? with_defined_amounts(value) : value;
+                value = reaches_an_index && !is_statement ? with_defined_operands(value) : value;
             }
             body = value.same_as(let->value) && body.same_as(let->body)
                        ? let
