@@ -23,11 +23,14 @@ struct Use {
     // In a condition, where the two sides of each comparison count as indices.
     bool decides = false;
     bool may_be_unused = false;
+    // Looser bounds would ask more of the caller's buffers.
+    bool reaches_a_buffer = false;
 
     void include(const Use &other) {
         steers |= other.steers;
         decides |= other.decides;
         may_be_unused |= other.may_be_unused;
+        reaches_a_buffer |= other.reaches_a_buffer;
     }
 };
 
@@ -128,11 +131,26 @@ private:
                repeats_an_argument(*summary);
     }
 
-    // Past the budget, a read has only the bounds that hold at any site.
+    // The bounds that hold at any site.
+    FuncValueBounds without_summary(const ir::Call &read) const {
+        return {{{read.name, read.value_index}, global_bounds(table_, read)}};
+    }
+
+    // Past the budget, a read has only those.
     FuncValueBounds if_cut(const ir::Call &read) const {
-        return may_be_cut(read) && nesting_of(&read) == 0
-                   ? FuncValueBounds{{{read.name, read.value_index}, global_bounds(table_, read)}}
-                   : FuncValueBounds();
+        return may_be_cut(read) && nesting_of(&read) == 0 ? without_summary(read) : FuncValueBounds();
+    }
+
+    // A clamp works its ends out at each read, and float arithmetic there costs more than a larger
+    // allocation.
+    bool is_costly_to_clamp(const ir::Call &read) const {
+        const HalideInterval *summary = summary_of(table_, read);
+        const auto has_floats = [](const Expr &end) {
+            return has_node<ir::Cast>(end, [](const ir::Cast &cast) { return cast.type.is_float(); });
+        };
+        return !use_.reaches_a_buffer && summary != nullptr && !summary->is_single_point() &&
+               global_bounds(table_, read).is_bounded() &&
+               (has_floats(summary->min) || has_floats(summary->max));
     }
 
     bool has_inlined_form(const Expr &expr) const {
@@ -150,7 +168,8 @@ private:
     }
 
     Expr index(const Expr &expr) {
-        const Use use{.steers = true, .may_be_unused = use_.may_be_unused};
+        const Use use{
+            .steers = true, .may_be_unused = use_.may_be_unused, .reaches_a_buffer = use_.reaches_a_buffer};
         Expr running = used_as(expr, use, inlining_);
         if (inlining_ || !expr.type().is_scalar() || !has_inlined_form(running)) {
             return running;
@@ -159,7 +178,9 @@ private:
         return ir::equal(inlined, running) ? running : promised(running, inlined, inlined);
     }
 
-    std::vector<Expr> indices(const std::vector<Expr> &exprs) {
+    std::vector<Expr> indices(const std::vector<Expr> &exprs, bool may_be_a_buffers) {
+        const ir::ScopedValue<bool> reaching(
+            use_.reaches_a_buffer, use_.reaches_a_buffer || may_be_a_buffers);
         std::vector<Expr> results;
         results.reserve(exprs.size());
         for (const Expr &expr : exprs) {
@@ -169,10 +190,12 @@ private:
     }
 
     Expr condition(const Expr &expr) {
-        return used_as(expr, {use_.steers, true, use_.may_be_unused}, inlining_);
+        return used_as(expr, {use_.steers, true, use_.may_be_unused, true}, inlining_);
     }
 
-    Expr arm(const Expr &expr) { return used_as(expr, {use_.steers, use_.decides, true}, inlining_); }
+    Expr arm(const Expr &expr) {
+        return used_as(expr, {use_.steers, use_.decides, true, use_.reaches_a_buffer}, inlining_);
+    }
 
     Expr visit(const ir::Variable *variable) override {
         LetUse *let = lets_.shallow_find(variable->name);
@@ -217,12 +240,16 @@ private:
     }
 
     Expr read(const ir::Call *call) {
-        std::vector<Expr> site = indices(call->args);
+        std::vector<Expr> site = indices(call->args, call->call_type == ir::Call::Image);
         const bool is_judged = call->call_type == ir::Call::Halide && !reads_.is_producing(call->name);
         const ValidReads::Verdict verdict =
             is_judged ? reads_.judge(*call, use_.may_be_unused) : ValidReads::Verdict{};
         const bool steers = is_judged && use_.steers;
-        const FuncValueBounds cut = steers ? if_cut(*call) : FuncValueBounds();
+        const FuncValueBounds cut =
+            !steers ? FuncValueBounds()
+            : !verdict.is_valid && is_costly_to_clamp(*call)
+                ? without_summary(*call)
+                : if_cut(*call);
         const FuncValueBounds &table = cut.empty() ? table_ : cut;
         const bool loads_exact_value =
             steers && verdict.is_valid && !inlining_ && is_exact(table, *call) &&
@@ -327,7 +354,7 @@ private:
     Stmt visit(const ir::LetStmt *let) override { return visit_lets(let); }
 
     Stmt visit(const ir::Provide *write) override {
-        const std::vector<Expr> site = indices(write->args);
+        const std::vector<Expr> site = indices(write->args, true);
         const std::vector<Expr> values = mutate(write->values);
         return ir::Provide::make(write->name, values, site, condition(write->predicate));
     }
