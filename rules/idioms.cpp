@@ -119,6 +119,7 @@ const IntervalRule idiom::signed_abs{{
             const End lo = tightest_lower(tightest_lower(a.lo, minus(zero(t), a.hi)), zero(t));
             return Interval{t, lo, greater(a.hi, minus(zero(t), a.lo)), saturate(t, magnitude(a.range))};
         },
+    .assumes = &assumptions::abs_of_ends,
 }};
 
 const IntervalRule idiom::fixed_read{{

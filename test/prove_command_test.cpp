@@ -63,6 +63,7 @@ TEST_F(Prove, NamesTheAssumptionsOfEachProof) {
     EXPECT_EQ(assumptions("strict_add", "float64"), Names({"finite-floats", "rounding-increases"}));
     EXPECT_EQ(assumptions("end.times", "int32"), Names());
     EXPECT_EQ(assumptions("cast.of_a_magnitude", "uint32"), Names({"abs-of-ends"}));
+    EXPECT_EQ(assumptions("cast.of_abs", "int32"), Names({"abs-of-ends", "affine-ends"}));
     EXPECT_EQ(assumptions("cast.assume_fit", "uint32"), Names({"affine-ends", "casts-fit"}));
     EXPECT_EQ(assumptions("fixed_read", "int32"), Names({"valid-host-copy"}));
 }
