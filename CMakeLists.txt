@@ -15,6 +15,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 
 if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+    set(BOUNDSMITH_WHEELS_OF "${Python_EXECUTABLE}")
+endif()
+if(BOUNDSMITH_WHEELS_OF)
     include(Wheel)
 endif()
 if(NOT TARGET Halide::Halide)
@@ -23,10 +26,12 @@ if(NOT TARGET Halide::Halide)
     find_package(Halide 21 REQUIRED)
 endif()
 
+include(Layers)
 include(Component)
 
 boundsmith_component(rules FOLDERS rules rules/core LEVEL fast)
-boundsmith_component(engine FOLDERS src/binding src/engine USES rules LEVEL fast)
+boundsmith_component(engine USES rules LEVEL fast FOLDERS src/ir src/bounds src/boxes src/func_value_bounds
+                     src/repairs src/clamp_unsafe_accesses src/add_image_checks)
 include(Engine)
 
 if(NOT BOUNDSMITH_WORKBENCH)
@@ -46,42 +51,43 @@ find_package(Threads REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(SQLiteCpp REQUIRED)
-
-boundsmith_component(verifier FOLDERS verifier USES engine
-                     LINKS fmt::fmt z3::libz3 OpenSSL::Crypto Threads::Threads)
-
-boundsmith_component(record SOURCES src/referee/record.cpp src/referee/lowering.cpp
-                     LINKS nlohmann_json::nlohmann_json)
-boundsmith_component(regions FOLDERS regions USES verifier record)
-boundsmith_component(parser FOLDERS src/parser LINKS fmt::fmt)
-boundsmith_component(fuzz FOLDERS fuzz/cases fuzz/generate fuzz/judge fuzz/campaign USES regions parser
-                     LINKS rapidcheck SQLiteCpp SQLite::SQLite3 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-set_source_files_properties(fuzz/judge/sweep.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+find_package(valijson REQUIRED)
 include(Embed)
-boundsmith_embed(boundsmith_fuzz fuzz/campaign/carried_headers.h boundsmith::fuzz::carried_headers
-                 fuzz/judge/harness.h fuzz/judge/devices.h fuzz/campaign/bundle_driver.h)
 
-boundsmith_component(refereeing SOURCES src/referee/accesses.cpp src/referee/caller.cpp src/referee/comparison.cpp
-                     src/referee/obligation_writer.cpp)
-boundsmith_library(boundsmith_referee MODULE src/referee/referee.cpp
-                   "$<TARGET_OBJECTS:boundsmith_refereeing>" "$<TARGET_OBJECTS:boundsmith_record>"
+# The recorder runs inside users' programs, so it and what it shares with the verifier have no Z3.
+boundsmith_component(recording LINKS nlohmann_json::nlohmann_json SOURCES
+                     verifier/statements/lowering.cpp verifier/recorder/accesses.cpp verifier/recorder/caller.cpp
+                     verifier/recorder/comparison.cpp verifier/recorder/obligation_writer.cpp
+                     verifier/recorder/record.cpp)
+boundsmith_library(boundsmith_referee MODULE verifier/recorder/recorder.cpp "$<TARGET_OBJECTS:boundsmith_recording>"
                    "$<TARGET_OBJECTS:boundsmith_rules>" "$<TARGET_OBJECTS:boundsmith_engine>")
 
-boundsmith_component(inquiry FOLDERS inquiry USES fuzz)
-boundsmith_component(cli FOLDERS src/cli USES inquiry
-                     LINKS CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml)
+boundsmith_component(verifier USES engine recording LINKS fmt::fmt z3::libz3 OpenSSL::Crypto Threads::Threads
+                     FOLDERS verifier/support verifier/parser verifier/smt verifier/eval verifier/prove
+                     verifier/statements verifier/audit verifier/check EXCEPT verifier/statements/lowering.cpp)
+
+boundsmith_component(fuzz FOLDERS fuzz/cases fuzz/generate fuzz/oracle fuzz/campaign fuzz/bisect USES verifier
+                     LINKS rapidcheck SQLiteCpp SQLite::SQLite3 ${CMAKE_DL_LIBS})
+set_source_files_properties(fuzz/oracle/sweep.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+boundsmith_embed(boundsmith_fuzz fuzz/campaign/carried_headers.h boundsmith::fuzz::carried_headers
+                 fuzz/oracle/harness.h fuzz/oracle/devices.h fuzz/campaign/bundle_driver.h)
+
+# The program carries the page, the schemas and the rules' text, so `report` needs no source tree.
+boundsmith_component(report FOLDERS tools/report USES verifier LINKS valijson)
+file(GLOB carried CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+     rules/*.cpp rules/core/settle.cpp verifier/smt/facts.cpp schemas/*.json tools/report/page/*)
+boundsmith_embed(boundsmith_report tools/report/carried_files.h boundsmith::report::carried_files ${carried})
+
+boundsmith_component(cli FOLDERS tools/cli USES fuzz report LINKS CLI11::CLI11 pugixml::pugixml)
 target_compile_definitions(boundsmith_cli PRIVATE BOUNDSMITH_VERSION="${PROJECT_VERSION}"
                            BOUNDSMITH_FRONT_LIBRARY="$<TARGET_FILE_NAME:boundsmith_front>")
 
-include(Report)
-
-boundsmith_compile_together(boundsmith_fuzz cases/ generate/ judge/ campaign/)
-boundsmith_compile_together(boundsmith_refereeing referee/)
-boundsmith_compile_together(boundsmith_verifier "verifier/[a-m]" "verifier/[n-z]")
-boundsmith_compile_together(boundsmith_parser parser/)
-boundsmith_compile_together(boundsmith_regions regions/)
-boundsmith_compile_together(boundsmith_inquiry inquiry/)
-boundsmith_compile_together(boundsmith_cli "(bisect|check|fault|fuzz|replay|splits)_" "(bounds_|prove_|run_|colour|interposition|output|setup)")
+boundsmith_compile_together(boundsmith_recording "(recorder|statements)/")
+boundsmith_compile_together(boundsmith_verifier parser/ "(support|smt)/" eval/ prove/ statements/ audit/ check/)
+boundsmith_compile_together(boundsmith_fuzz cases/ generate/ oracle/ campaign/ bisect/)
+boundsmith_compile_together(boundsmith_report report/)
+boundsmith_compile_together(boundsmith_cli "(bisect|check|fault|fuzz|replay|splits)_"
+                            "(bounds_|prove_|run_|colour|interposition|output|setup)")
 
 boundsmith_program(boundsmith USES cli)
 add_dependencies(boundsmith boundsmith_front boundsmith_referee)

@@ -1,8 +1,8 @@
 // How the engine's work grows with its input, and what it gains on the filter bank. Each measurement runs in
 // a process of its own under `boundsmith run`, once for each engine.
-#include "src/binding/children.h"
-#include "test/pipelines/filter_bank.h"
-#include "verifier/process.h"
+#include "src/ir/children.h"
+#include "test/src/pipelines/filter_bank.h"
+#include "verifier/support/process.h"
 
 #include <fmt/format.h>
 

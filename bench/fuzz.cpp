@@ -1,12 +1,12 @@
 // The fuzzer's rates beside plain ways of making the same checks, on the same cases and on one core.
 #include "fuzz/generate/expressions.h"
 #include "fuzz/generate/pipelines.h"
-#include "fuzz/judge/batch.h"
-#include "fuzz/judge/built_pipeline.h"
-#include "fuzz/judge/reference.h"
+#include "fuzz/oracle/batch.h"
+#include "fuzz/oracle/built_pipeline.h"
+#include "fuzz/oracle/reference.h"
 #include "rules/core/syntax.h"
-#include "verifier/files.h"
-#include "verifier/process.h"
+#include "verifier/support/files.h"
+#include "verifier/support/process.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

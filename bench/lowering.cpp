@@ -1,6 +1,6 @@
 // How long small pipelines with awkward bounds take to lower, beside stock. Each measurement runs in a
 // process of its own under `boundsmith run`.
-#include "verifier/process.h"
+#include "verifier/support/process.h"
 
 #include <Halide.h>
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
 // A cold and a warm `prove`, beside plain bit-blasting of the same obligations in the same Z3.
 // Usage: bench_prove [SAMPLE size]. Exits 1 if a target is missed.
-#include "verifier/parallel.h"
-#include "verifier/process.h"
-#include "verifier/proof.h"
+#include "verifier/prove/proof.h"
+#include "verifier/support/parallel.h"
+#include "verifier/support/process.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 // How often our bounds, and stock Halide's, are the exact hull on constant 8-bit ends.
 // Usage: bench_tightness [CASES per signature]. Prints Markdown, and exits 1 if a target is missed.
-#include "verifier/tightness.h"
+#include "verifier/audit/tightness.h"
 
 #include <fmt/format.h>
 

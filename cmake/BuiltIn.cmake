@@ -8,19 +8,19 @@ function(boundsmith_build_in root)
     list(FILTER sources EXCLUDE REGEX "${replaced}")
     set_target_properties(Halide PROPERTIES SOURCES "${sources}")
 
-    set_property(SOURCE "${Halide_SOURCE_DIR}/src/Lower.cpp" TARGET_DIRECTORY Halide APPEND PROPERTY COMPILE_DEFINITIONS
-        compute_function_value_bounds=enforced_value_bounds
-        add_image_checks=enforced_image_checks storage_folding=enforced_storage_folding
-        bound_small_allocations=enforced_small_allocations trim_no_ops=enforced_trimming
-        inject_gpu_offload=enforced_gpu_offload lower_parallel_tasks=enforced_parallel_tasks)
-    set_property(SOURCE "${Halide_SOURCE_DIR}/src/SlidingWindow.cpp" TARGET_DIRECTORY Halide APPEND PROPERTY
-        COMPILE_DEFINITIONS solve_for_inner_interval=enforced_warm_up)
+    include("${root}/cmake/EntryPoints.cmake")
+    foreach(call IN LISTS boundsmith_wrapped_calls)
+        string(REGEX MATCH "(.*)=(.*)" call "${call}")
+        set_property(SOURCE "${Halide_SOURCE_DIR}/src/${CMAKE_MATCH_2}" TARGET_DIRECTORY Halide APPEND PROPERTY
+                     COMPILE_DEFINITIONS "${CMAKE_MATCH_1}=wrapped_${CMAKE_MATCH_1}")
+    endforeach()
 
     # A rule registers itself and nothing need name it, so a linker would leave it out of a static Halide.
     # Each file of rules gets a symbol, and the file that Halide calls names them all.
     set(generated "${Halide_BINARY_DIR}/boundsmith")
     file(GLOB rules CONFIGURE_DEPENDS "${root}/rules/*.cpp")
-    file(GLOB ours CONFIGURE_DEPENDS "${root}/rules/core/*.cpp" "${root}/src/binding/*.cpp" "${root}/src/engine/*.cpp")
+    file(GLOB ours CONFIGURE_DEPENDS "${root}/rules/core/*.cpp" "${root}/src/*/*.cpp")
+    list(FILTER ours EXCLUDE REGEX "/interpose/(plugin|symbols)\\.cpp$")
     foreach(rule IN LISTS rules)
         cmake_path(GET rule STEM name)
         file(CONFIGURE OUTPUT "${generated}/${name}.cpp" @ONLY CONTENT
@@ -29,10 +29,9 @@ function(boundsmith_build_in root)
         string(APPEND anchors "extern char boundsmith_has_${name};\n"
                               "char *boundsmith_needs_${name} = &boundsmith_has_${name};\n")
     endforeach()
-    file(CONFIGURE OUTPUT "${generated}/symbols.cpp" @ONLY CONTENT "#include \"src/halide/symbols.cpp\"\n@anchors@")
+    file(CONFIGURE OUTPUT "${generated}/symbols.cpp" @ONLY CONTENT "#include \"src/interpose/symbols.cpp\"\n@anchors@")
 
-    add_library(Halide_boundsmith OBJECT ${ours} "${generated}/symbols.cpp"
-                "${root}/src/halide/late_passes.cpp" "${root}/src/halide/built_in.cpp")
+    add_library(Halide_boundsmith OBJECT ${ours} "${generated}/symbols.cpp")
     add_dependencies(Halide_boundsmith HalideIncludes)
     set_target_properties(Halide_boundsmith PROPERTIES
         CXX_STANDARD 20 CXX_SCAN_FOR_MODULES OFF POSITION_INDEPENDENT_CODE ON)

@@ -7,24 +7,34 @@ if(NOT halide_kind STREQUAL "SHARED_LIBRARY")
                         "Build the engine into it with cmake/BuiltIn.cmake: docs/engine.md says how.")
 endif()
 
+# Each library exports Halide's entry points, and nothing else of Halide's that it happens to instantiate.
+include(EntryPoints)
+list(TRANSFORM boundsmith_entry_points REPLACE ".+" "\\0[!a-z_]*" OUTPUT_VARIABLE exported)
+list(APPEND exported "Box::maybe_unused*" "operator??*Box?const*")
+list(JOIN exported ";\nHalide::Internal::" exported)
+file(CONFIGURE OUTPUT generated/exports.map @ONLY CONTENT
+     "{ global: boundsmith_*; extern \"C++\" {\nHalide::Internal::@exported@;\n}; local: *; };\n")
+
 function(boundsmith_library name kind)
     add_library(${name} ${kind} ${ARGN})
     # Compiled against Halide, but linked to none.
     target_link_libraries(${name} PRIVATE "$<COMPILE_ONLY:boundsmith_options>")
     boundsmith_precompile(${name} fast)
-    set(exports "${PROJECT_SOURCE_DIR}/src/halide/exports.map")
+    set(exports "${PROJECT_BINARY_DIR}/generated/exports.map")
     target_link_options(${name} PRIVATE "LINKER:--version-script=${exports}" LINKER:-Bsymbolic-functions)
     set_target_properties(${name} PROPERTIES
         LINK_DEPENDS "${exports}" DEFINE_SYMBOL "" POSITION_INDEPENDENT_CODE OFF
         LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" COMPILE_WARNING_AS_ERROR "${BOUNDSMITH_WERROR}")
 endfunction()
 
-boundsmith_library(boundsmith_plugin MODULE src/halide/symbols.cpp src/halide/plugin.cpp src/halide/late_passes.cpp
+boundsmith_library(boundsmith_plugin MODULE
+                   src/interpose/symbols.cpp src/interpose/plugin.cpp src/interpose/wrappers.cpp
                    "$<TARGET_OBJECTS:boundsmith_rules>" "$<TARGET_OBJECTS:boundsmith_engine>")
 set_target_properties(boundsmith_plugin PROPERTIES OUTPUT_NAME boundsmith_engine)
 
 boundsmith_library(boundsmith_front SHARED
-                   src/preload/dispatch.cpp src/preload/forwarders.cpp src/preload/loaded_halide.cpp)
+                   src/interpose/front/dispatch.cpp src/interpose/front/forwarders.cpp
+                   src/interpose/front/loaded_halide.cpp src/interpose/front/query_clock.cpp)
 set_target_properties(boundsmith_front PROPERTIES OUTPUT_NAME boundsmith)
 target_compile_definitions(boundsmith_front PRIVATE
     BOUNDSMITH_ENGINE_LIBRARY="$<TARGET_FILE_NAME:boundsmith_plugin>"

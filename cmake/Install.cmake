@@ -7,7 +7,7 @@ set(config "${CMAKE_INSTALL_LIBDIR}/cmake/boundsmith")
 
 install(TARGETS boundsmith_front boundsmith_interposed EXPORT boundsmith LIBRARY DESTINATION "${home}")
 install(TARGETS boundsmith_plugin LIBRARY DESTINATION "${home}")
-install(FILES include/boundsmith.h TYPE INCLUDE)
+install(FILES src/boundsmith.h TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(EXPORT boundsmith NAMESPACE boundsmith:: DESTINATION "${config}" FILE boundsmith-targets.cmake)
 configure_file(cmake/boundsmith-config.cmake.in generated/boundsmith-config.cmake @ONLY)
@@ -19,6 +19,7 @@ if(NOT TARGET boundsmith)
     return()
 endif()
 
+install(DIRECTORY schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/boundsmith")
 install(TARGETS boundsmith boundsmith_referee RUNTIME DESTINATION "${home}" LIBRARY DESTINATION "${home}")
 if(SKBUILD)
     # The wheels of Halide and Z3 will lie beside ours.

@@ -1,10 +1,16 @@
-# For a build by pip: Halide and Z3 are the wheels of the Python that builds.
+# Halide and Z3 are the wheels of the Python in BOUNDSMITH_WHEELS_OF, unless their roots are given.
 
 function(boundsmith_find_wheel variable package)
+    if(${variable})
+        return()
+    endif()
     execute_process(
-        COMMAND "${Python_EXECUTABLE}" -c
+        COMMAND "${BOUNDSMITH_WHEELS_OF}" -c
                 "import importlib.util as u; print(u.find_spec('${package}').submodule_search_locations[0])"
-        OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+        OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE status)
+    if(NOT status EQUAL 0)
+        message(FATAL_ERROR "${BOUNDSMITH_WHEELS_OF} has no ${package} wheel. In a checkout, ./boundsmith installs it.")
+    endif()
     set(${variable} "${folder}" CACHE PATH "The folder of the ${package} wheel")
 endfunction()
 

@@ -1,5 +1,5 @@
 // +, -, *, min, max, abs and absd.
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/ideal.h"
 #include "rules/operators.h"
 #include "rules/overflow.h"

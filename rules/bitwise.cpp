@@ -1,5 +1,5 @@
 // And, or, xor and not, in two's complement. All are exact on constant ranges.
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/ideal.h"
 #include "rules/overflow.h"
 

@@ -1,4 +1,4 @@
-#include "rules/ends.h"
+#include "rules/bounds.h"
 
 #include "rules/ideal.h"
 #include "rules/operators.h"

@@ -1,6 +1,6 @@
 #include "rules/boxes.h"
 
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/ideal.h"
 #include "rules/operators.h"
 #include "rules/overflow.h"

@@ -1,5 +1,5 @@
 // Conversions between types.
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/ideal.h"
 #include "rules/operators.h"
 #include "rules/overflow.h"

@@ -1,5 +1,5 @@
 // Operators whose value is one of their operands: select, if_then_else, mux, let and the promises.
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/operators.h"
 
 namespace boundsmith {

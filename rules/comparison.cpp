@@ -1,5 +1,5 @@
 // Comparisons and logic. A bool is 0 or 1, so its lower end implies it, and it implies its upper end.
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/operators.h"
 
 namespace boundsmith {

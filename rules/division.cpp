@@ -1,5 +1,5 @@
 // Division and modulo: Euclidean, toward zero, and on floats.
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/ideal.h"
 #include "rules/operators.h"
 #include "rules/overflow.h"

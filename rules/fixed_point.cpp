@@ -1,5 +1,5 @@
 // Saturating and halving arithmetic. Each computes its sum or difference exactly.
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/ideal.h"
 #include "rules/operators.h"
 #include "rules/overflow.h"

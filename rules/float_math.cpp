@@ -1,5 +1,5 @@
 // Rounding to whole numbers, and the math functions.
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/operators.h"
 #include "rules/overflow.h"
 

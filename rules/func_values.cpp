@@ -1,6 +1,6 @@
 #include "rules/func_values.h"
 
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/operators.h"
 #include "rules/overflow.h"
 

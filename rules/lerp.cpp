@@ -1,5 +1,5 @@
 // Linear interpolation between two values.
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/ideal.h"
 #include "rules/overflow.h"
 

@@ -1,5 +1,5 @@
 // The rounding shifts, and multiplication followed by a shift.
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/ideal.h"
 #include "rules/operators.h"
 #include "rules/overflow.h"

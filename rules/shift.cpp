@@ -1,7 +1,7 @@
 // << and >>.
 #include "rules/shift.h"
 
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/ideal.h"
 #include "rules/operators.h"
 #include "rules/overflow.h"

@@ -1,6 +1,6 @@
 // IEEE arithmetic, which rounds after every step. Its ends use the same strict operations, so they round
 // as the value does.
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/ideal.h"
 #include "rules/operators.h"
 #include "rules/overflow.h"

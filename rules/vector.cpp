@@ -1,5 +1,5 @@
 // Nodes that move or combine lanes. The interval of a vector covers all of its lanes.
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/ideal.h"
 #include "rules/operators.h"
 #include "rules/overflow.h"

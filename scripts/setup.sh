@@ -12,7 +12,7 @@ export PATH=$deps/venv/bin:$PATH
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 
 build_packages=(g++ python3-venv ccache libcli11-dev libfmt-dev libpugixml-dev libssl-dev nlohmann-json3-dev
-    librapidcheck-dev libsqlite3-dev libsqlitecpp-dev)
+    librapidcheck-dev libsqlite3-dev libsqlitecpp-dev libvalijson-dev)
 # shellcheck disable=SC2034
 test_packages=("${build_packages[@]}" libgmock-dev libgtest-dev chromium cvc5 ocl-icd-opencl-dev pocl-opencl-icd)
 
@@ -61,12 +61,13 @@ halide_root() {
 
 # Configures again only when the options have changed. Once the tests have been asked for, they stay on.
 configure() {
-    local tests=$1
-    grep -qs BOUNDSMITH_TESTS=ON "$build/options.txt" && tests=ON
-    local options=(-S "$root" -B "$build" -G Ninja -Wno-author -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O1
-        "-DCMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache)" "-DBOUNDSMITH_TESTS=$tests"
+    local preset=program
+    if [[ $1 == ON ]] || grep -qs -e '--preset dev' "$build/options.txt"; then
+        preset=dev
+    fi
+    local options=(--preset "$preset" -S "$root" -B "$build" --log-level=WARNING
+        "-DCMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache)"
         "-DBOUNDSMITH_WERROR=${BOUNDSMITH_WERROR:-OFF}" "-DBOUNDSMITH_UNITY=${BOUNDSMITH_UNITY:-ON}"
-        -DCMAKE_DISABLE_FIND_PACKAGE_Halide_Python=ON --log-level=WARNING
         "-DHalide_ROOT=$(halide_root)" "-DZ3_ROOT=${Z3_ROOT:-$(wheel_folder)/z3}")
     [[ -f $build/build.ninja && $(cat "$build/options.txt" 2>/dev/null) == "${options[*]}" ]] && return 0
     echo "Building in $build, which takes a few minutes the first time" >&2
@@ -85,7 +86,7 @@ set_up() {
         configure "$2"
         # With nothing to do it says nothing.
         ninja -C "$build" -j "$(nproc)" "$1" 2>&1 |
-            sed -u '/^ninja: \(Entering\|no work\)/d; /Re-checking globbed/d' >&2
+            sed -u '/^ninja: \(Entering\|no work\)/d; /Re-checking globbed\|Checking the layers/d' >&2
         ((PIPESTATUS[0] == 0)) || fail "the build failed"
     ) 9>"$deps/lock" || exit 2
 }

@@ -1,27 +1,54 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
-boundsmith_program(boundsmith_tests SOURCES main.cpp ${tests} USES fuzz parser_fuzz refereeing
-                   LINKS GTest::gmock nlohmann_json::nlohmann_json pugixml::pugixml)
-boundsmith_compile_together(boundsmith_tests "[a-z]+_command_" "parser_" "(axioms|number|rule|rules)_")
-gtest_discover_tests(boundsmith_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1200)
+# Every test has the label "quick" or "slow". These are the slow ones: most take over five seconds.
+set(slow_tests Audit.RefutesHalide21* Prove.ProvesEvery* Prove.EveryMutant* ProveDrafts.ARefutationHas*
+    Operator/MeaningOf.* InliningProperty.* HalideFaults.* Bounds.AnEndThatOverflows* Bounds.FloatsVectors*
+    InquiryCommand.Bisect* InquiryCommand.CheckSaysWhen* RegionsCommand.ABoundThatOverflows*
+    FuzzCommand.FindsNothing* FuzzCommand.ABundle* FuzzCommand.CasesDoNot* FuzzCommand.GoesOn*
+    ReplayCommand.WhatWasMended* ReplayCommand.ShrinksTo* ReplayCommand.AtomicHistograms*
+    ReportCommand.Shows* ReportCommand.Draws* ReportCommand.NeverShows* ReportCommand.IsTheSame*)
+list(JOIN slow_tests ":" slow_tests)
+function(boundsmith_discover program)
+    set(options DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1200 LABELS)
+    gtest_discover_tests(${program} TEST_FILTER "-${slow_tests}" ${options} quick)
+    gtest_discover_tests(${program} TEST_FILTER "${slow_tests}" ${options} slow)
+endfunction()
+
+function(boundsmith_quick_test name)
+    add_test(NAME ${name} COMMAND ${ARGN})
+    set_tests_properties(${name} PROPERTIES LABELS quick)
+endfunction()
+
+# These are linked as a user's program is, so every pipeline in them gets the engine's bounds.
+file(GLOB pipeline_tests CONFIGURE_DEPENDS src/pipelines/*_test.cpp verifier/check/*_test.cpp)
+boundsmith_program(boundsmith_pipeline_tests SOURCES main.cpp ${pipeline_tests} USES verifier
+                   LINKS boundsmith::engine GTest::gmock rapidcheck)
+boundsmith_compile_together(boundsmith_pipeline_tests "(pipelines|check)/")
+boundsmith_discover(boundsmith_pipeline_tests)
+
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
+list(REMOVE_ITEM tests ${pipeline_tests})
+boundsmith_program(boundsmith_tests SOURCES main.cpp ${tests} USES fuzz report parser_fuzz
+                   LINKS GTest::gmock pugixml::pugixml)
+boundsmith_compile_together(boundsmith_tests tools/ parser/ "(axioms|number|rule|rules)_")
+boundsmith_discover(boundsmith_tests)
 
 # The command line, with some faulty rules beside the real ones.
-boundsmith_program(boundsmith_with_drafts SOURCES draft_rules.cpp USES cli)
+boundsmith_program(boundsmith_with_drafts SOURCES rules/draft_rules.cpp USES cli)
 target_compile_definitions(boundsmith_tests PRIVATE BOUNDSMITH_PROGRAM="$<TARGET_FILE:boundsmith>"
                            BOUNDSMITH_WITH_DRAFTS="$<TARGET_FILE:boundsmith_with_drafts>")
 add_dependencies(boundsmith_tests boundsmith boundsmith_with_drafts)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-target_compile_definitions(boundsmith_tests PRIVATE BOUNDSMITH_PYTHON="${Python3_EXECUTABLE}"
+target_compile_definitions(boundsmith_tests PRIVATE BOUNDSMITH_PYTHON="${Python3_EXECUTABLE}" BOUNDSMITH_CMAKE="${CMAKE_COMMAND}"
                            BOUNDSMITH_TESTS="${CMAKE_CURRENT_SOURCE_DIR}" BOUNDSMITH_HALIDE="$<TARGET_FILE:Halide::Halide>")
-add_test(NAME Faults.StillApply COMMAND Python3::Interpreter -B "${PROJECT_SOURCE_DIR}/bench/faults/plant.py" --build . --check)
+boundsmith_quick_test(Faults.StillApply Python3::Interpreter -B "${PROJECT_SOURCE_DIR}/bench/faults/plant.py" --build . --check)
 
 # Halides that the engine must refuse.
-add_library(mock_older SHARED mock_halide.cpp)
-add_library(mock_symbolic SHARED mock_halide.cpp)
-add_executable(mock_static mock_halide.cpp)
+add_library(mock_older SHARED src/interpose/mock_halide.cpp)
+add_library(mock_symbolic SHARED src/interpose/mock_halide.cpp)
+add_executable(mock_static src/interpose/mock_halide.cpp)
 target_compile_definitions(mock_older PRIVATE MOCK_MAJOR="19")
 target_compile_definitions(mock_symbolic PRIVATE MOCK_MAJOR="21")
 target_compile_definitions(mock_static PRIVATE MOCK_MAJOR="21")
@@ -32,17 +59,11 @@ endforeach()
 add_dependencies(boundsmith_tests mock_older mock_symbolic mock_static)
 
 # It would not link if the engine needed Z3, or anything but Halide.
-boundsmith_program(engine_alone SOURCES engine_alone.cpp USES engine)
-add_test(NAME Engine.LinksOnlyHalide COMMAND engine_alone)
+boundsmith_program(engine_alone SOURCES src/interpose/engine_alone.cpp USES engine)
+boundsmith_quick_test(Engine.LinksOnlyHalide engine_alone)
 
-boundsmith_program(engine_threads SOURCES engine_threads.cpp LINKS boundsmith::engine Threads::Threads)
-add_test(NAME Engine.AnswersSeveralThreadsAtOnce COMMAND engine_threads)
+boundsmith_program(engine_threads SOURCES src/interpose/engine_threads.cpp LINKS boundsmith::engine Threads::Threads)
+boundsmith_quick_test(Engine.AnswersSeveralThreadsAtOnce engine_threads)
 
 add_test(NAME Rules.AreTightAtEightBits COMMAND bench_tightness 50)
-
-# Linked as a user's program is, so every pipeline in it gets the engine's bounds.
-file(GLOB pipeline_tests CONFIGURE_DEPENDS pipelines/*_test.cpp)
-boundsmith_program(boundsmith_pipeline_tests SOURCES main.cpp ${pipeline_tests} USES regions
-                   LINKS boundsmith::engine GTest::gmock rapidcheck)
-boundsmith_compile_together(boundsmith_pipeline_tests pipelines/)
-gtest_discover_tests(boundsmith_pipeline_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+set_tests_properties(Rules.AreTightAtEightBits PROPERTIES LABELS slow)

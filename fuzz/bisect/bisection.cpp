@@ -1,4 +1,4 @@
-#include "inquiry/bisection.h"
+#include "fuzz/bisect/bisection.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // Finds the queries whose answers decide whether a command fails.
 #pragma once
 
-#include "inquiry/refereed_run.h"
+#include "verifier/check/recorded_run.h"
 
 #include <regex>
 

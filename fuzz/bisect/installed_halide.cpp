@@ -1,6 +1,6 @@
-#include "inquiry/installed_halide.h"
+#include "fuzz/bisect/installed_halide.h"
 
-#include "verifier/process.h"
+#include "verifier/support/process.h"
 
 #include <Halide.h>
 #include <dlfcn.h>

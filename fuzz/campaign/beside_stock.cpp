@@ -1,6 +1,6 @@
 #include "fuzz/campaign/beside_stock.h"
 
-#include "fuzz/judge/compile_only.h"
+#include "fuzz/oracle/compile_only.h"
 
 #include <fmt/format.h>
 

@@ -4,10 +4,10 @@
 #include "fuzz/campaign/carried_headers.h"
 #include "fuzz/campaign/cpp_text.h"
 #include "fuzz/generate/pipelines.h"
-#include "fuzz/judge/built_pipeline.h"
-#include "fuzz/judge/reference.h"
-#include "verifier/files.h"
-#include "verifier/parallel.h"
+#include "fuzz/oracle/built_pipeline.h"
+#include "fuzz/oracle/reference.h"
+#include "verifier/support/files.h"
+#include "verifier/support/parallel.h"
 
 #include <fmt/format.h>
 
@@ -63,7 +63,7 @@ int main() {{
     return harness::check_bundle({{{}}}, {:?}, {:?}, {}, {});
 }}
 )",
-        carried_headers.at("fuzz/judge/harness.h"), carried_headers.at("fuzz/judge/devices.h"),
+        carried_headers.at("fuzz/oracle/harness.h"), carried_headers.at("fuzz/oracle/devices.h"),
         carried_headers.at("fuzz/campaign/bundle_driver.h"), fmt::join(trials, ""), api, list, api, source,
         portable_target(api).natural_vector_size<uint8_t>(),
         api == "host" ? "nullptr" : "halide_" + api + "_device_interface()");

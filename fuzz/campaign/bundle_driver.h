@@ -2,8 +2,8 @@
 #ifndef BOUNDSMITH_BUNDLE_DRIVER_H
 #define BOUNDSMITH_BUNDLE_DRIVER_H
 
-#include "fuzz/judge/devices.h"
-#include "fuzz/judge/harness.h"
+#include "fuzz/oracle/devices.h"
+#include "fuzz/oracle/harness.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

@@ -5,7 +5,7 @@
 #include "fuzz/campaign/triage.h"
 #include "fuzz/cases/directives.h"
 #include "fuzz/generate/pipelines.h"
-#include "fuzz/judge/compile_only.h"
+#include "fuzz/oracle/compile_only.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #include "fuzz/campaign/cpp_text.h"
 
 #include "rules/core/syntax.h"
-#include "src/binding/children.h"
-#include "src/binding/operation.h"
+#include "src/ir/children.h"
+#include "src/ir/operation.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzz/cases/case.h"
-#include "fuzz/judge/harness.h"
+#include "fuzz/oracle/harness.h"
 
 namespace boundsmith::fuzz {
 

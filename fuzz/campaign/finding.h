@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fuzz/cases/case_file.h"
-#include "fuzz/judge/outcome.h"
+#include "fuzz/oracle/outcome.h"
 
 namespace boundsmith::fuzz {
 

@@ -1,7 +1,7 @@
 #include "fuzz/campaign/finding_files.h"
 
 #include "fuzz/campaign/standalone.h"
-#include "verifier/files.h"
+#include "verifier/support/files.h"
 
 namespace boundsmith::fuzz {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "fuzz/generate/draw.h"
-#include "fuzz/judge/coverage.h"
-#include "fuzz/judge/pipeline_judge.h"
+#include "fuzz/oracle/coverage.h"
+#include "fuzz/oracle/pipeline_oracle.h"
 
 #include <atomic>
 

@@ -3,14 +3,14 @@
 #include "fuzz/campaign/messages.h"
 #include "fuzz/cases/case_file.h"
 #include "fuzz/generate/expressions.h"
-#include "fuzz/judge/all_sizes.h"
-#include "fuzz/judge/batch.h"
-#include "fuzz/judge/claims.h"
-#include "fuzz/judge/compile_only.h"
-#include "fuzz/judge/devices.h"
-#include "fuzz/judge/expression_judge.h"
-#include "fuzz/judge/witness_run.h"
-#include "src/preload/steering.h"
+#include "fuzz/oracle/all_sizes.h"
+#include "fuzz/oracle/batch.h"
+#include "fuzz/oracle/claims.h"
+#include "fuzz/oracle/compile_only.h"
+#include "fuzz/oracle/devices.h"
+#include "fuzz/oracle/expression_oracle.h"
+#include "fuzz/oracle/witness_run.h"
+#include "src/interpose/front/steering.h"
 
 #include <sys/prctl.h>
 #include <sys/resource.h>

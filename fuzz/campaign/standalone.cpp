@@ -2,10 +2,11 @@
 
 #include "fuzz/campaign/carried_headers.h"
 #include "fuzz/campaign/cpp_text.h"
-#include "fuzz/judge/built_pipeline.h"
-#include "fuzz/judge/compile_only.h"
-#include "fuzz/judge/reference.h"
+#include "fuzz/oracle/built_pipeline.h"
+#include "fuzz/oracle/compile_only.h"
+#include "fuzz/oracle/reference.h"
 #include "rules/core/syntax.h"
+#include "src/ir/halide_version.h"
 
 #include <fmt/format.h>
 
@@ -251,7 +252,7 @@ int main() {{
     std::cout << "It compiled, and " << trials.size() << " runs passed\n";
 }}
 )",
-        PipelineWriter(tried).definition(), carried_headers.at("fuzz/judge/harness.h"), trials,
+        PipelineWriter(tried).definition(), carried_headers.at("fuzz/oracle/harness.h"), trials,
         features.to_string());
 }
 
@@ -259,11 +260,10 @@ int main() {{
 
 std::string standalone_program(const Finding &finding) {
     const std::string heading = fmt::format(
-        "With {}, Halide {}.{}.{} gives: {}.\n{}\n\nc++ -std=c++17 this.cpp -I$HALIDE/include -L$HALIDE/lib "
+        "With {}, Halide {} gives: {}.\n{}\n\nc++ -std=c++17 this.cpp -I$HALIDE/include -L$HALIDE/lib "
         "-lHalide",
         finding.file.engine == "stock" ? "its own bounds" : "Boundsmith's engine (`boundsmith run --`)",
-        HALIDE_VERSION_MAJOR, HALIDE_VERSION_MINOR, HALIDE_VERSION_PATCH, name_of(finding.outcome.symptom),
-        finding.outcome.detail);
+        halide_version(), name_of(finding.outcome.symptom), finding.outcome.detail);
     const auto *expression = std::get_if<ExpressionCase>(&finding.file.tried);
     return cpp_comment(heading) +
            "#include <Halide.h>\n\n#include <ctime>\n#include <iostream>\n\nusing namespace Halide;\n\n" +

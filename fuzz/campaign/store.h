@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzz/campaign/finding.h"
-#include "fuzz/judge/coverage.h"
+#include "fuzz/oracle/coverage.h"
 
 #include <memory>
 

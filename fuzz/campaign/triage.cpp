@@ -3,10 +3,10 @@
 #include "fuzz/campaign/beside_stock.h"
 #include "fuzz/cases/directives.h"
 #include "fuzz/generate/shrinks.h"
-#include "fuzz/judge/claims.h"
-#include "fuzz/judge/compile_only.h"
-#include "fuzz/judge/expression_judge.h"
-#include "src/binding/children.h"
+#include "fuzz/oracle/claims.h"
+#include "fuzz/oracle/compile_only.h"
+#include "fuzz/oracle/expression_oracle.h"
+#include "src/ir/children.h"
 
 namespace boundsmith::fuzz {
 namespace {

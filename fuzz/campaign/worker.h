@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzz/campaign/examiner.h"
-#include "verifier/process.h"
+#include "verifier/support/process.h"
 
 namespace boundsmith::fuzz {
 

@@ -1,7 +1,7 @@
 #include "fuzz/cases/case.h"
 
 #include "rules/core/syntax.h"
-#include "src/binding/children.h"
+#include "src/ir/children.h"
 
 namespace boundsmith::fuzz {
 namespace {
@@ -14,17 +14,6 @@ const Spec *named(const std::vector<Spec> &specs, const std::string &name) {
         std::find_if(specs.begin(), specs.end(), [&](const Spec &spec) { return spec.name == name; });
     return found == specs.end() ? nullptr : &*found;
 }
-
-class Rewriter : public ir::IRMutator {
-public:
-    explicit Rewriter(std::function<Expr(const Expr &)> rewrite) : rewrite_(std::move(rewrite)) {}
-
-    using IRMutator::mutate;
-    Expr mutate(const Expr &expr) override { return rewrite_(IRMutator::mutate(expr)); }
-
-private:
-    std::function<Expr(const Expr &)> rewrite_;
-};
 
 } // namespace
 
@@ -118,15 +107,6 @@ FuncSpec extern_func(const std::string &name, size_t dimensions, const Extern &e
     const Expr blend =
         ir::Add::make(ir::Div::make(at(external.first), 2), ir::Div::make(at(external.last), 4));
     return {name, dimensions, {blend}, {}, external};
-}
-
-void for_each_node(const Expr &expr, const std::function<void(const Expr &)> &visit) {
-    for_each_child(expr, [&](const Expr &child) { for_each_node(child, visit); });
-    visit(expr);
-}
-
-Expr rewritten(const Expr &expr, const std::function<Expr(const Expr &)> &rewrite) {
-    return Rewriter(rewrite).mutate(expr);
 }
 
 Expr with_inlined(const Expr &expr, const FuncSpec &func) {

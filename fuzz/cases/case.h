@@ -1,7 +1,8 @@
 // What the fuzzer tries, as plain data. docs/fuzzing.md describes the file form.
 #pragma once
 
-#include "verifier/claim.h"
+#include "verifier/eval/claim.h"
+#include "verifier/eval/subexpressions.h"
 
 #include <variant>
 
@@ -142,9 +143,6 @@ Expr read_of(const std::string &name, Type type, const std::vector<Expr> &site);
 const Halide::Internal::Call *as_read(const Expr &expr);
 FuncSpec extern_func(const std::string &name, size_t dimensions, const Extern &external);
 
-// These two go from the leaves up.
-void for_each_node(const Expr &expr, const std::function<void(const Expr &)> &visit);
-Expr rewritten(const Expr &expr, const std::function<Expr(const Expr &)> &rewrite);
 // `expr` with the definition of a pure Func in place of each read of it.
 Expr with_inlined(const Expr &expr, const FuncSpec &func);
 

@@ -3,8 +3,8 @@
 #include "fuzz/cases/directives.h"
 #include "fuzz/cases/well_formed.h"
 #include "rules/core/syntax.h"
-#include "src/parser/parser.h"
-#include "verifier/files.h"
+#include "verifier/parser/parser.h"
+#include "verifier/support/files.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -2,7 +2,7 @@
 
 #include "fuzz/cases/directives.h"
 #include "rules/core/syntax.h"
-#include "src/binding/operation.h"
+#include "src/ir/operation.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // The random choices of a generator, leaning to what a campaign has not reached.
 #pragma once
 
-#include "verifier/sampler.h"
+#include "verifier/eval/sampler.h"
 
 #include <set>
 

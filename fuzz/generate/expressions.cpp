@@ -1,7 +1,7 @@
 #include "fuzz/generate/expressions.h"
 
 #include "rules/core/syntax.h"
-#include "verifier/probes.h"
+#include "verifier/audit/probes.h"
 
 #include <rapidcheck.h>
 

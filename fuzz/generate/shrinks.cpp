@@ -2,7 +2,7 @@
 
 #include "fuzz/cases/directives.h"
 #include "fuzz/cases/well_formed.h"
-#include "src/binding/children.h"
+#include "src/ir/children.h"
 
 namespace boundsmith::fuzz {
 namespace {

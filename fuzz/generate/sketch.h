@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzz/cases/case.h"
-#include "src/parser/parser.h"
+#include "verifier/parser/parser.h"
 
 namespace boundsmith::fuzz {
 

@@ -1,7 +1,7 @@
 #include "fuzz/generate/values.h"
 
-#include "src/binding/operation.h"
-#include "verifier/probes.h"
+#include "src/ir/operation.h"
+#include "verifier/audit/probes.h"
 
 namespace boundsmith::fuzz {
 namespace {

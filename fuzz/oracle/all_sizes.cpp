@@ -1,12 +1,12 @@
-#include "fuzz/judge/all_sizes.h"
+#include "fuzz/oracle/all_sizes.h"
 
-#include "fuzz/judge/built_pipeline.h"
-#include "fuzz/judge/reference.h"
-#include "regions/decider.h"
-#include "regions/interpreter.h"
-#include "regions/pipeline_proof.h"
-#include "regions/statement_evaluator.h"
-#include "regions/symbolic_run.h"
+#include "fuzz/oracle/built_pipeline.h"
+#include "fuzz/oracle/reference.h"
+#include "verifier/check/pipeline_proof.h"
+#include "verifier/statements/decider.h"
+#include "verifier/statements/interpreter.h"
+#include "verifier/statements/statement_evaluator.h"
+#include "verifier/statements/symbolic_run.h"
 
 namespace boundsmith::fuzz {
 namespace {
@@ -70,16 +70,16 @@ Model symbols_of(const PipelineCase &pipeline, const Lowering &lowering) {
     return symbols;
 }
 
-bool is_right(const std::optional<Outputs> &outputs, const harness::Trial &trial) {
-    bool is_right = outputs && outputs->size() == 1;
+bool is_right(const Outputs &outputs, const harness::Trial &trial) {
+    bool is_right = outputs.size() == 1;
     size_t next = 0;
     harness::for_each_site(trial.region, [&](const harness::Site &site) {
         const Coordinates at(site.begin(), site.begin() + std::ssize(trial.region));
-        is_right = is_right && outputs->begin()->second.contains(at);
+        is_right = is_right && outputs.begin()->second.contains(at);
         for (size_t i = 0; is_right && i < trial.outputs.size(); i++) {
             const harness::Output &output = trial.outputs[i];
             const uint64_t got =
-                to_bits(from_halide(Halide::Type(output.type)), outputs->begin()->second.at(at).at(i));
+                to_bits(from_halide(Halide::Type(output.type)), outputs.begin()->second.at(at).at(i));
             is_right = harness::text_of(output.type, got) ==
                        harness::text_of(output.type, output.expected[next].value_or(got));
         }
@@ -152,9 +152,8 @@ bool is_broken_by_sliding(const PipelineCase &pipeline, const Halide::Target &ta
                       to_halide(type), run.seed, which, site, pipeline.inputs[which].special_floats));
     }};
     given.symbols = symbols_of(pipeline, lowering);
-    const std::optional<Outputs> slid = interpret(lowering.slid, given);
-    given.forgets = true;
-    return slid && !is_right(slid, trial) && is_right(interpret(lowering.inferred, given), trial);
+    const std::optional<SlidingChange> change = change_by_sliding(lowering, given);
+    return change && is_right(change->before, trial) && !is_right(change->after, trial);
 }
 
 } // namespace boundsmith::fuzz

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzz/cases/case.h"
-#include "src/preload/watching.h"
+#include "src/interpose/front/watching.h"
 
 namespace boundsmith::fuzz {
 

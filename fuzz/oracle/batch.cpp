@@ -1,4 +1,6 @@
-#include "fuzz/judge/batch.h"
+#include "fuzz/oracle/batch.h"
+
+#include "src/ir/halide_version.h"
 
 #include <dlfcn.h>
 
@@ -8,8 +10,8 @@ bool skips_optimizer = false;
 
 // Halide has no switch for this, so we stand in front of its function.
 void Halide::Internal::CodeGen_LLVM::optimize_module() {
-    static const auto own = reinterpret_cast<void (*)(CodeGen_LLVM *)>(
-        dlsym(RTLD_NEXT, "_ZN6Halide8Internal12CodeGen_LLVM15optimize_moduleEv"));
+    static const auto own =
+        reinterpret_cast<void (*)(CodeGen_LLVM *)>(dlsym(RTLD_NEXT, boundsmith::optimizer_symbol));
     if (!skips_optimizer) {
         own(this);
     }

@@ -3,7 +3,7 @@
 
 #include <Halide.h>
 
-#include "fuzz/judge/harness.h"
+#include "fuzz/oracle/harness.h"
 
 namespace boundsmith::fuzz {
 

@@ -1,4 +1,4 @@
-#include "fuzz/judge/built_pipeline.h"
+#include "fuzz/oracle/built_pipeline.h"
 
 #include "rules/core/syntax.h"
 

@@ -1,7 +1,7 @@
-#include "fuzz/judge/claims.h"
+#include "fuzz/oracle/claims.h"
 
 #include "rules/operators.h"
-#include "src/binding/operation.h"
+#include "src/ir/operation.h"
 
 #include <fmt/format.h>
 
@@ -115,22 +115,6 @@ void check_value(ClaimChecker &checker, const FuncSpec &func, const Points &poin
 
 } // namespace
 
-std::string operator_name(const Expr &expr) {
-    if (const std::optional<Operation> operation = as_operation(expr)) {
-        return operation->op->definition.name;
-    }
-    if (const auto *call = expr.as<ir::Call>()) {
-        return as_read(expr) != nullptr ? "value bounds" : call->name;
-    }
-    if (const auto *reduce = expr.as<ir::VectorReduce>()) {
-        return ops::reduction_step(reduce->op).definition.name;
-    }
-    if (const auto *shuffle = expr.as<ir::Shuffle>()) {
-        return shuffle->vectors.front().as<ir::Ramp>() != nullptr ? "ramp" : "shuffle";
-    }
-    return expr.as<ir::Let>() != nullptr ? "let" : "leaf";
-}
-
 bool breaks_abs_of_ends(const Expr &expr, const std::optional<Num> &value) {
     const ir::Call *call = ir::Call::as_intrinsic(expr, {ir::Call::abs, ir::Call::absd});
     if (!value || call == nullptr || !from_halide(call->args[0].type()).overflow_is_undefined()) {
@@ -183,10 +167,11 @@ Outcome check_every_part(const PipelineCase &pipeline, const BuiltPipeline &buil
                 const Expr inlined = pipeline.is_inlined(producer) ? with_inlined(whole, producer) : whole;
                 whole = is_no_larger_than(inlined, largest_inlined) ? inlined : whole;
             }
-            for_each_node(whole, [&](const Expr &part) {
+            innermost_wrong_part(whole, [&](const Expr &part) {
                 for (const Ends ends : {Ends::symbolic, Ends::constant, Ends::missing}) {
                     checker.check(part, reference.points_of(i, stage), ends);
                 }
+                return checker.found.is_finding();
             });
         };
         std::for_each(func.values.begin(), func.values.end(), check_parts);

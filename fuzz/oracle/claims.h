@@ -1,9 +1,9 @@
 // Holds the intervals that the engine in force claims for a pipeline against the reference's values.
 #pragma once
 
-#include "fuzz/judge/built_pipeline.h"
-#include "fuzz/judge/outcome.h"
-#include "fuzz/judge/reference.h"
+#include "fuzz/oracle/built_pipeline.h"
+#include "fuzz/oracle/outcome.h"
+#include "fuzz/oracle/reference.h"
 
 namespace boundsmith::fuzz {
 
@@ -11,9 +11,6 @@ namespace boundsmith::fuzz {
 // every subexpression from the leaves up, so its gist names the operator that is at fault.
 Outcome check_func_values(const PipelineCase &pipeline, const BuiltPipeline &built, Reference &reference);
 Outcome check_every_part(const PipelineCase &pipeline, const BuiltPipeline &built, Reference &reference);
-
-// As `prove` and `audit` name it.
-std::string operator_name(const Expr &expr);
 
 // Whether it is an operation that the assumption abs-of-ends speaks of, and such a value of it, or such an
 // upper end, breaks that. The type's own limit is no more than a missing end.

@@ -1,8 +1,8 @@
-#include "fuzz/judge/compile_only.h"
+#include "fuzz/oracle/compile_only.h"
 
-#include "fuzz/judge/batch.h"
-#include "fuzz/judge/built_pipeline.h"
-#include "verifier/files.h"
+#include "fuzz/oracle/batch.h"
+#include "fuzz/oracle/built_pipeline.h"
+#include "verifier/support/files.h"
 
 #include <ctime>
 

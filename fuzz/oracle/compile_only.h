@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzz/cases/case.h"
-#include "fuzz/judge/outcome.h"
+#include "fuzz/oracle/outcome.h"
 
 namespace boundsmith::fuzz {
 

@@ -1,9 +1,9 @@
-#include "fuzz/judge/compiled_end.h"
+#include "fuzz/oracle/compiled_bound.h"
 
 #include "fuzz/cases/case.h"
-#include "fuzz/judge/tape.h"
-#include "src/engine/exact_values.h"
-#include "verifier/evaluator.h"
+#include "fuzz/oracle/tape.h"
+#include "src/add_image_checks/exact_values.h"
+#include "verifier/eval/evaluator.h"
 
 namespace boundsmith::fuzz {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rules/core/interval.h"
-#include "verifier/solver.h"
+#include "verifier/smt/solver.h"
 
 namespace boundsmith::fuzz {
 

@@ -1,4 +1,4 @@
-#include "fuzz/judge/coverage.h"
+#include "fuzz/oracle/coverage.h"
 
 namespace boundsmith::fuzz {
 

@@ -1,12 +1,12 @@
-#include "fuzz/judge/expression_judge.h"
+#include "fuzz/oracle/expression_oracle.h"
 
 #include "fuzz/cases/case_file.h"
-#include "fuzz/judge/claims.h"
-#include "fuzz/judge/compiled_end.h"
-#include "fuzz/judge/sweep.h"
-#include "src/binding/children.h"
-#include "verifier/sampler.h"
-#include "verifier/shrink.h"
+#include "fuzz/oracle/claims.h"
+#include "fuzz/oracle/compiled_bound.h"
+#include "fuzz/oracle/sweep.h"
+#include "src/ir/children.h"
+#include "verifier/eval/sampler.h"
+#include "verifier/eval/shrink.h"
 
 namespace boundsmith::fuzz {
 namespace {
@@ -355,20 +355,20 @@ std::vector<ExpressionCase> parts_of(const ExpressionCase &whole) {
 }
 
 void narrow_to_cause(ExpressionCase &tried, Outcome &outcome) {
-    // A part may be wrong though the one between it and the whole is right by luck.
-    std::vector<ExpressionCase> parts = parts_of(tried);
-    constexpr size_t most_parts = 200;
-    for (size_t i = 0; i < std::min(parts.size(), most_parts); i++) {
-        ExpressionCase part = parts[i];
-        if (const Outcome inner = judge_expression(part); inner.is_finding()) {
+    const ExpressionCase whole = tried;
+    innermost_wrong_part(whole.problem.expr, [&](const Expr &expr) {
+        if (expr.same_as(whole.problem.expr) || expr.type().is_vector()) {
+            return false;
+        }
+        ExpressionCase part = whole;
+        part.problem.expr = expr;
+        const Outcome inner = judge_expression(part);
+        if (inner.is_finding()) {
             tried = part;
             outcome = inner;
-            narrow_to_cause(tried, outcome);
-            return;
         }
-        const std::vector<ExpressionCase> deeper = parts_of(part);
-        parts.insert(parts.end(), deeper.begin(), deeper.end());
-    }
+        return inner.is_finding();
+    });
     drop_unused_variables(tried);
 }
 

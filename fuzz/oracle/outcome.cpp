@@ -1,6 +1,6 @@
-#include "fuzz/judge/outcome.h"
+#include "fuzz/oracle/outcome.h"
 
-#include "src/binding/text.h"
+#include "src/ir/text.h"
 
 #include <sstream>
 

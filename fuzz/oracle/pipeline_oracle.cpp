@@ -1,9 +1,9 @@
-#include "fuzz/judge/pipeline_judge.h"
+#include "fuzz/oracle/pipeline_oracle.h"
 
 #include "fuzz/generate/shrinks.h"
-#include "fuzz/judge/batch.h"
-#include "fuzz/judge/claims.h"
-#include "fuzz/judge/compile_only.h"
+#include "fuzz/oracle/batch.h"
+#include "fuzz/oracle/claims.h"
+#include "fuzz/oracle/compile_only.h"
 
 namespace boundsmith::fuzz {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "fuzz/cases/case.h"
-#include "fuzz/judge/harness.h"
-#include "fuzz/judge/outcome.h"
+#include "fuzz/oracle/harness.h"
+#include "fuzz/oracle/outcome.h"
 
 namespace boundsmith::fuzz {
 

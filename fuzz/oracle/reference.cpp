@@ -1,7 +1,7 @@
-#include "fuzz/judge/reference.h"
+#include "fuzz/oracle/reference.h"
 
 #include "rules/core/syntax.h"
-#include "verifier/jit.h"
+#include "verifier/eval/jit.h"
 
 namespace boundsmith::fuzz {
 namespace {

@@ -1,4 +1,4 @@
-#include "fuzz/judge/sweep.h"
+#include "fuzz/oracle/sweep.h"
 
 #include <unordered_map>
 

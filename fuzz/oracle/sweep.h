@@ -2,7 +2,7 @@
 // the meanings judge whatever it finds.
 #pragma once
 
-#include "fuzz/judge/tape.h"
+#include "fuzz/oracle/tape.h"
 
 namespace boundsmith::fuzz {
 

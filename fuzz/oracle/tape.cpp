@@ -1,9 +1,9 @@
-#include "fuzz/judge/tape.h"
+#include "fuzz/oracle/tape.h"
 
 #include "rules/operators.h"
-#include "src/binding/operation.h"
-#include "src/binding/text.h"
-#include "verifier/evaluator.h"
+#include "src/ir/operation.h"
+#include "src/ir/text.h"
+#include "verifier/eval/evaluator.h"
 
 namespace boundsmith::fuzz {
 namespace {

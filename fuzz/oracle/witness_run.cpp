@@ -1,7 +1,7 @@
-#include "fuzz/judge/witness_run.h"
+#include "fuzz/oracle/witness_run.h"
 
-#include "fuzz/judge/batch.h"
-#include "regions/statement_evaluator.h"
+#include "fuzz/oracle/batch.h"
+#include "verifier/statements/statement_evaluator.h"
 
 #include <nlohmann/json.hpp>
 

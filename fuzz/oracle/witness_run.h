@@ -1,7 +1,7 @@
 // Runs a user's pipeline between guard pages, at the sizes and Params of a witness.
 #pragma once
 
-#include "regions/pipeline_witness.h"
+#include "verifier/statements/pipeline_witness.h"
 
 namespace boundsmith::fuzz {
 

@@ -1,4 +1,4 @@
-boundsmith_component(parser_fuzz SOURCES parser_fault.cpp printable_exprs.cpp USES verifier parser LINKS rapidcheck)
+boundsmith_component(parser_fuzz SOURCES parser_fault.cpp printable_exprs.cpp USES verifier LINKS rapidcheck)
 
 # libFuzzer comes with Clang. Elsewhere the entry point is only compiled.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

@@ -1,6 +1,7 @@
 #include "fuzz/parser/printable_exprs.h"
 
-#include "src/parser/parser.h"
+#include "src/ir/halide_version.h"
+#include "verifier/parser/parser.h"
 
 #include <algorithm>
 #include <cmath>
@@ -144,8 +145,8 @@ private:
     Expr load(Type t) const {
         const Expr all_lanes = const_true(t.lanes());
         const Expr predicate = below(2) ? all_lanes : of(Bool(t.lanes()));
-        return Load::make(
-            t, one_of({"in", "f$1", "f.0"}), of(Int(one_of({32, 64}), t.lanes())), {}, {},
+        return make_load(
+            t, one_of({"in", "f$1", "f.0"}), of(Int(one_of({32, 64}), t.lanes())),
             is_const_one(predicate) ? all_lanes : predicate,
             t.is_vector() && below(2) ? ModulusRemainder(16, below(16)) : ModulusRemainder());
     }

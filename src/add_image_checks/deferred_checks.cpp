@@ -1,7 +1,8 @@
-#include "src/engine/deferred_checks.h"
+#include "src/add_image_checks/deferred_checks.h"
 
-#include "src/binding/children.h"
-#include "src/engine/func_definition.h"
+#include "src/ir/children.h"
+#include "src/ir/funcs.h"
+#include "src/ir/halide_version.h"
 
 namespace boundsmith {
 namespace {
@@ -88,14 +89,14 @@ Expr deferred(const Expr &value) {
         return value;
     }
     FreeVariables free;
-    const Expr renamed = free.mutate(plain);
+    const Expr renamed = mutated(free, plain);
     free.variables.insert(free.variables.begin(), static_cast<int>(waiting.size()));
     waiting.push_back({renamed, std::move(free.new_names)});
     return ir::Call::make(value.type(), marker, free.variables, ir::Call::PureExtern);
 }
 
 ir::Stmt with_deferred_checks(const ir::Stmt &stmt) {
-    ir::Stmt whole = waiting.empty() ? stmt : Expander().mutate(stmt);
+    ir::Stmt whole = waiting.empty() ? stmt : mutated(Expander(), stmt);
     waiting.clear();
     return whole;
 }

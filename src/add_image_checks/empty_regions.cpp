@@ -1,6 +1,7 @@
-#include "src/engine/empty_regions.h"
+#include "src/add_image_checks/empty_regions.h"
 
-#include "src/engine/lowering_notes.h"
+#include "src/bounds/lowering_notes.h"
+#include "src/ir/halide_version.h"
 
 namespace boundsmith {
 namespace {
@@ -40,7 +41,7 @@ private:
 } // namespace
 
 ir::Stmt propose_no_negative_extent(const ir::Stmt &stmt) {
-    return LoweringNotes::of_this_thread().may_have_empty_regions ? Proposals().mutate(stmt) : stmt;
+    return LoweringNotes::of_this_thread().may_have_empty_regions ? mutated(Proposals(), stmt) : stmt;
 }
 
 } // namespace boundsmith

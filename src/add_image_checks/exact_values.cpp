@@ -1,9 +1,9 @@
-#include "src/engine/exact_values.h"
+#include "src/add_image_checks/exact_values.h"
 
 #include "rules/ideal.h"
 #include "rules/operators.h"
-#include "src/engine/doubts.h"
-#include "src/engine/leaves.h"
+#include "src/bounds/doubts.h"
+#include "src/bounds/leaves.h"
 
 namespace boundsmith {
 namespace {

@@ -1,7 +1,9 @@
-#include "src/engine/inputs_in_regions.h"
+#include "src/add_image_checks/inputs_in_regions.h"
 
-#include "src/engine/expr_bounds.h"
-#include "src/engine/func_definition.h"
+#include "src/bounds/expr_bounds.h"
+#include "src/ir/buffers.h"
+#include "src/ir/funcs.h"
+#include "src/ir/halide_version.h"
 
 namespace boundsmith {
 namespace {
@@ -16,19 +18,6 @@ Expr buffer_of(const ir::Call &read) {
 
 Expr is_empty(const Expr &buffer) {
     return ir::Call::make(Halide::Bool(), ir::Call::buffer_is_bounds_query, {buffer}, ir::Call::Extern);
-}
-
-// A region is worked out before its input is checked, and though the program may never make the read.
-Expr is_in_its_buffer(const ir::Call &read) {
-    Expr all = ir::const_true();
-    for (size_t i = 0; i < read.args.size(); i++) {
-        const auto field = [&](const char *which) {
-            return ir::Variable::make(
-                Halide::Int(32), read.name + which + std::to_string(i), read.image, read.param, {});
-        };
-        all = all && field(".min.") <= read.args[i] && read.args[i] < field(".min.") + field(".extent.");
-    }
-    return all;
 }
 
 bool reads_an_input(const Expr &expr) {
@@ -81,11 +70,11 @@ private:
             return read;
         }
         const Expr &buffer = buffers.emplace(call->name, buffer_of(*call)).first->second;
-        const Expr is_inside = is_in_its_buffer(*read.as<ir::Call>());
+        // A region is worked out before its input is checked, and though the program may never make the read.
+        const Expr is_held = is_inside(read.as<ir::Call>()->args, box_of_input(*call));
         return ir::Call::make(
             call->type, ir::Call::if_then_else,
-            {is_past_the_query_ ? is_inside : !is_empty(buffer) && is_inside, read,
-             ir::make_zero(call->type)},
+            {is_past_the_query_ ? is_held : !is_empty(buffer) && is_held, read, ir::make_zero(call->type)},
             ir::Call::PureIntrinsic);
     }
 
@@ -101,8 +90,8 @@ private:
             return IRMutator::visit(extent);
         }
         AnyContents any;
-        const Expr first = any.mutate(min->value);
-        const Expr last = any.mutate(ir::simplify(min->value + extent->value - 1));
+        const Expr first = mutated(any, min->value);
+        const Expr last = mutated(any, ir::simplify(min->value + extent->value - 1));
         const HalideInterval widest(
             boundsmith::bounds_of_expr_in_scope(first, any.scope).min,
             boundsmith::bounds_of_expr_in_scope(last, any.scope).max);
@@ -125,7 +114,7 @@ private:
 
 Stmt guard_inputs_in_regions(const Stmt &stmt, bool has_device) {
     Guards guards;
-    Stmt result = guards.mutate(stmt);
+    Stmt result = mutated(guards, stmt);
     if (!has_device) {
         return result;
     }

@@ -1,8 +1,9 @@
-#include "src/engine/region_checks.h"
+#include "src/add_image_checks/region_checks.h"
 
-#include "src/engine/deferred_checks.h"
-#include "src/engine/dependencies.h"
-#include "src/engine/exact_values.h"
+#include "src/add_image_checks/deferred_checks.h"
+#include "src/add_image_checks/exact_values.h"
+#include "src/ir/dependencies.h"
+#include "src/ir/halide_version.h"
 
 namespace boundsmith {
 namespace {
@@ -163,7 +164,7 @@ Stmt check_regions_fit(const Stmt &stmt, bool may_defer) {
     begin_deferring();
     Regions regions;
     stmt.accept(&regions);
-    return regions.may_overflow() ? RegionChecks(regions, may_defer).mutate(stmt) : stmt;
+    return regions.may_overflow() ? mutated(RegionChecks(regions, may_defer), stmt) : stmt;
 }
 
 } // namespace boundsmith

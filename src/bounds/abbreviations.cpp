@@ -1,8 +1,8 @@
-#include "src/engine/abbreviations.h"
+#include "src/bounds/abbreviations.h"
 
 #include "rules/core/operator.h"
-#include "src/binding/operation.h"
-#include "src/engine/share_through_lets.h"
+#include "src/bounds/share_through_lets.h"
+#include "src/ir/operation.h"
 
 namespace boundsmith {
 namespace {

@@ -1,6 +1,6 @@
-#include "src/engine/allocation_names.h"
+#include "src/bounds/allocation_names.h"
 
-#include "src/engine/dependencies.h"
+#include "src/ir/dependencies.h"
 
 namespace boundsmith {
 namespace {

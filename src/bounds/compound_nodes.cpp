@@ -1,8 +1,8 @@
-#include "src/engine/compound_nodes.h"
+#include "src/bounds/compound_nodes.h"
 
 #include "rules/operators.h"
-#include "src/binding/operation.h"
-#include "src/engine/leaves.h"
+#include "src/bounds/leaves.h"
+#include "src/ir/operation.h"
 
 namespace boundsmith {
 namespace {

@@ -1,7 +1,7 @@
 // Nodes that are not one operator on its operands. Each is bounded by applying proved rules in turn.
 #pragma once
 
-#include "src/engine/deduced.h"
+#include "src/bounds/deduced.h"
 
 namespace boundsmith {
 

@@ -1,8 +1,8 @@
-#include "src/engine/constant_bounds.h"
+#include "src/bounds/constant_bounds.h"
 
-#include "src/engine/expr_bounds.h"
-#include "src/engine/leaves.h"
-#include "src/engine/plain_range.h"
+#include "src/bounds/expr_bounds.h"
+#include "src/bounds/leaves.h"
+#include "src/bounds/plain_range.h"
 
 namespace boundsmith {
 namespace {

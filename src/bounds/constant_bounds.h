@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/engine/environment.h"
+#include "src/bounds/environment.h"
 
 namespace boundsmith {
 

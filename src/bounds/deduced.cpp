@@ -1,8 +1,8 @@
-#include "src/engine/deduced.h"
+#include "src/bounds/deduced.h"
 
 #include "rules/boxes.h"
-#include "src/binding/operation.h"
-#include "src/engine/share_through_lets.h"
+#include "src/bounds/share_through_lets.h"
+#include "src/ir/operation.h"
 
 namespace boundsmith {
 

@@ -1,4 +1,4 @@
-#include "src/engine/doubts.h"
+#include "src/bounds/doubts.h"
 
 #include "rules/operators.h"
 

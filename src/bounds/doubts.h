@@ -2,8 +2,8 @@
 // a running program may go beyond that, so that what rests on it is enforced or is not believed.
 #pragma once
 
-#include "src/binding/operation.h"
-#include "src/engine/environment.h"
+#include "src/bounds/environment.h"
+#include "src/ir/operation.h"
 
 namespace boundsmith {
 

@@ -1,4 +1,4 @@
-#include "src/engine/environment.h"
+#include "src/bounds/environment.h"
 
 namespace boundsmith {
 namespace {

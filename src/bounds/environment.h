@@ -1,7 +1,7 @@
 // What is in force at a place in the IR: the names that are bound there, and the conditions known to hold.
 #pragma once
 
-#include "src/engine/deduced.h"
+#include "src/bounds/deduced.h"
 
 #include <deque>
 #include <unordered_map>

@@ -1,6 +1,6 @@
-#include "src/engine/expr_bounds.h"
+#include "src/bounds/expr_bounds.h"
 
-#include "src/engine/plain_range.h"
+#include "src/bounds/plain_range.h"
 
 namespace boundsmith {
 namespace {

@@ -1,8 +1,8 @@
-#include "src/engine/leaves.h"
+#include "src/bounds/leaves.h"
 
 #include "rules/idioms.h"
-#include "src/engine/plain_range.h"
-#include "src/engine/walker.h"
+#include "src/bounds/plain_range.h"
+#include "src/bounds/walker.h"
 
 #include <cmath>
 

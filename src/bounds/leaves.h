@@ -1,7 +1,7 @@
 // The intervals that a walk starts from: literals, variables, and ends that the caller supplies.
 #pragma once
 
-#include "src/engine/deduced.h"
+#include "src/bounds/deduced.h"
 
 namespace boundsmith {
 

@@ -1,6 +1,6 @@
-#include "src/engine/lowered_forms.h"
+#include "src/bounds/lowered_forms.h"
 
-#include "src/binding/operation.h"
+#include "src/ir/operation.h"
 
 namespace boundsmith {
 namespace {

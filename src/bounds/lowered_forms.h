@@ -2,7 +2,7 @@
 // by those, so an index that uses it would otherwise be refused.
 #pragma once
 
-#include "src/engine/environment.h"
+#include "src/bounds/environment.h"
 
 namespace boundsmith {
 

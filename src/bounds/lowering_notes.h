@@ -2,7 +2,7 @@
 // those nothing that could carry it.
 #pragma once
 
-#include "src/engine/value_table.h"
+#include "src/bounds/value_table.h"
 
 namespace boundsmith {
 

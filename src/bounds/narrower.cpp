@@ -1,9 +1,9 @@
-#include "src/engine/narrower.h"
+#include "src/bounds/narrower.h"
 
 #include "rules/boxes.h"
 #include "rules/narrowing.h"
-#include "src/engine/leaves.h"
-#include "src/engine/lowering_notes.h"
+#include "src/bounds/leaves.h"
+#include "src/bounds/lowering_notes.h"
 
 namespace boundsmith {
 namespace {

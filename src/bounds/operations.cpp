@@ -2,10 +2,10 @@
 #include "rules/func_values.h"
 #include "rules/idioms.h"
 #include "rules/operators.h"
-#include "src/engine/doubts.h"
-#include "src/engine/leaves.h"
-#include "src/engine/lowered_forms.h"
-#include "src/engine/walker.h"
+#include "src/bounds/doubts.h"
+#include "src/bounds/leaves.h"
+#include "src/bounds/lowered_forms.h"
+#include "src/bounds/walker.h"
 
 namespace boundsmith {
 namespace {

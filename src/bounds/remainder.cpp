@@ -2,8 +2,8 @@
 #include "rules/boxes.h"
 #include "rules/idioms.h"
 #include "rules/operators.h"
-#include "src/engine/leaves.h"
-#include "src/engine/walker.h"
+#include "src/bounds/leaves.h"
+#include "src/bounds/walker.h"
 
 namespace boundsmith {
 namespace {

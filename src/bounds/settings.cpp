@@ -1,4 +1,4 @@
-#include "src/engine/settings.h"
+#include "src/bounds/settings.h"
 
 #include <charconv>
 

@@ -1,7 +1,7 @@
 // What a user may choose about the engine. It runs inside other programs, so it reads the environment.
 #pragma once
 
-#include "include/boundsmith.h"
+#include "src/boundsmith.h"
 
 #include <optional>
 

@@ -1,6 +1,6 @@
-#include "src/engine/share_through_lets.h"
+#include "src/bounds/share_through_lets.h"
 
-#include "src/binding/operation.h"
+#include "src/ir/operation.h"
 
 #include <unordered_map>
 

@@ -1,4 +1,4 @@
-#include "src/engine/shared_nodes.h"
+#include "src/bounds/shared_nodes.h"
 
 namespace boundsmith {
 

@@ -1,6 +1,6 @@
-#include "src/engine/value_table.h"
+#include "src/bounds/value_table.h"
 
-#include "src/binding/children.h"
+#include "src/ir/children.h"
 
 #include <mutex>
 

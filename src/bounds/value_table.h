@@ -2,7 +2,7 @@
 // Halide expects. The rest go under negative tuple indices, so they travel with every copy of the map.
 #pragma once
 
-#include "src/engine/environment.h"
+#include "src/bounds/environment.h"
 
 namespace boundsmith {
 

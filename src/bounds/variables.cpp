@@ -1,10 +1,11 @@
 // The bounds of names, and of subexpressions that a condition speaks of.
 #include "rules/boxes.h"
 #include "rules/operators.h"
-#include "src/engine/compound_nodes.h"
-#include "src/engine/doubts.h"
-#include "src/engine/leaves.h"
-#include "src/engine/narrower.h"
+#include "src/bounds/compound_nodes.h"
+#include "src/bounds/doubts.h"
+#include "src/bounds/leaves.h"
+#include "src/bounds/narrower.h"
+#include "src/ir/halide_version.h"
 
 namespace boundsmith {
 
@@ -74,15 +75,15 @@ Bounded Walker::loop_variable(const ir::For &loop, Place place) {
                    ? ir::Variable::make(Halide::Int(32), name)
                    : Expr();
     };
-    const Expr first_name = named(".loop_min");
-    const Expr last_name = named(".loop_max");
+    const Expr first_name = named(loop_min_suffix);
+    const Expr last_name = named(loop_max_suffix);
     const auto value = [&](const Expr &name, const Expr &otherwise) {
         const auto *let = name.as<ir::Variable>();
         return let == nullptr ? visit(otherwise, place)
                               : value_of(*environment_.find(let->name, place.scope), *let, place);
     };
     const Bounded first = value(first_name, loop.min);
-    const Bounded other = value(last_name, loop.extent);
+    const Bounded other = value(last_name, extent_of(loop));
     const IntervalRule &rule = last_name.defined() ? loop::between : loop::counted;
     const Deduced any = any_value_of(types::int32);
     Bounded result{Deduced::by(rule, types::int32, first.interval, other.interval, any).unified()};

@@ -1,13 +1,13 @@
-#include "src/engine/walker.h"
+#include "src/bounds/walker.h"
 
 #include "rules/boxes.h"
 #include "rules/func_values.h"
 #include "rules/idioms.h"
 #include "rules/operators.h"
-#include "src/engine/compound_nodes.h"
-#include "src/engine/doubts.h"
-#include "src/engine/leaves.h"
-#include "src/engine/plain_range.h"
+#include "src/bounds/compound_nodes.h"
+#include "src/bounds/doubts.h"
+#include "src/bounds/leaves.h"
+#include "src/bounds/plain_range.h"
 
 namespace boundsmith {
 namespace {

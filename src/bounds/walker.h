@@ -1,12 +1,12 @@
 // Applies the rules to an expression, from the leaves up.
 #pragma once
 
-#include "src/binding/operation.h"
-#include "src/engine/abbreviations.h"
-#include "src/engine/deep_stack.h"
-#include "src/engine/settings.h"
-#include "src/engine/shared_nodes.h"
-#include "src/engine/value_table.h"
+#include "src/bounds/abbreviations.h"
+#include "src/bounds/deep_stack.h"
+#include "src/bounds/settings.h"
+#include "src/bounds/shared_nodes.h"
+#include "src/bounds/value_table.h"
+#include "src/ir/operation.h"
 
 namespace boundsmith {
 

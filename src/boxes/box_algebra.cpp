@@ -1,10 +1,10 @@
-#include "src/engine/box_algebra.h"
+#include "src/boxes/box_algebra.h"
 
 #include "rules/boxes.h"
 #include "rules/operators.h"
-#include "src/engine/leaves.h"
-#include "src/engine/plain_range.h"
-#include "src/engine/share_through_lets.h"
+#include "src/bounds/leaves.h"
+#include "src/bounds/plain_range.h"
+#include "src/bounds/share_through_lets.h"
 
 namespace boundsmith {
 namespace {

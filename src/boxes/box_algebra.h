@@ -1,7 +1,7 @@
 // What Halide's functions of these names promise, from the proved rules.
 #pragma once
 
-#include "src/engine/region.h"
+#include "src/boxes/deduced_box.h"
 
 namespace boundsmith {
 

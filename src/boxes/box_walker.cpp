@@ -1,13 +1,14 @@
-#include "src/engine/box_walker.h"
+#include "src/boxes/box_walker.h"
 
 #include "rules/boxes.h"
 #include "rules/func_values.h"
-#include "src/engine/extern_regions.h"
-#include "src/engine/footprints.h"
-#include "src/engine/func_definition.h"
-#include "src/engine/leaves.h"
-#include "src/engine/losses.h"
-#include "src/engine/walker.h"
+#include "src/bounds/leaves.h"
+#include "src/bounds/walker.h"
+#include "src/boxes/extern_boxes.h"
+#include "src/boxes/footprints.h"
+#include "src/boxes/losses.h"
+#include "src/ir/funcs.h"
+#include "src/ir/halide_version.h"
 
 #include <list>
 
@@ -297,7 +298,7 @@ private:
 
     void walk_loop(const ir::For &loop, Place place) {
         walk(loop.min, place);
-        walk(loop.extent, place);
+        walk(extent_of(loop), place);
         const Environment::Frame frame(walker_.environment());
         walker_.environment().bind(loop.name, place).loop = &loop;
         walk(loop.body, place);

@@ -1,8 +1,8 @@
 // The regions that an expression or a statement reads and writes.
 #pragma once
 
-#include "src/engine/region.h"
-#include "src/engine/value_table.h"
+#include "src/bounds/value_table.h"
+#include "src/boxes/deduced_box.h"
 
 namespace boundsmith {
 

@@ -1,9 +1,9 @@
-#include "src/engine/region.h"
+#include "src/boxes/deduced_box.h"
 
 #include "rules/boxes.h"
 #include "rules/operators.h"
-#include "src/binding/children.h"
-#include "src/engine/leaves.h"
+#include "src/bounds/leaves.h"
+#include "src/ir/children.h"
 
 namespace boundsmith {
 namespace {

@@ -1,7 +1,7 @@
 // Halide's Box, in the terms of the rules.
 #pragma once
 
-#include "src/engine/abbreviations.h"
+#include "src/bounds/abbreviations.h"
 
 namespace boundsmith {
 

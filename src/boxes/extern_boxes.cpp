@@ -1,7 +1,7 @@
-#include "src/engine/extern_regions.h"
+#include "src/boxes/extern_boxes.h"
 
 #include "rules/boxes.h"
-#include "src/engine/leaves.h"
+#include "src/bounds/leaves.h"
 
 namespace boundsmith {
 namespace {

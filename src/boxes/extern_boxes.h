@@ -1,8 +1,8 @@
 // The accesses that are not calls of a Func: an extern stage's declared box, and the sides of a buffer copy.
 #pragma once
 
-#include "src/engine/region.h"
-#include "src/engine/walker.h"
+#include "src/bounds/walker.h"
+#include "src/boxes/deduced_box.h"
 
 namespace boundsmith {
 

@@ -1,4 +1,4 @@
-#include "src/engine/footprints.h"
+#include "src/boxes/footprints.h"
 
 #include "rules/func_values.h"
 

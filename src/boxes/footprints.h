@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/engine/region.h"
+#include "src/boxes/deduced_box.h"
 
 namespace boundsmith {
 

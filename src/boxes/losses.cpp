@@ -1,6 +1,6 @@
-#include "src/engine/losses.h"
+#include "src/boxes/losses.h"
 
-#include "src/engine/func_definition.h"
+#include "src/bounds/func_definition.h"
 
 #include <iostream>
 #include <sstream>

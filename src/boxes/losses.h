@@ -2,7 +2,7 @@
 // Halide then refuses the pipeline.
 #pragma once
 
-#include "src/engine/value_table.h"
+#include "src/bounds/value_table.h"
 
 namespace boundsmith {
 

@@ -1,7 +1,7 @@
-#include "src/engine/bounded_read.h"
+#include "src/clamp_unsafe_accesses/bounded_read.h"
 
 #include "rules/func_values.h"
-#include "src/engine/leaves.h"
+#include "src/bounds/leaves.h"
 
 namespace boundsmith {
 namespace {

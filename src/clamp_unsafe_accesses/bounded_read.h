@@ -1,8 +1,8 @@
 // A read of a Func, written so that it carries its own bounds.
 #pragma once
 
-#include "src/binding/operation.h"
-#include "src/engine/value_table.h"
+#include "src/bounds/value_table.h"
+#include "src/ir/operation.h"
 
 namespace boundsmith {
 

@@ -1,12 +1,13 @@
-#include "src/engine/clamp_pass.h"
+#include "src/clamp_unsafe_accesses/clamp_pass.h"
 
-#include "src/engine/bounded_read.h"
-#include "src/engine/fragile_storage.h"
-#include "src/engine/loop_repairs.h"
-#include "src/engine/lowering_notes.h"
-#include "src/engine/narrow_kernels.h"
-#include "src/engine/schedule_forms.h"
-#include "src/engine/valid_reads.h"
+#include "src/bounds/lowering_notes.h"
+#include "src/clamp_unsafe_accesses/bounded_read.h"
+#include "src/clamp_unsafe_accesses/valid_reads.h"
+#include "src/ir/halide_version.h"
+#include "src/ir/schedule_forms.h"
+#include "src/repairs/fragile_storage.h"
+#include "src/repairs/loop_repairs.h"
+#include "src/repairs/narrow_kernels.h"
 
 namespace boundsmith {
 namespace {
@@ -262,9 +263,7 @@ private:
         if (is_judged && funcs_.at(call->name).has_extern_definition()) {
             confine_to_computed_region(funcs_.at(call->name), site, verdict.is_computed);
         }
-        const bool is_unchanged =
-            std::equal(site.begin(), site.end(), call->args.begin(), std::mem_fn(&Expr::same_as));
-        const Expr value = is_unchanged ? Expr(call) : with_children(call, site, 1);
+        const Expr value = with_arguments(call, site);
         return is_bounded ? bounded_read(*value.as<ir::Call>(), table, verdict.is_valid) : value;
     }
 
@@ -384,7 +383,7 @@ Stmt clamp_unsafe_accesses(const Stmt &stmt, const FuncsByName &funcs, FuncValue
     for (const auto &[name, func] : funcs) {
         note_storage(func, table);
     }
-    return ClampPass(funcs, table).mutate(relaxed);
+    return mutated(ClampPass(funcs, table), relaxed);
 }
 
 } // namespace boundsmith

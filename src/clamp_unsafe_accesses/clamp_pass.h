@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/engine/value_bounds.h"
+#include "src/func_value_bounds/value_bounds.h"
 
 namespace boundsmith {
 

@@ -1,11 +1,14 @@
-#include "src/engine/confine_indices.h"
+#include "src/clamp_unsafe_accesses/confine_indices.h"
 
-#include "src/engine/bounded_read.h"
-#include "src/engine/box_algebra.h"
-#include "src/engine/doubts.h"
-#include "src/engine/enclosing.h"
-#include "src/engine/lowering_notes.h"
-#include "src/engine/walker.h"
+#include "src/bounds/doubts.h"
+#include "src/bounds/lowering_notes.h"
+#include "src/bounds/walker.h"
+#include "src/boxes/box_algebra.h"
+#include "src/clamp_unsafe_accesses/bounded_read.h"
+#include "src/clamp_unsafe_accesses/defined_operands.h"
+#include "src/clamp_unsafe_accesses/enclosing.h"
+#include "src/ir/buffers.h"
+#include "src/ir/halide_version.h"
 
 namespace boundsmith {
 namespace {
@@ -24,8 +27,8 @@ struct Name {
 };
 
 struct Storage {
-    std::vector<HalideInterval> sides;
-    bool is_outside_loops;
+    ir::Box box;
+    bool is_outside_loops = true;
     size_t depth = 0;
 };
 
@@ -50,62 +53,6 @@ private:
     Environment::Frame frame_b_;
     ir::ScopedValue<Place> place_a_;
     ir::ScopedValue<Place> place_b_;
-};
-
-Storage storage_outside(const std::string &name, size_t rank, const Halide::Buffer<> &image,
-                        const Halide::Parameter &param) {
-    Storage storage{{}, true};
-    for (size_t i = 0; i < rank; i++) {
-        const auto field = [&](const char *which) {
-            return ir::Variable::make(Halide::Int(32), name + which + std::to_string(i), image, param, {});
-        };
-        storage.sides.emplace_back(field(".min."), field(".min.") + field(".extent.") - 1);
-    }
-    return storage;
-}
-
-// LLVM takes a shift's amount to be in range. It would drop a clamp that only an undefined shift can reach,
-// or give an index and its region two values.
-class DefinedOperands : public ir::IRMutator {
-public:
-    explicit DefinedOperands(ir::Scope<Name> &names) : names_(names) {}
-
-private:
-    using IRMutator::visit;
-
-    Expr visit(const ir::Variable *variable) override {
-        if (Name *name = names_.shallow_find(variable->name)) {
-            name->reaches_an_index = true;
-        }
-        return variable;
-    }
-
-    // LLVM takes a float to fit too, and would leave a narrow result outside its own type.
-    Expr visit(const ir::Cast *cast) override {
-        const bool is_narrow = cast->type.is_int_or_uint() && !cast->type.is_bool() && cast->type.bits() < 32;
-        if (!is_narrow || !cast->value.type().is_float()) {
-            return IRMutator::visit(cast);
-        }
-        // Without the mask, the simplifier would join the two casts again.
-        const Expr whole = ir::Cast::make(Halide::Int(32, cast->type.lanes()), mutate(cast->value));
-        return ir::Cast::make(cast->type, whole & ((1 << cast->type.bits()) - 1));
-    }
-
-    Expr visit(const ir::Call *call) override {
-        Expr node = IRMutator::visit(call);
-        const std::optional<Operation> operation = as_operation(node);
-        const std::optional<int> limit = operation ? amount_limit(*operation) : std::nullopt;
-        if (!limit || ir::is_const(call->args.back())) {
-            return node;
-        }
-        std::vector<Expr> operands = children_of(node);
-        const Halide::Type type = operands.back().type();
-        const Expr least = ir::make_const(type, type.is_int() ? 1 - *limit : 0);
-        operands.back() = clamped(operands.back(), {least, ir::make_const(type, *limit - 1)});
-        return with_children(node, operands, 1);
-    }
-
-    ir::Scope<Name> &names_;
 };
 
 class Confiner : public ir::IRMutator {
@@ -188,7 +135,7 @@ private:
         // loop.
         if (const ir::For *taps = enclosing_.loop_of_taps(index, storage_depth)) {
             sides.min = sides.has_lower_bound() ? sides.min - taps->min : sides.min;
-            sides.max = sides.has_upper_bound() ? sides.max - (taps->min + taps->extent - 1) : sides.max;
+            sides.max = sides.has_upper_bound() ? sides.max - (taps->min + extent_of(*taps) - 1) : sides.max;
             return clamped(ir::substitute(taps->name, 0, index), sides) +
                    ir::Variable::make(index.type(), taps->name);
         }
@@ -208,8 +155,7 @@ private:
             }
             result.push_back(with_defined_operands(mutate(site[i])));
             const Storage storage = find_storage();
-            const HalideInterval sides =
-                sides_at_risk(site[i], storage.sides.at(i), storage.is_outside_loops);
+            const HalideInterval sides = sides_at_risk(site[i], storage.box[i], storage.is_outside_loops);
             if (!sides.is_everything()) {
                 result.back() = clamped_index(result.back(), sides, storage.depth);
             }
@@ -223,7 +169,7 @@ private:
         }
         const ir::Function &output = funcs_.at(func);
         const Halide::Parameter &buffer = output.output_buffers().front();
-        return storage_outside(buffer.name(), output.args().size(), {}, buffer);
+        return {box_of_buffer(buffer.name(), output.args().size(), {}, buffer)};
     }
 
     template <class Work>
@@ -260,30 +206,20 @@ private:
                std::any_of(site.begin(), site.end(), is_narrowed);
     }
 
-    static Expr with_arguments(const ir::Call *call, const std::vector<Expr> &arguments) {
-        const bool is_unchanged =
-            std::equal(arguments.begin(), arguments.end(), call->args.begin(), std::mem_fn(&Expr::same_as));
-        return is_unchanged ? call : with_children(call, arguments, call->type.lanes());
-    }
-
     Expr read(const ir::Call *call) {
         const auto find_storage = [&] {
             return call->call_type == ir::Call::Halide
                        ? storage_of(call->name)
-                       : storage_outside(call->name, call->args.size(), call->image, call->param);
+                       : Storage{box_of_input(*call)};
         };
         const std::vector<Expr> site = confined(call->args, find_storage);
         if (!escapes_its_mask(call->args)) {
             return with_arguments(call, site);
         }
-        const Storage storage = find_storage();
-        Expr is_inside = ir::const_true();
-        for (size_t i = 0; i < site.size(); i++) {
-            is_inside = is_inside && storage.sides[i].min <= site[i] && site[i] <= storage.sides[i].max;
-        }
         return ir::Call::make(
             call->type, ir::Call::if_then_else,
-            {is_inside, with_arguments(call, site), ir::make_zero(call->type)}, ir::Call::PureIntrinsic);
+            {is_inside(site, find_storage().box), with_arguments(call, site), ir::make_zero(call->type)},
+            ir::Call::PureIntrinsic);
     }
 
     Expr visit(const ir::Call *call) override {
@@ -315,7 +251,13 @@ private:
     }
 
     // Regions copy the program's shifts, and an undefined one there would make any check on them fail.
-    Expr with_defined_operands(const Expr &expr) { return DefinedOperands(names_).mutate(expr); }
+    Expr with_defined_operands(const Expr &expr) {
+        return boundsmith::with_defined_operands(expr, [&](const std::string &variable) {
+            if (Name *name = names_.shallow_find(variable)) {
+                name->reaches_an_index = true;
+            }
+        });
+    }
 
     Stmt visit(const ir::AssertStmt *check) override {
         const Expr condition = with_defined_operands(mutate(check->condition));
@@ -326,11 +268,8 @@ private:
     }
 
     Stmt visit(const ir::Realize *realize) override {
-        Storage storage{{}, !in_loop_, enclosing_.depth()};
-        for (const Halide::Range &side : realize->bounds) {
-            storage.sides.emplace_back(side.min, side.min + side.extent - 1);
-        }
-        const ir::ScopedBinding<Storage> stored(storage_, realize->name, std::move(storage));
+        const ir::ScopedBinding<Storage> stored(
+            storage_, realize->name, {box_of_allocation(*realize), !in_loop_, enclosing_.depth()});
         return IRMutator::visit(realize);
     }
 
@@ -403,7 +342,7 @@ private:
 } // namespace
 
 Stmt confine_indices(const Stmt &stmt, const FuncsByName &funcs) {
-    return Confiner(funcs).mutate(stmt);
+    return mutated(Confiner(funcs), stmt);
 }
 
 } // namespace boundsmith

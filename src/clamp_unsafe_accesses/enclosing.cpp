@@ -1,6 +1,7 @@
-#include "src/engine/enclosing.h"
+#include "src/clamp_unsafe_accesses/enclosing.h"
 
-#include "src/engine/func_definition.h"
+#include "src/ir/funcs.h"
+#include "src/ir/halide_version.h"
 
 namespace boundsmith {
 namespace {
@@ -28,7 +29,7 @@ bool Enclosing::stands_still(const Expr &base, size_t loop_depth) const {
         if (level.name != nullptr && moves(*level.value)) {
             moving.push(*level.name);
         } else if (level.name == nullptr &&
-                   (level.loop == nullptr || moves(level.loop->min) || moves(level.loop->extent))) {
+                   (level.loop == nullptr || moves(level.loop->min) || moves(extent_of(*level.loop)))) {
             return false;
         }
     }

@@ -1,7 +1,7 @@
-#include "src/engine/valid_reads.h"
+#include "src/clamp_unsafe_accesses/valid_reads.h"
 
-#include "src/engine/bounded_read.h"
-#include "src/engine/schedule_forms.h"
+#include "src/clamp_unsafe_accesses/bounded_read.h"
+#include "src/ir/schedule_forms.h"
 
 namespace boundsmith {
 namespace {

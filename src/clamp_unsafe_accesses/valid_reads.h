@@ -2,7 +2,7 @@
 // Func where the algorithm needs it, but a schedule can read it elsewhere too, and gets garbage there.
 #pragma once
 
-#include "src/engine/value_bounds.h"
+#include "src/func_value_bounds/value_bounds.h"
 
 namespace boundsmith {
 

@@ -1,8 +1,8 @@
-#include "src/engine/inlined_definition.h"
+#include "src/func_value_bounds/inlined_definition.h"
 
-#include "src/binding/operation.h"
-#include "src/engine/compound_nodes.h"
-#include "src/engine/value_table.h"
+#include "src/bounds/compound_nodes.h"
+#include "src/bounds/value_table.h"
+#include "src/ir/operation.h"
 
 namespace boundsmith {
 namespace {

@@ -1,16 +1,16 @@
 // An update is bounded by induction: bounds that hold before it, and that one step of it keeps, hold after.
-#include "src/engine/stage_values.h"
+#include "src/func_value_bounds/stage_values.h"
 
 #include "rules/boxes.h"
 #include "rules/func_values.h"
 #include "rules/narrowing.h"
 #include "rules/operators.h"
-#include "src/engine/box_algebra.h"
-#include "src/engine/compound_nodes.h"
-#include "src/engine/doubts.h"
-#include "src/engine/expr_bounds.h"
-#include "src/engine/func_definition.h"
-#include "src/engine/leaves.h"
+#include "src/bounds/compound_nodes.h"
+#include "src/bounds/doubts.h"
+#include "src/bounds/expr_bounds.h"
+#include "src/bounds/func_definition.h"
+#include "src/bounds/leaves.h"
+#include "src/boxes/box_algebra.h"
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/engine/walker.h"
+#include "src/bounds/walker.h"
 
 namespace boundsmith {
 

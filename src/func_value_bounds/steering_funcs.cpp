@@ -1,7 +1,7 @@
-#include "src/engine/steering_funcs.h"
+#include "src/func_value_bounds/steering_funcs.h"
 
-#include "src/engine/box_walker.h"
-#include "src/engine/func_definition.h"
+#include "src/bounds/func_definition.h"
+#include "src/boxes/box_walker.h"
 
 namespace boundsmith {
 namespace {

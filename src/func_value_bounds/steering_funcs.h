@@ -1,7 +1,7 @@
 // The Funcs whose values can reach an index.
 #pragma once
 
-#include "src/engine/value_bounds.h"
+#include "src/func_value_bounds/value_bounds.h"
 
 namespace boundsmith {
 

@@ -1,14 +1,14 @@
-#include "src/engine/value_bounds.h"
+#include "src/func_value_bounds/value_bounds.h"
 
 #include "rules/boxes.h"
 #include "rules/func_values.h"
-#include "src/engine/doubts.h"
-#include "src/engine/expr_bounds.h"
-#include "src/engine/func_definition.h"
-#include "src/engine/inlined_definition.h"
-#include "src/engine/leaves.h"
-#include "src/engine/stage_values.h"
-#include "src/engine/steering_funcs.h"
+#include "src/bounds/doubts.h"
+#include "src/bounds/expr_bounds.h"
+#include "src/bounds/func_definition.h"
+#include "src/bounds/leaves.h"
+#include "src/func_value_bounds/inlined_definition.h"
+#include "src/func_value_bounds/stage_values.h"
+#include "src/func_value_bounds/steering_funcs.h"
 
 namespace boundsmith {
 namespace {

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "src/engine/value_table.h"
+#include "src/bounds/value_table.h"
+#include "src/ir/funcs.h"
 
 namespace boundsmith {
-
-using FuncsByName = std::map<std::string, Halide::Internal::Function>;
 
 // An entry for each tuple element of each Func, and a summary for those whose bounds follow their
 // arguments. `order` has producers first. Lowering reads only the entries that can reach an index.

@@ -1,35 +1,33 @@
 // Everything that Halide's Bounds.cpp and ClampUnsafeAccesses.cpp define, in terms of the engine.
-#include "src/engine/allocation_names.h"
-#include "src/engine/box_algebra.h"
-#include "src/engine/box_walker.h"
-#include "src/engine/clamp_pass.h"
-#include "src/engine/constant_bounds.h"
-#include "src/engine/expr_bounds.h"
+#include "src/bounds/allocation_names.h"
+#include "src/bounds/constant_bounds.h"
+#include "src/bounds/expr_bounds.h"
+#include "src/boxes/box_algebra.h"
+#include "src/boxes/box_walker.h"
+#include "src/clamp_unsafe_accesses/clamp_pass.h"
+#include "src/interpose/wrappers.h"
 
 #include <iostream>
 
 namespace Halide::Internal {
 namespace {
 
-using Boxes = std::map<std::string, Box>;
-
 struct Accesses {
     bool reads;
     bool writes;
 };
-constexpr Accesses required{true, false};
-constexpr Accesses provided{false, true};
-constexpr Accesses touched{true, true};
+
+constexpr Accesses accesses_of(std::string_view query) {
+    return {!query.ends_with("provided"), !query.ends_with("required")};
+}
 
 template <class Code>
-Boxes all_boxes(Accesses kind, const Code &code, const Scope<Interval> &scope,
-                const FuncValueBounds &values) {
+Boxes boxes_of(Accesses kind, const Code &code, InScope scope, Values values) {
     return boundsmith::find_boxes(code, {kind.reads, kind.writes, "", scope, values});
 }
 
 template <class Code>
-Box one_box(Accesses kind, const Code &code, const std::string &name, const Scope<Interval> &scope,
-            const FuncValueBounds &values) {
+Box boxes_of(Accesses kind, const Code &code, Name name, InScope scope, Values values) {
     return boundsmith::find_boxes(code, {kind.reads, kind.writes, name, scope, values})[name];
 }
 
@@ -95,63 +93,18 @@ bool box_contains(const Box &outer, const Box &inner) {
     return boundsmith::box_contains(outer, inner);
 }
 
-Boxes boxes_required(const Expr &expr, const Scope<Interval> &scope, const FuncValueBounds &values) {
-    return all_boxes(required, expr, scope, values);
-}
+#define FIND_BOXES(Result, name, parameters, arguments)                                                      \
+    Result name parameters {                                                                                 \
+        return boxes_of(accesses_of(#name), BOUNDSMITH_UNWRAP arguments);                                    \
+    }
 
-Box box_required(const Expr &expr, const std::string &name, const Scope<Interval> &scope,
-                 const FuncValueBounds &values) {
-    return one_box(required, expr, name, scope, values);
-}
-
-Boxes boxes_required(Stmt stmt, const Scope<Interval> &scope, const FuncValueBounds &values) {
-    return all_boxes(required, stmt, scope, values);
-}
-
-Box box_required(Stmt stmt, const std::string &name, const Scope<Interval> &scope,
-                 const FuncValueBounds &values) {
-    return one_box(required, stmt, name, scope, values);
-}
-
-Boxes boxes_provided(const Expr &expr, const Scope<Interval> &scope, const FuncValueBounds &values) {
-    return all_boxes(provided, expr, scope, values);
-}
-
-Box box_provided(const Expr &expr, const std::string &name, const Scope<Interval> &scope,
-                 const FuncValueBounds &values) {
-    return one_box(provided, expr, name, scope, values);
-}
-
-Boxes boxes_provided(Stmt stmt, const Scope<Interval> &scope, const FuncValueBounds &values) {
-    return all_boxes(provided, stmt, scope, values);
-}
-
-Box box_provided(Stmt stmt, const std::string &name, const Scope<Interval> &scope,
-                 const FuncValueBounds &values) {
-    return one_box(provided, stmt, name, scope, values);
-}
-
-Boxes boxes_touched(const Expr &expr, const Scope<Interval> &scope, const FuncValueBounds &values) {
-    return all_boxes(touched, expr, scope, values);
-}
-
-Box box_touched(const Expr &expr, const std::string &name, const Scope<Interval> &scope,
-                const FuncValueBounds &values) {
-    return one_box(touched, expr, name, scope, values);
-}
-
-Boxes boxes_touched(Stmt stmt, const Scope<Interval> &scope, const FuncValueBounds &values) {
-    return all_boxes(touched, stmt, scope, values);
-}
-
-Box box_touched(Stmt stmt, const std::string &name, const Scope<Interval> &scope,
-                const FuncValueBounds &values) {
-    return one_box(touched, stmt, name, scope, values);
-}
+BOUNDSMITH_BOX_QUERIES(FIND_BOXES, boxes_required, box_required)
+BOUNDSMITH_BOX_QUERIES(FIND_BOXES, boxes_provided, box_provided)
+BOUNDSMITH_BOX_QUERIES(FIND_BOXES, boxes_touched, box_touched)
 
 FuncValueBounds compute_function_value_bounds(
     const std::vector<std::string> &order, const std::map<std::string, Function> &funcs) {
-    return boundsmith::compute_function_value_bounds(order, funcs);
+    return boundsmith::compute_function_value_bounds(order, funcs, boundsmith::is_lowering());
 }
 
 Expr span_of_bounds(const Interval &bounds) {

@@ -1,57 +1,110 @@
-#include "src/halide/late_passes.h"
+#include "src/interpose/wrappers.h"
 
-#include "src/engine/allocation_names.h"
-#include "src/engine/confine_indices.h"
-#include "src/engine/deferred_checks.h"
-#include "src/engine/empty_regions.h"
-#include "src/engine/fragile_storage.h"
-#include "src/engine/inputs_in_regions.h"
-#include "src/engine/loop_repairs.h"
-#include "src/engine/narrow_kernels.h"
-#include "src/engine/region_checks.h"
-#include "src/engine/value_bounds.h"
+#include "src/add_image_checks/deferred_checks.h"
+#include "src/add_image_checks/empty_regions.h"
+#include "src/add_image_checks/inputs_in_regions.h"
+#include "src/add_image_checks/region_checks.h"
+#include "src/bounds/allocation_names.h"
+#include "src/boxes/losses.h"
+#include "src/clamp_unsafe_accesses/confine_indices.h"
+#include "src/repairs/fragile_storage.h"
+#include "src/repairs/loop_repairs.h"
+#include "src/repairs/narrow_kernels.h"
 
-using Halide::Internal::Stmt;
+namespace Halide::Internal {
+namespace {
 
-void boundsmith_bound_values_for_lowering(
-    const std::vector<std::string> &order, const boundsmith::FuncsByName &funcs,
-    Halide::Internal::FuncValueBounds &values) {
-    values = boundsmith::compute_function_value_bounds(order, funcs, true);
+thread_local bool is_in_lower = false;
+thread_local bool is_sliding = false;
+
+// For the passes that refuse an unbounded access. Their error gains the reason.
+template <class Pass>
+Stmt explained(Values values, Pass pass) {
+    Stmt result;
+    boundsmith::Losses::of_this_thread().explaining(values, [&] { result = pass(); });
+    return result;
 }
 
-void boundsmith_after_image_checks(
-    Stmt &stmt, const Halide::Internal::FuncValueBounds &values, bool has_device, bool is_watched) {
+} // namespace
+
+// The signatures are Halide's.
+// NOLINTBEGIN(performance-unnecessary-value-param,clang-diagnostic-return-type-c-linkage)
+
+Module boundsmith_around_lower(
+    lower_pass pass, Outputs outputs, Name name, const Target &target, const std::vector<Argument> &arguments,
+    LinkageType linkage, const std::vector<Stmt> &requirements, bool traces,
+    const std::vector<IRMutator *> &passes) {
+    const ScopedValue<bool> lowering(is_in_lower, true);
+    return pass.run(outputs, name, target, arguments, linkage, requirements, traces, passes);
+}
+
+Stmt boundsmith_around_bounds_inference(
+    bounds_inference_pass pass, Stmt s, Outputs outputs, Names order,
+    const std::vector<std::vector<std::string>> &groups, Funcs funcs, Values values, const Target &target) {
+    return explained(values, [&] { return pass.run(s, outputs, order, groups, funcs, values, target); });
+}
+
+Stmt boundsmith_around_sliding_window(sliding_window_pass pass, const Stmt &s, Funcs funcs) {
+    const ScopedValue<bool> sliding(is_sliding, true);
+    return pass.run(s, funcs);
+}
+
+Interval boundsmith_around_solve_for_inner_interval(
+    solve_for_inner_interval_pass pass, const Expr &condition, Name variable) {
+    const Interval solution = pass.run(condition, variable);
+    return is_sliding ? boundsmith::if_surely_inhabited(solution) : solution;
+}
+
+Stmt boundsmith_around_allocation_bounds_inference(
+    allocation_bounds_inference_pass pass, Stmt s, Funcs funcs, Values values) {
+    return explained(values, [&] { return pass.run(s, funcs, values); });
+}
+
+Stmt boundsmith_around_add_image_checks(
+    add_image_checks_pass pass, const Stmt &s, Outputs outputs, const Target &target, Names order,
+    Funcs funcs, Values values, bool has_device) {
+    Stmt checked =
+        explained(values, [&] { return pass.run(s, outputs, target, order, funcs, values, has_device); });
     // Under `bisect`, this pipeline may be stock's.
-    if (boundsmith::find_note(values, boundsmith::Note::clamped) != nullptr) {
-        stmt = boundsmith::propose_no_negative_extent(stmt);
-        stmt =
-            boundsmith::check_regions_fit(boundsmith::guard_inputs_in_regions(stmt, has_device), !is_watched);
+    if (boundsmith::find_note(values, boundsmith::Note::clamped) == nullptr) {
+        return checked;
     }
+    checked =
+        boundsmith::guard_inputs_in_regions(boundsmith::propose_no_negative_extent(checked), has_device);
+    return boundsmith::check_regions_fit(checked, !pass.is_watched);
 }
 
-void boundsmith_after_storage_folding(
-    Stmt &stmt, const std::map<std::string, Halide::Internal::Function> &funcs) {
-    boundsmith::drop_rings_without_a_loop(stmt, funcs);
-    stmt = boundsmith::confine_indices(stmt, funcs);
+// Each buffer's size is now final.
+Stmt boundsmith_around_storage_folding(storage_folding_pass pass, const Stmt &s, Funcs funcs) {
+    const Stmt folded = pass.run(s, funcs);
+    boundsmith::drop_rings_without_a_loop(folded, funcs);
+    return boundsmith::confine_indices(folded, funcs);
 }
 
-void boundsmith_after_solving_for_a_warm_up(Halide::Internal::Interval &solution) {
-    solution = boundsmith::if_surely_inhabited(solution);
+Stmt boundsmith_around_trim_no_ops(trim_no_ops_pass pass, Stmt s) {
+    return boundsmith::saturate_trimmed_loops(pass.run(s));
 }
 
-void boundsmith_after_trimming(Stmt &stmt) {
-    stmt = boundsmith::saturate_trimmed_loops(stmt);
+// It is spared the answers that it would not read.
+Stmt boundsmith_around_bound_small_allocations(bound_small_allocations_pass pass, const Stmt &s) {
+    const boundsmith::AllocationNames names(s);
+    return pass.run(s);
 }
 
-void boundsmith_around_bounding_allocations(const Stmt &stmt, const std::function<void()> &pass) {
-    const boundsmith::AllocationNames names(stmt);
-    pass();
+Stmt boundsmith_around_inject_gpu_offload(inject_gpu_offload_pass pass, const Stmt &s, const Target &target) {
+    return pass.run(boundsmith::narrow_kernels(s, target), target);
 }
 
-void boundsmith_before_parallel_tasks(Stmt &stmt) {
-    stmt = boundsmith::with_deferred_checks(stmt);
+Stmt boundsmith_around_lower_parallel_tasks(
+    lower_parallel_tasks_pass pass, const Stmt &s, std::vector<LoweredFunc> &closures, Name name,
+    const Target &target) {
+    return pass.run(boundsmith::with_deferred_checks(s), closures, name, target);
 }
 
-void boundsmith_before_gpu_offload(Stmt &stmt, const Halide::Target &target) {
-    stmt = boundsmith::narrow_kernels(stmt, target);
+// NOLINTEND(performance-unnecessary-value-param,clang-diagnostic-return-type-c-linkage)
+
+} // namespace Halide::Internal
+
+bool boundsmith::is_lowering() {
+    return Halide::Internal::is_in_lower;
 }

@@ -1,23 +1,32 @@
-// The passes that enforce what the bounds took as given. Each runs beside one of Halide's own.
+// What the engine does around some of Halide's passes. For each row of the table there is a function
+// boundsmith_around_NAME, which takes Halide's own pass and then that pass's arguments.
 #pragma once
 
-#include <Halide.h>
+#include "src/ir/halide_version.h"
 
-extern "C" {
+#include <functional>
 
-void boundsmith_bound_values_for_lowering(
-    const std::vector<std::string> &order, const std::map<std::string, Halide::Internal::Function> &funcs,
-    Halide::Internal::FuncValueBounds &values);
-void boundsmith_after_image_checks(
-    Halide::Internal::Stmt &stmt, const Halide::Internal::FuncValueBounds &values, bool has_device,
-    bool is_watched);
-void boundsmith_after_storage_folding(
-    Halide::Internal::Stmt &stmt, const std::map<std::string, Halide::Internal::Function> &funcs);
-void boundsmith_after_solving_for_a_warm_up(Halide::Internal::Interval &solution);
-void boundsmith_after_trimming(Halide::Internal::Stmt &stmt);
-// Runs Halide's pass, and spares it the answers that it would not read.
-void boundsmith_around_bounding_allocations(
-    const Halide::Internal::Stmt &stmt, const std::function<void()> &pass);
-void boundsmith_before_gpu_offload(Halide::Internal::Stmt &stmt, const Halide::Target &target);
-void boundsmith_before_parallel_tasks(Halide::Internal::Stmt &stmt);
-}
+namespace boundsmith {
+
+template <class Signature>
+struct HalidePass {
+    std::function<Signature> run;
+    // Whether someone reads the statement that this gives, so that it must mean something as it stands.
+    bool is_watched = false;
+};
+
+// Whether this thread is inside Halide's lower().
+bool is_lowering();
+
+} // namespace boundsmith
+
+// NOLINTBEGIN(bugprone-macro-parentheses,clang-diagnostic-return-type-c-linkage)
+#define BOUNDSMITH_UNWRAP(...) __VA_ARGS__
+#define BOUNDSMITH_DECLARE_WRAPPER(Result, name, parameters, arguments, caller)                              \
+    using name##_pass = const boundsmith::HalidePass<Result parameters> &;                                   \
+    extern "C" Result boundsmith_around_##name(name##_pass pass, BOUNDSMITH_UNWRAP parameters);
+
+namespace Halide::Internal {
+BOUNDSMITH_WRAPPED_PASSES(BOUNDSMITH_DECLARE_WRAPPER)
+} // namespace Halide::Internal
+// NOLINTEND(bugprone-macro-parentheses,clang-diagnostic-return-type-c-linkage)

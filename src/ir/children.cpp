@@ -1,4 +1,4 @@
-#include "src/binding/children.h"
+#include "src/ir/children.h"
 
 namespace boundsmith {
 namespace {

@@ -1,4 +1,6 @@
-#include "src/engine/dependencies.h"
+#include "src/ir/dependencies.h"
+
+#include "src/ir/halide_version.h"
 
 namespace boundsmith {
 
@@ -33,7 +35,7 @@ void Dependencies::visit(const ir::For *loop) {
     loop->body.accept(this);
     if (names_.contains(loop->name)) {
         use(loop->min);
-        use(loop->extent);
+        use(extent_of(*loop));
     }
 }
 

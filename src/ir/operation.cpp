@@ -1,4 +1,6 @@
-#include "src/binding/operation.h"
+#include "src/ir/operation.h"
+
+#include "src/ir/halide_version.h"
 
 #include <unordered_map>
 
@@ -89,10 +91,14 @@ Expr with_children(const Expr &expr, const std::vector<Expr> &children, int lane
                               call->image, call->param);
     }
     if (const auto *load = expr.as<ir::Load>()) {
-        return ir::Load::make(type, load->name, children.at(1), load->image, load->param, children.at(0),
-                              ir::ModulusRemainder());
+        return make_load(type, load->name, children.at(1), children.at(0), {}, load->image, load->param);
     }
     return Syntax::node(expr.node_type()).make(type, children);
+}
+
+Expr with_arguments(const ir::Call *call, const std::vector<Expr> &arguments) {
+    const bool is_unchanged = std::ranges::equal(arguments, call->args, std::mem_fn(&Expr::same_as));
+    return is_unchanged ? call : with_children(call, arguments, call->type.lanes());
 }
 
 } // namespace boundsmith

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rules/core/operator.h"
-#include "src/binding/children.h"
+#include "src/ir/children.h"
 
 namespace boundsmith {
 
@@ -27,5 +27,7 @@ const Expr *passed_through(const Halide::Internal::Call &call);
 
 // A node like `expr` on other children, with `lanes` lanes. It must be a call, a load or an operator.
 Expr with_children(const Expr &expr, const std::vector<Expr> &children, int lanes);
+// The call itself, if those are its arguments.
+Expr with_arguments(const Halide::Internal::Call *call, const std::vector<Expr> &arguments);
 
 } // namespace boundsmith

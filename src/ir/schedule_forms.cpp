@@ -1,6 +1,6 @@
-#include "src/engine/schedule_forms.h"
+#include "src/ir/schedule_forms.h"
 
-#include "src/engine/func_definition.h"
+#include "src/ir/funcs.h"
 
 namespace boundsmith {
 namespace {

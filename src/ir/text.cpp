@@ -1,4 +1,4 @@
-#include "src/binding/text.h"
+#include "src/ir/text.h"
 
 #include <sstream>
 

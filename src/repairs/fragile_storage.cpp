@@ -1,7 +1,8 @@
-#include "src/engine/fragile_storage.h"
+#include "src/repairs/fragile_storage.h"
 
-#include "src/engine/odd_reads.h"
-#include "src/engine/schedule_forms.h"
+#include "src/ir/halide_version.h"
+#include "src/ir/schedule_forms.h"
+#include "src/repairs/odd_reads.h"
 
 namespace boundsmith {
 namespace {
@@ -138,7 +139,7 @@ ir::Stmt relax_fragile_storage(const ir::Stmt &stmt, const FuncsByName &funcs) {
             }
         }
     }
-    return unfolded.funcs.empty() ? stmt : unfolded.mutate(stmt);
+    return unfolded.funcs.empty() ? stmt : mutated(unfolded, stmt);
 }
 
 } // namespace boundsmith

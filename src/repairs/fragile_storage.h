@@ -3,7 +3,7 @@
 // are constant for many indices whose bounds ours follow.
 #pragma once
 
-#include "src/engine/value_bounds.h"
+#include "src/func_value_bounds/value_bounds.h"
 
 namespace boundsmith {
 

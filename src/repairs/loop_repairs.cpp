@@ -1,8 +1,9 @@
-#include "src/engine/loop_repairs.h"
+#include "src/repairs/loop_repairs.h"
 
 #include "rules/saturating.h"
-#include "src/binding/operation.h"
-#include "src/engine/leaves.h"
+#include "src/bounds/leaves.h"
+#include "src/ir/halide_version.h"
+#include "src/ir/operation.h"
 
 namespace boundsmith {
 namespace {
@@ -99,7 +100,7 @@ HalideInterval if_surely_inhabited(const HalideInterval &solution) {
 }
 
 ir::Stmt saturate_trimmed_loops(const ir::Stmt &stmt) {
-    return TrimmedLoops().mutate(stmt);
+    return mutated(TrimmedLoops(), stmt);
 }
 
 } // namespace boundsmith

@@ -2,7 +2,7 @@
 // depends on the bounds, so the engine's would set off faults that stock's happen to miss.
 #pragma once
 
-#include "src/engine/environment.h"
+#include "src/bounds/environment.h"
 
 namespace boundsmith {
 

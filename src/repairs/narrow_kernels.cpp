@@ -1,10 +1,11 @@
-#include "src/engine/narrow_kernels.h"
+#include "src/repairs/narrow_kernels.h"
 
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/operators.h"
 #include "rules/saturating.h"
-#include "src/engine/leaves.h"
-#include "src/engine/lowering_notes.h"
+#include "src/bounds/leaves.h"
+#include "src/bounds/lowering_notes.h"
+#include "src/ir/halide_version.h"
 
 namespace boundsmith {
 namespace {
@@ -190,7 +191,7 @@ void note_own_integers(const ir::Stmt &program) {
 ir::Stmt narrow_kernels(const ir::Stmt &stmt, const Halide::Target &target) {
     NarrowKernels narrowing(target);
     const ir::Stmt narrowed =
-        LoweringNotes::of_this_thread().kernels_have_own_wide_integers ? stmt : narrowing.mutate(stmt);
+        LoweringNotes::of_this_thread().kernels_have_own_wide_integers ? stmt : mutated(narrowing, stmt);
     return narrowing.has_changed() ? narrowed : stmt;
 }
 

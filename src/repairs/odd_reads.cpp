@@ -1,7 +1,7 @@
-#include "src/engine/odd_reads.h"
+#include "src/repairs/odd_reads.h"
 
-#include "src/binding/children.h"
-#include "src/engine/schedule_forms.h"
+#include "src/ir/children.h"
+#include "src/ir/schedule_forms.h"
 
 #include <list>
 

@@ -1,7 +1,7 @@
 // Finds the footprints that may not move steadily through a loop.
 #pragma once
 
-#include "src/engine/value_bounds.h"
+#include "src/func_value_bounds/value_bounds.h"
 
 namespace boundsmith {
 

@@ -1,6 +1,6 @@
 // An access that stock can bound must not be refused for want of a rule.
-#include "src/engine/box_walker.h"
-#include "verifier/probes.h"
+#include "src/boxes/box_walker.h"
+#include "verifier/audit/probes.h"
 
 #include <gtest/gtest.h>
 

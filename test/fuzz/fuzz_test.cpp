@@ -4,9 +4,9 @@
 #include "fuzz/generate/expressions.h"
 #include "fuzz/generate/pipelines.h"
 #include "fuzz/generate/shrinks.h"
-#include "fuzz/judge/reference.h"
-#include "fuzz/judge/sweep.h"
-#include "verifier/probes.h"
+#include "fuzz/oracle/reference.h"
+#include "fuzz/oracle/sweep.h"
+#include "verifier/audit/probes.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

@@ -2,7 +2,7 @@
 #include "fuzz/campaign/beside_stock.h"
 #include "fuzz/campaign/store.h"
 #include "fuzz/campaign/triage.h"
-#include "verifier/files.h"
+#include "verifier/support/files.h"
 
 #include <gmock/gmock.h>
 

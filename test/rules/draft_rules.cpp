@@ -1,5 +1,5 @@
 // Rules with faults of each kind, for the prover to find. Registering them is all that this file does.
-#include "rules/ends.h"
+#include "rules/bounds.h"
 #include "rules/ideal.h"
 #include "rules/operators.h"
 #include "rules/overflow.h"

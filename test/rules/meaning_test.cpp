@@ -2,11 +2,11 @@
 // compiled and ran, both as the C++ computes it and as Z3 reads it in each theory.
 // With BOUNDSMITH_EXHAUSTIVE set, every 8-bit input is executed.
 #include "rules/core/syntax.h"
-#include "src/binding/operation.h"
-#include "verifier/claim.h"
-#include "verifier/probes.h"
-#include "verifier/query.h"
-#include "verifier/sampler.h"
+#include "src/ir/operation.h"
+#include "verifier/audit/probes.h"
+#include "verifier/eval/claim.h"
+#include "verifier/eval/sampler.h"
+#include "verifier/smt/query.h"
 
 #include <gtest/gtest.h>
 #include <z3++.h>

@@ -1,7 +1,7 @@
 // A rule runs on known numbers in the engine and on terms under proof. These show that the two agree.
-#include "verifier/query.h"
-#include "verifier/sampler.h"
-#include "verifier/solver.h"
+#include "verifier/eval/sampler.h"
+#include "verifier/smt/query.h"
+#include "verifier/smt/solver.h"
 
 #include <gtest/gtest.h>
 

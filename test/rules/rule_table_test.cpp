@@ -1,6 +1,6 @@
 // Keeps the table in docs/rules.md as the registry has it. BOUNDSMITH_REWRITE=1 writes it anew.
 #include "rules/core/operator.h"
-#include "verifier/files.h"
+#include "verifier/support/files.h"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>

@@ -1,5 +1,5 @@
 // The proofs show that the rules are sound. These show that they are of use.
-#include "test/bounds_helpers.h"
+#include "test/src/bounds/bounds_helpers.h"
 
 #include <gmock/gmock.h>
 

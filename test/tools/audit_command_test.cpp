@@ -1,4 +1,4 @@
-#include "test/program.h"
+#include "test/tools/program.h"
 
 namespace boundsmith {
 namespace {

@@ -1,5 +1,5 @@
-#include "test/program.h"
-#include "verifier/files.h"
+#include "test/tools/program.h"
+#include "verifier/support/files.h"
 
 namespace boundsmith {
 namespace {

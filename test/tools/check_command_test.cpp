@@ -1,6 +1,6 @@
 // `check` and `bisect`, on Python scripts of which they know nothing.
-#include "test/program.h"
-#include "verifier/files.h"
+#include "test/tools/program.h"
+#include "verifier/support/files.h"
 
 #include <cmath>
 

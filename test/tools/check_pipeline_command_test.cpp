@@ -1,5 +1,5 @@
 // `check --pipeline` and `audit splits`.
-#include "test/program.h"
+#include "test/tools/program.h"
 
 namespace boundsmith {
 namespace {

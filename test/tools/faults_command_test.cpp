@@ -1,6 +1,6 @@
-// Each reproducer in docs/halide-faults.md still shows its fault.
-#include "test/program.h"
-#include "verifier/files.h"
+// Each reproducer in docs/halide-faults.md and docs/open-faults.md still shows its fault.
+#include "test/tools/program.h"
+#include "verifier/support/files.h"
 
 #include <regex>
 
@@ -9,11 +9,11 @@ namespace {
 
 class HalideFaults : public ProgramTest {
 protected:
-    // What the first group matches, in the part of the page that has this heading.
+    // What the first group matches, in the part of either page that has this heading.
     static std::vector<std::string> listed(const std::string &heading, const char *pattern) {
-        const std::string page = read_file(docs + "halide-faults.md");
+        const std::string page = read_file(docs + "halide-faults.md") + read_file(docs + "open-faults.md");
         const size_t start = page.find("\n## " + heading);
-        const std::string part = page.substr(start, page.find("\n## ", start + 1) - start);
+        const std::string part = page.substr(start, page.find("\n#", start + 1) - start);
         const std::regex wanted(pattern);
         std::vector<std::string> found(std::sregex_token_iterator(part.begin(), part.end(), wanted, 1), {});
         EXPECT_GE(found.size(), 3);
@@ -25,7 +25,8 @@ protected:
     }
 
     static inline const std::string docs = BOUNDSMITH_TESTS "/../docs/";
-    static constexpr const char *case_file = R"(\| \[\w+\]\((cases/\w+\.json)\))";
+    static inline const std::string schedules = BOUNDSMITH_TESTS "/cases/halide/schedules.py";
+    static constexpr const char *case_file = R"(\| \[\w+\]\((\.\./test/cases/\w+/\w+\.json)\))";
 };
 
 TEST_F(HalideFaults, EachRuleIsRefutedForStockAndHoldsForUs) {
@@ -47,16 +48,15 @@ TEST_F(HalideFaults, WhatTheEngineMendsFailsOnlyWithStock) {
 
 TEST_F(HalideFaults, EachScheduleFailsUnlessItIsAvoided) {
     for (const std::string &name : listed("Schedules", R"(\n\| `(\w+)`)")) {
-        const Finished failing = run_program({BOUNDSMITH_PYTHON, docs + "cases/schedules.py", name});
+        const Finished failing = run_program({BOUNDSMITH_PYTHON, schedules, name});
         EXPECT_EQ(failing.status, 1) << name;
         EXPECT_THAT(failing.out, testing::HasSubstr("got: ")) << failing.err;
-        EXPECT_EQ(run_program({BOUNDSMITH_PYTHON, docs + "cases/schedules.py", name, "avoid"}).status, 0)
-            << name;
+        EXPECT_EQ(run_program({BOUNDSMITH_PYTHON, schedules, name, "avoid"}).status, 0) << name;
     }
 }
 
 TEST_F(HalideFaults, EachCaseInAnotherPassIsLaidToHalide) {
-    for (const std::string &file : listed("Other passes", R"(\((cases/\w+\.json)\))")) {
+    for (const std::string &file : listed("Other passes", R"(\((\.\./test/cases/\w+/\w+\.json)\))")) {
         const nlohmann::json result = run_json({"replay", docs + file, "--engine", "verified"}, 1);
         EXPECT_THAT(result["results"][0]["cause"], testing::StartsWith("halide/")) << file;
     }

@@ -1,7 +1,7 @@
 // Campaigns, as a user runs them.
-#include "fuzz/judge/devices.h"
-#include "test/program.h"
-#include "verifier/files.h"
+#include "fuzz/oracle/devices.h"
+#include "test/tools/program.h"
+#include "verifier/support/files.h"
 
 #include <SQLiteCpp/Database.h>
 

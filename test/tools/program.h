@@ -1,7 +1,8 @@
 // Runs the built program as a user would, each test with a folder and a cache of its own.
 #pragma once
 
-#include "verifier/process.h"
+#include "tools/report/schema.h"
+#include "verifier/support/process.h"
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
@@ -28,7 +29,21 @@ protected:
         arguments.insert(arguments.begin() + 1, "--json");
         const Finished finished = run(arguments);
         EXPECT_EQ(finished.status, expected_status) << finished.out.substr(0, 3000) << finished.err;
-        return nlohmann::json::parse(finished.out);
+        nlohmann::json result = nlohmann::json::parse(finished.out);
+        expect_as_published(result, arguments.front());
+        return result;
+    }
+
+    // The result fits its command's schema, which names every key.
+    static void expect_as_published(const nlohmann::json &result, std::string kind) {
+        for (const char *other : {"splits", "versions", "pipelines"}) {
+            kind = result.contains(other) && kind != "fuzz" ? other : kind;
+        }
+        for (const nlohmann::json &change :
+             nlohmann::json::diff(report::cut_to_schema(result, kind), result)) {
+            EXPECT_TRUE(change["op"] != "add" || change["value"].is_null())
+                << kind << " lacks " << change["path"];
+        }
     }
 
     void expect_bad_input(const std::vector<std::string> &arguments, const std::string &message) const {

@@ -1,6 +1,6 @@
 #include "rules/core/operator.h"
-#include "test/program.h"
-#include "verifier/answer_cache.h"
+#include "test/tools/program.h"
+#include "verifier/smt/answer_cache.h"
 
 #include <pugixml.hpp>
 
@@ -182,7 +182,7 @@ TEST_F(ProveDrafts, ARuleIsProvedByBeingRegistered) {
 
 TEST_F(ProveDrafts, ARefutationHasASmallWitnessThatWasExecuted) {
     const json row = row_of("shift_left", 1);
-    EXPECT_EQ(row["file"], "test/draft_rules.cpp");
+    EXPECT_EQ(row["file"], "test/rules/draft_rules.cpp");
     const json &example = row["counterexample"];
     EXPECT_EQ(example["operands"][0]["value"], "-1");
     EXPECT_EQ(example["operands"][1]["interval"], json({{"min", "0"}, {"max", "1"}}));
@@ -192,9 +192,8 @@ TEST_F(ProveDrafts, ARefutationHasASmallWitnessThatWasExecuted) {
                 value > std::stoi(example["claimed"]["max"].get<std::string>()));
 
     const std::string text = run({"prove", "draft.shift_left"}).out;
-    EXPECT_THAT(
-        text,
-        HasSubstr("test/draft_rules.cpp:" + row["line"].dump() + ": draft.shift_left at int32 is refuted\n"));
+    EXPECT_THAT(text, HasSubstr("test/rules/draft_rules.cpp:" + row["line"].dump() +
+                                ": draft.shift_left at int32 is refuted\n"));
     EXPECT_THAT(text, HasSubstr("real value " + std::to_string(value) + " (executed by Halide's JIT)"));
 }
 

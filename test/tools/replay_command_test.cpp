@@ -1,5 +1,5 @@
-#include "test/program.h"
-#include "verifier/files.h"
+#include "test/tools/program.h"
+#include "verifier/support/files.h"
 
 namespace boundsmith {
 namespace {
@@ -36,7 +36,7 @@ protected:
 // open.
 TEST_F(ReplayCommand, WhatWasMendedStaysSo) {
     size_t count = 0;
-    for (const fs::directory_entry &file : fs::directory_iterator(BOUNDSMITH_TESTS "/findings")) {
+    for (const fs::directory_entry &file : fs::directory_iterator(BOUNDSMITH_TESTS "/cases/mended")) {
         const Finished finished = run({"replay", file.path(), "--engine", "verified"});
         EXPECT_EQ(finished.status, 0) << file.path() << finished.out << finished.err;
         count++;
@@ -45,7 +45,7 @@ TEST_F(ReplayCommand, WhatWasMendedStaysSo) {
 }
 
 TEST_F(ReplayCommand, AnExpressionThatBreaksAnAssumptionIsFiledUnderIt) {
-    for (const fs::directory_entry &file : fs::directory_iterator(BOUNDSMITH_TESTS "/assumed")) {
+    for (const fs::directory_entry &file : fs::directory_iterator(BOUNDSMITH_TESTS "/cases/assumed")) {
         const json results =
             json::parse(run({"replay", file.path(), "--engine", "both", "--json"}).out)["results"];
         if (results[1]["symptom"] != "passed") {

@@ -1,6 +1,6 @@
 // `report`, with its pages opened in headless Chromium.
-#include "test/program.h"
-#include "verifier/files.h"
+#include "test/tools/program.h"
+#include "verifier/support/files.h"
 
 #include <SQLiteCpp/SQLiteCpp.h>
 

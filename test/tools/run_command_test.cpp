@@ -1,5 +1,5 @@
 // `boundsmith run`, on Python programs, shell scripts, and Halides that it must refuse.
-#include "test/program.h"
+#include "test/tools/program.h"
 
 #include <csignal>
 

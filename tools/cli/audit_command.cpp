@@ -1,7 +1,7 @@
-#include "src/cli/colour.h"
-#include "src/cli/output.h"
-#include "src/cli/setup.h"
-#include "verifier/audit.h"
+#include "tools/cli/colour.h"
+#include "tools/cli/output.h"
+#include "tools/cli/setup.h"
+#include "verifier/audit/audit.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

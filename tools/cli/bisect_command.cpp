@@ -1,9 +1,9 @@
+#include "fuzz/bisect/installed_halide.h"
 #include "fuzz/campaign/standalone.h"
-#include "inquiry/installed_halide.h"
-#include "src/cli/bisect_report.h"
-#include "src/cli/interposition.h"
-#include "src/cli/output.h"
-#include "src/cli/setup.h"
+#include "tools/cli/bisect_report.h"
+#include "tools/cli/interposition.h"
+#include "tools/cli/output.h"
+#include "tools/cli/setup.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -1,8 +1,8 @@
-#include "src/cli/bisect_report.h"
+#include "tools/cli/bisect_report.h"
 
 #include "fuzz/campaign/standalone.h"
-#include "src/cli/colour.h"
-#include "src/cli/fault_report.h"
+#include "tools/cli/colour.h"
+#include "tools/cli/fault_report.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -79,9 +79,10 @@ Json json_of(const Explanation &told) {
 
 void write_files(const Fault &fault, bool by_stock, const std::filesystem::path &stem) {
     std::filesystem::create_directories(stem.parent_path());
+    const auto &[problem, values, scoped] = fault.reproducer;
     const fuzz::Finding finding{
         {by_stock ? "stock" : "verified", fault.operator_name},
-        {fault.reproducer, by_stock ? "stock" : "verified"},
+        {fuzz::ExpressionCase{problem, values, scoped}, by_stock ? "stock" : "verified"},
         {fuzz::Symptom::outside_interval, "", fault.example.expression}};
     write_file(stem.string() + ".cpp", standalone_program(finding));
     write_file(stem.string() + ".smt2", as_smtlib(fault.claim));

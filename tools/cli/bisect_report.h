@@ -1,8 +1,8 @@
 // What a bisection has found, as text and as JSON.
 #pragma once
 
-#include "inquiry/bisection.h"
-#include "inquiry/witness_search.h"
+#include "fuzz/bisect/bisection.h"
+#include "verifier/check/witness_search.h"
 
 namespace boundsmith {
 

@@ -1,12 +1,12 @@
-#include "src/cli/bounds_input.h"
-#include "src/cli/bounds_report.h"
-#include "src/cli/colour.h"
-#include "src/cli/setup.h"
-#include "src/engine/expr_bounds.h"
-#include "verifier/exact_hull.h"
-#include "verifier/problem_builder.h"
-#include "verifier/process.h"
-#include "verifier/shrink.h"
+#include "src/bounds/expr_bounds.h"
+#include "tools/cli/bounds_input.h"
+#include "tools/cli/bounds_report.h"
+#include "tools/cli/colour.h"
+#include "tools/cli/setup.h"
+#include "verifier/eval/exact_hull.h"
+#include "verifier/eval/problem_builder.h"
+#include "verifier/eval/shrink.h"
+#include "verifier/support/process.h"
 
 #include <nlohmann/json.hpp>
 

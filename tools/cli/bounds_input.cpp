@@ -1,9 +1,9 @@
-#include "src/cli/bounds_input.h"
+#include "tools/cli/bounds_input.h"
 
-#include "src/engine/expr_bounds.h"
-#include "src/parser/parser.h"
-#include "verifier/claim.h"
-#include "verifier/files.h"
+#include "src/bounds/expr_bounds.h"
+#include "verifier/eval/claim.h"
+#include "verifier/parser/parser.h"
+#include "verifier/support/files.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "src/cli/commands.h"
-#include "src/engine/walker.h"
+#include "src/bounds/walker.h"
+#include "tools/cli/commands.h"
 
 namespace boundsmith {
 

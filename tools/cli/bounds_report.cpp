@@ -1,6 +1,6 @@
-#include "src/cli/bounds_report.h"
+#include "tools/cli/bounds_report.h"
 
-#include "src/cli/setup.h"
+#include "tools/cli/setup.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -1,7 +1,7 @@
 // The result of `bounds`. An end is text, and a missing one is nothing.
 #pragma once
 
-#include "src/cli/output.h"
+#include "tools/cli/output.h"
 
 namespace boundsmith {
 

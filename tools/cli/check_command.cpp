@@ -1,9 +1,10 @@
-#include "inquiry/pipeline_check.h"
-#include "src/cli/check_pipeline_report.h"
-#include "src/cli/colour.h"
-#include "src/cli/fault_report.h"
-#include "src/cli/interposition.h"
-#include "src/cli/setup.h"
+#include "fuzz/campaign/witness_runner.h"
+#include "tools/cli/check_pipeline_report.h"
+#include "tools/cli/colour.h"
+#include "tools/cli/fault_report.h"
+#include "tools/cli/interposition.h"
+#include "tools/cli/setup.h"
+#include "verifier/check/pipeline_check.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -184,7 +185,7 @@ ExitCode run_check(const CommonArguments &common, const CheckArguments &argument
     const Solver solver{*cache, common.resources != 0 ? common.resources : inquiry_resources};
     const std::vector<PipelineProof> proofs =
         arguments.pipeline
-            ? prove_lowerings(referee, stock, solver, common.jobs)
+            ? prove_lowerings(referee, fuzz::witness_runner(stock), solver, common.jobs)
             : std::vector<PipelineProof>();
     if (done.records.empty() && proofs.empty()) {
         throw BadInput(

@@ -1,4 +1,4 @@
-#include "src/cli/check_pipeline_report.h"
+#include "tools/cli/check_pipeline_report.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

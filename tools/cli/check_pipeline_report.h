@@ -1,8 +1,8 @@
 // What `check --pipeline` prints.
 #pragma once
 
-#include "regions/pipeline_proof.h"
-#include "src/cli/output.h"
+#include "tools/cli/output.h"
+#include "verifier/check/pipeline_proof.h"
 
 namespace boundsmith {
 

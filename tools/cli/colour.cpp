@@ -1,4 +1,4 @@
-#include "src/cli/colour.h"
+#include "tools/cli/colour.h"
 
 #include <fmt/color.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 // What each command is asked, apart from how the command line spells it.
 #pragma once
 
-#include "src/cli/exit_code.h"
+#include "tools/cli/exit_code.h"
 
 #include <cstdint>
 #include <optional>

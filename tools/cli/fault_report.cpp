@@ -1,4 +1,4 @@
-#include "src/cli/fault_report.h"
+#include "tools/cli/fault_report.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

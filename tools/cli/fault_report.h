@@ -1,8 +1,8 @@
 // How `check` and `bisect` tell of a wrong bound.
 #pragma once
 
-#include "inquiry/verdicts.h"
-#include "src/cli/output.h"
+#include "tools/cli/output.h"
+#include "verifier/check/verdicts.h"
 
 namespace boundsmith {
 

@@ -1,8 +1,8 @@
 #include "fuzz/campaign/bundle.h"
 #include "fuzz/campaign/finding_files.h"
-#include "src/cli/fuzz_report.h"
-#include "src/cli/interposition.h"
-#include "src/cli/output.h"
+#include "tools/cli/fuzz_report.h"
+#include "tools/cli/interposition.h"
+#include "tools/cli/output.h"
 
 #include <SQLiteCpp/Exception.h>
 #include <fmt/format.h>

@@ -1,9 +1,9 @@
-#include "src/cli/fuzz_report.h"
+#include "tools/cli/fuzz_report.h"
 
 #include "fuzz/campaign/finding_files.h"
 #include "fuzz/cases/directives.h"
-#include "src/cli/output.h"
-#include "src/cli/setup.h"
+#include "tools/cli/output.h"
+#include "tools/cli/setup.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -1,7 +1,7 @@
-#include "src/cli/interposition.h"
+#include "tools/cli/interposition.h"
 
-#include "src/binding/text.h"
-#include "src/engine/settings.h"
+#include "src/bounds/settings.h"
+#include "src/ir/text.h"
 
 #include <fmt/format.h>
 #include <sys/mman.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "src/cli/commands.h"
-#include "src/preload/tally.h"
+#include "src/interpose/front/tally.h"
+#include "tools/cli/commands.h"
 
 namespace boundsmith {
 

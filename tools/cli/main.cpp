@@ -1,6 +1,6 @@
 #include "fuzz/campaign/serve.h"
-#include "fuzz/judge/compile_only.h"
-#include "src/cli/commands.h"
+#include "fuzz/oracle/compile_only.h"
+#include "tools/cli/commands.h"
 
 #include <CLI/CLI.hpp>
 #include <Halide.h>

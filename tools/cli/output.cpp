@@ -1,6 +1,6 @@
-#include "src/cli/output.h"
+#include "tools/cli/output.h"
 
-#include "verifier/prover.h"
+#include "verifier/prove/prover.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

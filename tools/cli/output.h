@@ -1,7 +1,7 @@
 // The pieces of output that commands share.
 #pragma once
 
-#include "verifier/counterexample.h"
+#include "verifier/eval/counterexample.h"
 
 #include <nlohmann/json_fwd.hpp>
 

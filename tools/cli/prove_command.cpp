@@ -1,6 +1,6 @@
-#include "src/cli/colour.h"
-#include "src/cli/prove_output.h"
-#include "src/cli/setup.h"
+#include "tools/cli/colour.h"
+#include "tools/cli/prove_output.h"
+#include "tools/cli/setup.h"
 
 #include <nlohmann/json.hpp>
 

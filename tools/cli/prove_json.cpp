@@ -1,5 +1,5 @@
-#include "src/cli/prove_output.h"
-#include "src/cli/setup.h"
+#include "tools/cli/prove_output.h"
+#include "tools/cli/setup.h"
 
 #include <nlohmann/json.hpp>
 

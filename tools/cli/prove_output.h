@@ -1,9 +1,9 @@
 // The result of `prove`, in each of its forms.
 #pragma once
 
-#include "src/cli/output.h"
-#include "verifier/mutants.h"
-#include "verifier/second_opinion.h"
+#include "tools/cli/output.h"
+#include "verifier/prove/mutants.h"
+#include "verifier/prove/second_opinion.h"
 
 namespace boundsmith {
 

@@ -1,4 +1,4 @@
-#include "src/cli/prove_output.h"
+#include "tools/cli/prove_output.h"
 
 #include <fmt/format.h>
 

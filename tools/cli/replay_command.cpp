@@ -2,11 +2,11 @@
 #include "fuzz/campaign/standalone.h"
 #include "fuzz/campaign/triage.h"
 #include "fuzz/campaign/worker.h"
-#include "fuzz/judge/built_pipeline.h"
-#include "fuzz/judge/compile_only.h"
-#include "src/cli/interposition.h"
-#include "src/cli/output.h"
-#include "verifier/files.h"
+#include "fuzz/oracle/built_pipeline.h"
+#include "fuzz/oracle/compile_only.h"
+#include "tools/cli/interposition.h"
+#include "tools/cli/output.h"
+#include "verifier/support/files.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

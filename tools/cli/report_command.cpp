@@ -1,7 +1,7 @@
-#include "src/cli/commands.h"
-#include "src/cli/fuzz_report.h"
-#include "src/report/page.h"
-#include "verifier/files.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/fuzz_report.h"
+#include "tools/report/page.h"
+#include "verifier/support/files.h"
 
 #include <iostream>
 

@@ -1,5 +1,5 @@
-#include "src/cli/interposition.h"
-#include "verifier/process.h"
+#include "tools/cli/interposition.h"
+#include "verifier/support/process.h"
 
 #include <fmt/format.h>
 #include <sys/resource.h>

@@ -1,7 +1,7 @@
-#include "src/cli/setup.h"
+#include "tools/cli/setup.h"
 
 #include "rules/core/syntax.h"
-#include "src/parser/parser.h"
+#include "verifier/parser/parser.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -38,10 +38,6 @@ std::unique_ptr<AnswerCache> open_cache(const CommonArguments &common) {
                    folder.string());
     }
     return cache;
-}
-
-std::string halide_version() {
-    return fmt::format("{}.{}.{}", HALIDE_VERSION_MAJOR, HALIDE_VERSION_MINOR, HALIDE_VERSION_PATCH);
 }
 
 std::string version_text() {

@@ -1,10 +1,11 @@
 // What every command needs before it starts.
 #pragma once
 
-#include "src/cli/commands.h"
-#include "verifier/answer_cache.h"
-#include "verifier/parallel.h"
-#include "verifier/selection.h"
+#include "src/ir/halide_version.h"
+#include "tools/cli/commands.h"
+#include "verifier/prove/selection.h"
+#include "verifier/smt/answer_cache.h"
+#include "verifier/support/parallel.h"
 
 #include <memory>
 
@@ -12,7 +13,6 @@ namespace boundsmith {
 
 Selection selection_of(const CommonArguments &common);
 std::unique_ptr<AnswerCache> open_cache(const CommonArguments &common);
-std::string halide_version();
 
 // On standard error: a line that redraws itself on a terminal, and a line for each tenth otherwise.
 class ProgressMeter {

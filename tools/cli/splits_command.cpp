@@ -1,7 +1,7 @@
-#include "regions/split_audit.h"
-#include "src/cli/check_pipeline_report.h"
-#include "src/cli/colour.h"
-#include "src/cli/setup.h"
+#include "tools/cli/check_pipeline_report.h"
+#include "tools/cli/colour.h"
+#include "tools/cli/setup.h"
+#include "verifier/audit/split_audit.h"
 
 #include <fmt/format.h>
 #include <fnmatch.h>

@@ -1,4 +1,4 @@
-// The page's assets and the rules' source, as they were when the program was built.
+// The page's assets, the schemas and the rules' source, as they were when the program was built.
 #pragma once
 
 #include <map>

@@ -1,9 +1,9 @@
-#include "src/report/page.h"
+#include "tools/report/page.h"
 
-#include "src/report/carried_files.h"
-#include "verifier/facts.h"
-#include "verifier/probes.h"
-#include "verifier/tightness.h"
+#include "tools/report/carried_files.h"
+#include "verifier/audit/probes.h"
+#include "verifier/audit/tightness.h"
+#include "verifier/smt/facts.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -94,8 +94,8 @@ std::string page_of(std::vector<Result> results, const std::string &version, uns
         return std::tie(a.name, *a.content) < std::tie(b.name, *b.content);
     });
     return fmt::format(
-        fmt::runtime(carried_files.at("src/report/page/page.html")),
-        fmt::arg("style", carried_files.at("src/report/page/page.css")),
+        fmt::runtime(carried_files.at("tools/report/page/page.html")),
+        fmt::arg("style", carried_files.at("tools/report/page/page.css")),
         fmt::arg("data", as_script_data(data_of(results, version, jobs))),
         fmt::arg("scripts", all_scripts()));
 }

@@ -1,7 +1,7 @@
 // One HTML file that needs nothing else. The results go in as data, and the scripts in page/ draw them.
 #pragma once
 
-#include "src/report/result.h"
+#include "tools/report/result.h"
 
 #include <vector>
 

@@ -1,6 +1,6 @@
-#include "src/report/result.h"
+#include "tools/report/result.h"
 
-#include "src/report/shape.h"
+#include "tools/report/schema.h"
 
 #include <nlohmann/json.hpp>
 
@@ -60,7 +60,7 @@ Result parse_result(std::string name, const std::string &text) {
     const json whole = parse_json(text);
     check_format(whole);
     const std::string kind = kind_of(whole);
-    return {std::move(name), kind, std::make_shared<json>(cut_to_shape(whole, kind))};
+    return {std::move(name), kind, std::make_shared<json>(cut_to_schema(whole, kind))};
 }
 
 } // namespace boundsmith::report

@@ -11,7 +11,7 @@ namespace boundsmith::report {
 struct Result {
     // Of its file or folder.
     std::string name;
-    // The name of its shape in shapes.json.
+    // The name of its schema.
     std::string kind;
     std::shared_ptr<const nlohmann::json> content;
 };

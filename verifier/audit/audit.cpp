@@ -1,8 +1,8 @@
-#include "verifier/audit.h"
+#include "verifier/audit/audit.h"
 
-#include "verifier/prover.h"
-#include "verifier/shapes.h"
-#include "verifier/shrink.h"
+#include "verifier/audit/shapes.h"
+#include "verifier/eval/shrink.h"
+#include "verifier/prove/prover.h"
 
 namespace boundsmith {
 namespace {

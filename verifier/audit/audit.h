@@ -1,10 +1,10 @@
 // Turns the prover on the installed Halide's own bounds function.
 #pragma once
 
-#include "verifier/answer_cache.h"
-#include "verifier/counterexample.h"
-#include "verifier/parallel.h"
-#include "verifier/selection.h"
+#include "verifier/eval/counterexample.h"
+#include "verifier/prove/selection.h"
+#include "verifier/smt/answer_cache.h"
+#include "verifier/support/parallel.h"
 
 namespace boundsmith {
 

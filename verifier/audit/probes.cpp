@@ -1,7 +1,7 @@
-#include "verifier/probes.h"
+#include "verifier/audit/probes.h"
 
 #include "rules/operators.h"
-#include "verifier/inputs.h"
+#include "verifier/prove/inputs.h"
 
 namespace boundsmith {
 namespace {

@@ -1,7 +1,7 @@
 // Each operator as a scalar Halide expression of its operands, to give to Halide itself.
 #pragma once
 
-#include "verifier/jit.h"
+#include "verifier/eval/jit.h"
 
 #include <functional>
 

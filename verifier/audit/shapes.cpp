@@ -1,7 +1,7 @@
-#include "verifier/shapes.h"
+#include "verifier/audit/shapes.h"
 
 #include "rules/core/syntax.h"
-#include "verifier/sampler.h"
+#include "verifier/eval/sampler.h"
 
 namespace boundsmith {
 namespace {

@@ -2,8 +2,8 @@
 // on which are constants, and on what it can prove of their signs.
 #pragma once
 
-#include "verifier/claim.h"
-#include "verifier/probes.h"
+#include "verifier/audit/probes.h"
+#include "verifier/eval/claim.h"
 
 namespace boundsmith {
 

@@ -1,6 +1,6 @@
-#include "regions/split_audit.h"
+#include "verifier/audit/split_audit.h"
 
-#include "regions/pipeline_witness.h"
+#include "verifier/statements/pipeline_witness.h"
 
 namespace boundsmith {
 namespace {

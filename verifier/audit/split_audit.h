@@ -1,8 +1,8 @@
 // Proves or refutes each property of each way to split a loop.
 #pragma once
 
-#include "regions/split_claims.h"
-#include "verifier/parallel.h"
+#include "verifier/audit/split_claims.h"
+#include "verifier/support/parallel.h"
 
 namespace boundsmith {
 

@@ -1,8 +1,9 @@
-#include "regions/split_claims.h"
+#include "verifier/audit/split_claims.h"
 
-#include "regions/statement_evaluator.h"
-#include "regions/symbolic_run.h"
-#include "src/engine/box_walker.h"
+#include "src/boxes/box_walker.h"
+#include "src/ir/halide_version.h"
+#include "verifier/statements/statement_evaluator.h"
+#include "verifier/statements/symbolic_run.h"
 
 namespace boundsmith {
 namespace {
@@ -157,9 +158,9 @@ private:
         for (const std::string axis : {"x", "y"}) {
             all.insert(
                 all.end(),
-                {{nest_.prefix + axis + ".loop_min", variable(axis + ".min")},
-                 {nest_.prefix + axis + ".loop_max", variable(axis + ".max")},
-                 {nest_.prefix + axis + ".loop_extent",
+                {{nest_.prefix + axis + loop_min_suffix, variable(axis + ".min")},
+                 {nest_.prefix + axis + loop_max_suffix, variable(axis + ".max")},
+                 {nest_.prefix + axis + loop_extent_suffix,
                   variable(axis + ".max") + 1 - variable(axis + ".min")}});
         }
         for (const Split &split : nest_.splits) {
@@ -181,7 +182,7 @@ private:
             lets.emplace_back(nest_.prefix + name, value);
         };
         const auto offset = [&](const std::string &name) {
-            return variable(name) - variable(name + ".loop_min");
+            return variable(name) - variable(name + loop_min_suffix);
         };
         let("x", ir::Variable::make(Halide::Int(32), "point_x"));
         let("y", ir::Variable::make(Halide::Int(32), "point_y"));
@@ -195,7 +196,7 @@ private:
                 let(split.inner, variable(split.old_var) - results.back().value);
             } else if (split.split_type == Split::FuseVars) {
                 let(split.old_var,
-                    offset(split.inner) + offset(split.outer) * variable(split.inner + ".loop_extent"));
+                    offset(split.inner) + offset(split.outer) * variable(split.inner + loop_extent_suffix));
             } else {
                 let(split.outer, variable(split.old_var));
             }
@@ -232,7 +233,7 @@ private:
     // Two identities, which give the solver the products that lie between the loop's and the allowance's.
     void distribute(const Split &split, const Allowance &outer) {
         const std::vector<Num> values =
-            values_of({variable(split.outer + ".loop_extent"), outer.below, outer.above, split.factor});
+            values_of({variable(split.outer + loop_extent_suffix), outer.below, outer.above, split.factor});
         const Num &factor = values[3];
         assume((values[0] + values[2]) * factor == values[0] * factor + values[2] * factor &&
                (0 - values[1]) * factor == 0 - values[1] * factor);
@@ -243,7 +244,7 @@ private:
         for (auto split = nest_.splits.rbegin(); split != nest_.splits.rend(); ++split) {
             if (split->split_type == Split::SplitVar) {
                 allowed[split->old_var] = allowance_of(
-                    *split, visit, variable(split->old_var + ".loop_extent"), allowed[split->outer],
+                    *split, visit, variable(split->old_var + loop_extent_suffix), allowed[split->outer],
                     allowed[split->inner]);
                 distribute(*split, allowed[split->outer]);
             } else if (split->split_type == Split::FuseVars) {

@@ -1,8 +1,8 @@
 // What must be true of a loop nest, whatever its range and its factors.
 #pragma once
 
-#include "regions/decider.h"
-#include "regions/split_schedules.h"
+#include "verifier/audit/split_schedules.h"
+#include "verifier/statements/decider.h"
 
 namespace boundsmith {
 

@@ -1,4 +1,4 @@
-#include "regions/split_schedules.h"
+#include "verifier/audit/split_schedules.h"
 
 #include <fmt/format.h>
 

@@ -1,10 +1,10 @@
-#include "verifier/tightness.h"
+#include "verifier/audit/tightness.h"
 
-#include "src/engine/expr_bounds.h"
-#include "verifier/claim.h"
-#include "verifier/parallel.h"
-#include "verifier/probes.h"
-#include "verifier/sampler.h"
+#include "src/bounds/expr_bounds.h"
+#include "verifier/audit/probes.h"
+#include "verifier/eval/claim.h"
+#include "verifier/eval/sampler.h"
+#include "verifier/support/parallel.h"
 
 namespace boundsmith {
 namespace {

@@ -1,6 +1,6 @@
-#include "regions/access_proof.h"
+#include "verifier/check/access_proof.h"
 
-#include "verifier/query.h"
+#include "verifier/smt/query.h"
 
 #include <fmt/format.h>
 

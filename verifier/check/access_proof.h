@@ -1,7 +1,7 @@
 // The part of a pipeline's proof that is about its loads and stores.
 #pragma once
 
-#include "regions/pipeline_proof.h"
+#include "verifier/check/pipeline_proof.h"
 
 namespace boundsmith {
 

@@ -1,11 +1,11 @@
-#include "inquiry/fault.h"
+#include "verifier/check/fault.h"
 
-#include "fuzz/judge/claims.h"
-#include "inquiry/witness_search.h"
 #include "rules/core/syntax.h"
-#include "src/binding/children.h"
-#include "src/engine/expr_bounds.h"
-#include "verifier/shrink.h"
+#include "src/bounds/expr_bounds.h"
+#include "src/ir/children.h"
+#include "verifier/check/witness_search.h"
+#include "verifier/eval/shrink.h"
+#include "verifier/eval/subexpressions.h"
 
 #include <fmt/format.h>
 
@@ -45,11 +45,12 @@ public:
         const Expr whole = stated_.spelled_out(stated_.claim.problem.expr);
         std::optional<Claim> smallest;
         if (is_no_larger_than(whole, largest_followed)) {
-            fuzz::for_each_node(whole, [&](const Expr &part) {
-                smallest = smallest ? smallest : if_wrong(part);
+            innermost_wrong_part(whole, [&](const Expr &part) {
+                smallest = if_wrong(part);
+                return smallest.has_value();
             });
         }
-        Fault fault{.operator_name = smallest ? fuzz::operator_name(smallest->problem.expr) : "box walk"};
+        Fault fault{.operator_name = smallest ? operator_name(smallest->problem.expr) : "box walk"};
         const ir::Interval claimed = smallest ? smallest->bounds : stated_.claim.bounds;
         const Expr expr = smallest ? smallest->problem.expr : whole;
         fault.claim = claim_about(expr, claimed);
@@ -76,7 +77,7 @@ public:
                 fault.unusual.push_back(variable.name + " = " + value.to_string());
             }
         }
-        fault.reproducer = as_case(fault.claim.problem);
+        fault.reproducer = reproducer_of(fault.claim.problem);
         fault.claim = smallest ? fault.claim : Claim{stated_.claim.problem, with_wrapping_products(claimed)};
         return fault;
     }
@@ -92,15 +93,22 @@ private:
     // With only the variables that it needs.
     Claim claim_about(const Expr &expr, const ir::Interval &claimed) const {
         std::set<std::string> names;
+        const auto add_names = [&](const Expr &part) {
+            for_each_node(part.defined() ? part : 0, [&](const Expr &node) {
+                if (const auto *variable = node.as<ir::Variable>()) {
+                    names.insert(variable->name);
+                }
+            });
+        };
         for (const Expr &part : {expr, claimed.min, claimed.max}) {
-            fuzz::add_names(part, names);
+            add_names(part);
         }
         std::vector<RangedVariable> needed;
         for (auto variable = variables_.rbegin(); variable != variables_.rend(); ++variable) {
             if (names.contains(variable->name)) {
                 needed.insert(needed.begin(), *variable);
-                fuzz::add_names(variable->lo.defined() ? variable->lo : 0, names);
-                fuzz::add_names(variable->hi.defined() ? variable->hi : 0, names);
+                add_names(variable->lo);
+                add_names(variable->hi);
             }
         }
         return {{expr, needed}, with_wrapping_products(claimed)};
@@ -124,9 +132,9 @@ private:
     }
 
     // Under names that a case file and C++ allow.
-    fuzz::ExpressionCase as_case(const Problem &problem) const {
+    Reproducer reproducer_of(const Problem &problem) const {
         std::map<std::string, Expr> names;
-        fuzz::ExpressionCase tried;
+        Reproducer tried;
         const auto renamed = [&](const Expr &expr) {
             return expr.defined() ? ir::substitute(names, expr) : expr;
         };

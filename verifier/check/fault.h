@@ -1,10 +1,16 @@
 // A refuted claim, followed inwards to the operator that is to blame.
 #pragma once
 
-#include "fuzz/cases/case.h"
-#include "inquiry/stated_claim.h"
+#include "verifier/check/stated_claim.h"
 
 namespace boundsmith {
+
+struct Reproducer {
+    Problem problem;
+    Model values;
+    // The variables that have an interval. The others are invariant.
+    std::vector<std::string> scoped;
+};
 
 struct Fault {
     // "box walk" if each part's bound is right by itself.
@@ -17,7 +23,7 @@ struct Fault {
     // The sizes and Params of the witness that a user may never pass.
     std::vector<std::string> unusual;
     Claim claim;
-    fuzz::ExpressionCase reproducer;
+    Reproducer reproducer;
 };
 
 // Nothing, unless the witness escapes when Halide compiles and runs it.

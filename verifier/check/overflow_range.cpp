@@ -1,4 +1,4 @@
-#include "regions/overflow_range.h"
+#include "verifier/check/overflow_range.h"
 
 namespace boundsmith {
 namespace {

@@ -1,8 +1,8 @@
 // Which values of a Param make the bounds of an allocation overflow.
 #pragma once
 
-#include "regions/decider.h"
-#include "regions/symbolic_run.h"
+#include "verifier/statements/decider.h"
+#include "verifier/statements/symbolic_run.h"
 
 namespace boundsmith {
 

@@ -1,12 +1,9 @@
-#include "inquiry/pipeline_check.h"
-
-#include "fuzz/campaign/worker.h"
-#include "fuzz/judge/witness_run.h"
-#include "src/preload/tally.h"
+#include "verifier/check/pipeline_check.h"
 
 namespace boundsmith {
 
-std::vector<PipelineProof> prove_lowerings(const Referee &referee, bool stock, Solver solver, unsigned jobs) {
+std::vector<PipelineProof>
+prove_lowerings(const Referee &referee, const WitnessRunner &run_witness, Solver solver, unsigned jobs) {
     std::set<std::filesystem::path> files;
     for (const std::filesystem::directory_entry &entry :
          std::filesystem::directory_iterator(referee.folder())) {
@@ -14,10 +11,6 @@ std::vector<PipelineProof> prove_lowerings(const Referee &referee, bool stock, S
             files.insert(entry.path());
         }
     }
-    // The worker that runs witnesses changes engines by itself.
-    unsetenv(referee_variable);
-    setenv(engine_variable, "verified", 1);
-    fuzz::Worker worker({});
     std::vector<PipelineProof> proofs;
     std::set<size_t> seen;
     for (std::filesystem::path file : files) {
@@ -35,11 +28,7 @@ std::vector<PipelineProof> prove_lowerings(const Referee &referee, bool stock, S
         Halide::Internal::run_with_large_stack([&] { lowering = load_lowering(file); });
         file.replace_extension(pipeline_extension);
         const auto run = [&](const PipelineWitness &witness, const std::string &func) {
-            return worker.text_for(
-                {.kind = fuzz::Request::Kind::run_witness,
-                 .stock = stock,
-                 .path = file,
-                 .name = fuzz::witness_to_text(witness, func)});
+            return run_witness(file, witness, func);
         };
         proofs.push_back(prove_pipeline(lowering, {solver, jobs, run}));
     }

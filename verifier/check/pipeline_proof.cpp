@@ -1,8 +1,8 @@
-#include "regions/pipeline_proof.h"
+#include "verifier/check/pipeline_proof.h"
 
-#include "regions/access_proof.h"
-#include "regions/interpreter.h"
-#include "regions/statement_evaluator.h"
+#include "verifier/check/access_proof.h"
+#include "verifier/statements/interpreter.h"
+#include "verifier/statements/statement_evaluator.h"
 
 #include <fmt/format.h>
 
@@ -137,48 +137,18 @@ private:
         if (!sizes) {
             return;
         }
-        Given given{sizes->symbols, [](const std::string & /*input*/, Type type, const Coordinates &site) {
-                        const int64_t value = std::accumulate(
-                            site.begin(), site.end(), int64_t{1},
-                            [](int64_t sum, int64_t at) { return (sum * 31 + at) % 97; });
-                        return type.is_float() ? to_real(value) : wrapped(type, std::abs(value));
-                    }};
-        const std::optional<Outputs> slid = interpret(lowering_.slid, given);
-        given.forgets = true;
-        const std::optional<Outputs> plain = slid ? interpret(lowering_.inferred, given) : std::nullopt;
-        if (const std::string difference = plain ? first_difference(*plain, *slid, given.symbols) : "";
-            !difference.empty()) {
+        const Given given{
+            sizes->symbols, [](const std::string & /*input*/, Type type, const Coordinates &site) {
+                const int64_t value =
+                    std::accumulate(site.begin(), site.end(), int64_t{1}, [](int64_t sum, int64_t at) {
+                        return (sum * 31 + at) % 97;
+                    });
+                return type.is_float() ? to_real(value) : wrapped(type, std::abs(value));
+            }};
+        if (const std::optional<SlidingChange> change = change_by_sliding(lowering_, given)) {
             proof_.faults.push_back({true, "sliding a window leaves the output as it is", last.func,
-                                     "sliding_window", difference, PipelineWitness{sizes->symbols}});
+                                     "sliding_window", change->difference, PipelineWitness{sizes->symbols}});
         }
-    }
-
-    // Outside its buffer an output may be garbage.
-    static std::string first_difference(const Outputs &plain, const Outputs &slid, const Model &sizes) {
-        for (const auto &[func, cells] : plain) {
-            for (const auto &[site, tuple] : cells) {
-                const std::string buffer = tuple.size() > 1 ? func + ".0" : func;
-                bool is_inside = true;
-                for (size_t i = 0; i < site.size(); i++) {
-                    const Num offset =
-                        Num(site[i]) - value_in(sizes, field_name(buffer, "min", i), types::int32);
-                    is_inside &=
-                        (offset >= 0 &&
-                         offset < value_in(sizes, field_name(buffer, "extent", i), types::int32))
-                            .is_true();
-                }
-                const bool is_stored = slid.contains(func) && slid.at(func).contains(site);
-                for (size_t i = 0; is_inside && i < tuple.size(); i++) {
-                    const std::string got =
-                        is_stored ? slid.at(func).at(site).at(i).to_string() : "not stored";
-                    if (got != tuple[i].to_string()) {
-                        return fmt::format("{}({}) is {} before that pass, and {} after it", func,
-                                           fmt::join(site, ", "), tuple[i].to_string(), got);
-                    }
-                }
-            }
-        }
-        return "";
     }
 
     const Lowering &lowering_;

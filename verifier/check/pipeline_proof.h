@@ -1,9 +1,9 @@
 // Proves that a lowered pipeline stays inside its allocations and buffers, whatever its sizes and Params.
 #pragma once
 
-#include "regions/overflow_range.h"
-#include "regions/pipeline_witness.h"
-#include "src/referee/lowering.h"
+#include "verifier/check/overflow_range.h"
+#include "verifier/statements/lowering.h"
+#include "verifier/statements/pipeline_witness.h"
 
 namespace boundsmith {
 

@@ -1,6 +1,6 @@
-#include "inquiry/refereed_run.h"
+#include "verifier/check/recorded_run.h"
 
-#include "src/preload/tally.h"
+#include "src/interpose/front/tally.h"
 
 #include <sstream>
 

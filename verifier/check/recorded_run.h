@@ -1,9 +1,9 @@
 // Runs a user's command with a referee in each of its processes.
 #pragma once
 
-#include "src/referee/record.h"
-#include "verifier/files.h"
-#include "verifier/process.h"
+#include "verifier/recorder/record.h"
+#include "verifier/support/files.h"
+#include "verifier/support/process.h"
 
 namespace boundsmith {
 

@@ -1,8 +1,8 @@
-#include "inquiry/stated_claim.h"
+#include "verifier/check/stated_claim.h"
 
-#include "fuzz/cases/case.h"
 #include "rules/core/syntax.h"
-#include "src/parser/parser.h"
+#include "verifier/eval/subexpressions.h"
+#include "verifier/parser/parser.h"
 
 namespace boundsmith {
 namespace {
@@ -22,8 +22,7 @@ Expr with_plain_floats(const Expr &node) {
 StatedClaim::StatedClaim(const Obligation &obligation) {
     VariableTypes declared;
     const auto read = [&](const std::string &text) {
-        return text.empty() ? Expr()
-                            : fuzz::rewritten(parse_expr_as_written(text, declared), with_plain_floats);
+        return text.empty() ? Expr() : rewritten(parse_expr_as_written(text, declared), with_plain_floats);
     };
     for (const Obligation::Variable &variable : obligation.variables) {
         const Halide::Type type = parse_type(variable.type).value();
@@ -70,7 +69,7 @@ ir::Interval with_wrapping_products(const ir::Interval &ends) {
         const auto wide = [](const Expr &factor) { return ir::Cast::make(Halide::Int(64), factor); };
         return ir::Cast::make(Halide::Int(32), ir::Mul::make(wide(product->a), wide(product->b)));
     };
-    return {fuzz::rewritten(ends.min, wrapping), fuzz::rewritten(ends.max, wrapping)};
+    return {rewritten(ends.min, wrapping), rewritten(ends.max, wrapping)};
 }
 
 } // namespace boundsmith

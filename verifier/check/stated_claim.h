@@ -1,8 +1,8 @@
 // An obligation, read back as expressions.
 #pragma once
 
-#include "src/referee/record.h"
-#include "verifier/claim.h"
+#include "verifier/eval/claim.h"
+#include "verifier/recorder/record.h"
 
 namespace boundsmith {
 

@@ -1,7 +1,7 @@
-#include "inquiry/verdicts.h"
+#include "verifier/check/verdicts.h"
 
-#include "src/parser/parser.h"
-#include "verifier/parallel.h"
+#include "verifier/parser/parser.h"
+#include "verifier/support/parallel.h"
 
 namespace boundsmith {
 namespace {

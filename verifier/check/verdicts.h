@@ -1,8 +1,8 @@
 // Decides what the referee has left open.
 #pragma once
 
-#include "inquiry/fault.h"
-#include "inquiry/witness_search.h"
+#include "verifier/check/fault.h"
+#include "verifier/check/witness_search.h"
 
 namespace boundsmith {
 

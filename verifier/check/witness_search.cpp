@@ -1,8 +1,8 @@
-#include "inquiry/witness_search.h"
+#include "verifier/check/witness_search.h"
 
-#include "src/binding/children.h"
-#include "verifier/query.h"
-#include "verifier/sampler.h"
+#include "src/ir/children.h"
+#include "verifier/eval/sampler.h"
+#include "verifier/smt/query.h"
 
 namespace boundsmith {
 namespace {

@@ -1,7 +1,7 @@
 // Looks for values at which a stated claim is false.
 #pragma once
 
-#include "inquiry/stated_claim.h"
+#include "verifier/check/stated_claim.h"
 
 namespace boundsmith {
 

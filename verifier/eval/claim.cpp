@@ -1,7 +1,7 @@
-#include "verifier/claim.h"
+#include "verifier/eval/claim.h"
 
 #include "rules/core/syntax.h"
-#include "verifier/query.h"
+#include "verifier/smt/query.h"
 
 namespace boundsmith {
 namespace {

@@ -1,10 +1,10 @@
 // Someone's bounds for an expression, and the search for a value that escapes them.
 #pragma once
 
-#include "verifier/answer_cache.h"
-#include "verifier/counterexample.h"
-#include "verifier/evaluator.h"
-#include "verifier/jit.h"
+#include "verifier/eval/counterexample.h"
+#include "verifier/eval/evaluator.h"
+#include "verifier/eval/jit.h"
+#include "verifier/smt/answer_cache.h"
 
 namespace boundsmith {
 

@@ -1,4 +1,4 @@
-#include "verifier/counterexample.h"
+#include "verifier/eval/counterexample.h"
 
 namespace boundsmith {
 

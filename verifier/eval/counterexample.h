@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rules/core/interval.h"
-#include "src/binding/text.h"
+#include "src/ir/text.h"
 
 namespace boundsmith {
 

@@ -1,8 +1,8 @@
-#include "verifier/evaluator.h"
+#include "verifier/eval/evaluator.h"
 
 #include "rules/operators.h"
-#include "src/binding/operation.h"
-#include "src/binding/text.h"
+#include "src/ir/operation.h"
+#include "src/ir/text.h"
 
 namespace boundsmith {
 namespace {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "rules/core/rule.h"
-#include "verifier/term_graph.h"
+#include "verifier/smt/term_graph.h"
 
 #include <unordered_map>
 

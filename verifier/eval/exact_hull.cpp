@@ -1,7 +1,7 @@
-#include "verifier/exact_hull.h"
+#include "verifier/eval/exact_hull.h"
 
 #include "rules/core/syntax.h"
-#include "verifier/jit.h"
+#include "verifier/eval/jit.h"
 
 namespace boundsmith {
 namespace {

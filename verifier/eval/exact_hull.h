@@ -1,7 +1,7 @@
 // The least and the greatest value that an expression really takes.
 #pragma once
 
-#include "verifier/claim.h"
+#include "verifier/eval/claim.h"
 
 namespace boundsmith {
 

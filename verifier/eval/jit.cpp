@@ -1,4 +1,4 @@
-#include "verifier/jit.h"
+#include "verifier/eval/jit.h"
 
 #include "rules/core/syntax.h"
 

@@ -1,6 +1,7 @@
-#include "verifier/problem_builder.h"
+#include "verifier/eval/problem_builder.h"
 
 #include "rules/core/syntax.h"
+#include "src/ir/halide_version.h"
 
 namespace boundsmith {
 
@@ -71,7 +72,7 @@ private:
 };
 
 ProblemBuilder::ProblemBuilder(const Expr &expr, const ir::Scope<ir::Interval> &scope) : scope_(scope) {
-    problem_.expr = Rewriter(*this).mutate(expr);
+    problem_.expr = mutated(Rewriter(*this), expr);
     is_complete_ = true;
 }
 

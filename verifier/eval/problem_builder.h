@@ -2,7 +2,7 @@
 // calls.
 #pragma once
 
-#include "verifier/claim.h"
+#include "verifier/eval/claim.h"
 
 namespace boundsmith {
 

@@ -1,4 +1,4 @@
-#include "verifier/sampler.h"
+#include "verifier/eval/sampler.h"
 
 namespace boundsmith {
 

@@ -1,4 +1,4 @@
-#include "verifier/shrink.h"
+#include "verifier/eval/shrink.h"
 
 namespace boundsmith {
 namespace {

@@ -1,7 +1,7 @@
 // The typing of everything written as name(arguments), casts aside.
 #pragma once
 
-#include "src/parser/operand.h"
+#include "verifier/parser/operand.h"
 
 #include <limits>
 #include <vector>

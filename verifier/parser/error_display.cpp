@@ -1,5 +1,5 @@
 // Shows the user where in the text an error lies.
-#include "src/parser/parser.h"
+#include "verifier/parser/parser.h"
 
 #include <fmt/format.h>
 

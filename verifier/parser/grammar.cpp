@@ -1,7 +1,7 @@
-#include "src/parser/grammar.h"
+#include "verifier/parser/grammar.h"
 
-#include "src/parser/load.h"
-#include "src/parser/type_syntax.h"
+#include "verifier/parser/load.h"
+#include "verifier/parser/type_syntax.h"
 
 #include <fmt/format.h>
 

@@ -11,10 +11,10 @@
 //   prefix     = "(" type ")"
 #pragma once
 
-#include "src/parser/calls.h"
-#include "src/parser/names.h"
-#include "src/parser/nesting.h"
-#include "src/parser/operators.h"
+#include "verifier/parser/calls.h"
+#include "verifier/parser/names.h"
+#include "verifier/parser/nesting.h"
+#include "verifier/parser/operators.h"
 
 namespace boundsmith::parser {
 

@@ -1,7 +1,7 @@
 // The signature of each of Halide's intrinsics. Its passes index arguments unchecked, so a call
 // that breaks its signature must not get out of the parser.
-#include "src/parser/calls.h"
-#include "src/parser/type_syntax.h"
+#include "verifier/parser/calls.h"
+#include "verifier/parser/type_syntax.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
-#include "src/parser/lexer.h"
+#include "verifier/parser/lexer.h"
 
-#include "src/parser/parser.h"
+#include "verifier/parser/parser.h"
 
 #include <fmt/format.h>
 

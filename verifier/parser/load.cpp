@@ -1,6 +1,7 @@
-#include "src/parser/load.h"
+#include "verifier/parser/load.h"
 
-#include "src/parser/type_syntax.h"
+#include "src/ir/halide_version.h"
+#include "verifier/parser/type_syntax.h"
 
 #include <fmt/format.h>
 
@@ -35,8 +36,8 @@ Operand make_load(LoadSite &site, const Names &names) {
             fmt::format("a load of {} needs an index with as many lanes, not {}", type_name(*type),
                         type_name(index.type())));
     }
-    const Halide::Expr load = Halide::Internal::Load::make(
-        type.value_or(Halide::Int(32, lanes)), std::string(site.name.text), index.expr(), {}, {},
+    const Halide::Expr load = boundsmith::make_load(
+        type.value_or(Halide::Int(32, lanes)), std::string(site.name.text), index.expr(),
         predicate_of(site, lanes), site.alignment);
     return type ? Operand(load, site.position) : Operand::untyped_load(load, site.position);
 }

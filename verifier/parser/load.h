@@ -1,8 +1,8 @@
 // The typing of name[index].
 #pragma once
 
-#include "src/parser/names.h"
-#include "src/parser/operand.h"
+#include "verifier/parser/names.h"
+#include "verifier/parser/operand.h"
 
 namespace boundsmith::parser {
 

@@ -1,6 +1,6 @@
 // The float functions that Halide calls as pure externs, such as sqrt_f32.
-#include "src/parser/calls.h"
-#include "src/parser/type_syntax.h"
+#include "verifier/parser/calls.h"
+#include "verifier/parser/type_syntax.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
-#include "src/parser/names.h"
+#include "verifier/parser/names.h"
 
-#include "src/parser/type_syntax.h"
+#include "verifier/parser/type_syntax.h"
 
 #include <fmt/format.h>
 

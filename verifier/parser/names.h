@@ -1,8 +1,8 @@
 // The type of each name: let-bound, declared, prefixed or by default, in that order.
 #pragma once
 
-#include "src/parser/lexer.h"
-#include "src/parser/parser.h"
+#include "verifier/parser/lexer.h"
+#include "verifier/parser/parser.h"
 
 #include <optional>
 #include <vector>

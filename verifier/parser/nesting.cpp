@@ -1,6 +1,6 @@
-#include "src/parser/nesting.h"
+#include "verifier/parser/nesting.h"
 
-#include "src/parser/parser.h"
+#include "verifier/parser/parser.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
-#include "src/parser/number.h"
+#include "verifier/parser/number.h"
 
-#include "src/parser/parser.h"
-#include "src/parser/type_syntax.h"
+#include "verifier/parser/parser.h"
+#include "verifier/parser/type_syntax.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // A numeric literal, kept as text until its type is known so that it is rounded only once.
 #pragma once
 
-#include "src/parser/lexer.h"
+#include "verifier/parser/lexer.h"
 
 #include <Halide.h>
 

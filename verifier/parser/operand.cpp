@@ -1,7 +1,8 @@
-#include "src/parser/operand.h"
+#include "verifier/parser/operand.h"
 
-#include "src/parser/parser.h"
-#include "src/parser/type_syntax.h"
+#include "src/ir/halide_version.h"
+#include "verifier/parser/parser.h"
+#include "verifier/parser/type_syntax.h"
 
 #include <fmt/format.h>
 
@@ -52,8 +53,9 @@ void Operand::adopt(Type type) {
         *this = Operand(type.is_vector() ? Broadcast::make(scalar, type.lanes()) : scalar, position_);
     } else if (is_untyped_load_ && type != type_ && type.lanes() == type_.lanes()) {
         const Load *load = expr_.as<Load>();
-        *this = Operand(
-            Load::make(type, load->name, load->index, {}, {}, load->predicate, load->alignment), position_);
+        *this =
+            Operand(boundsmith::make_load(type, load->name, load->index, load->predicate, load->alignment),
+                    position_);
     }
 }
 

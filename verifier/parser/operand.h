@@ -1,7 +1,7 @@
 // A parsed subexpression, whose type may still be decided by what it is combined with.
 #pragma once
 
-#include "src/parser/number.h"
+#include "verifier/parser/number.h"
 
 #include <Halide.h>
 

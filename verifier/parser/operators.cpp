@@ -1,8 +1,8 @@
-#include "src/parser/operators.h"
+#include "verifier/parser/operators.h"
 
-#include "src/parser/calls.h"
-#include "src/parser/parser.h"
-#include "src/parser/type_syntax.h"
+#include "verifier/parser/calls.h"
+#include "verifier/parser/parser.h"
+#include "verifier/parser/type_syntax.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // The precedence and typing of operators and conversions.
 #pragma once
 
-#include "src/parser/operand.h"
+#include "verifier/parser/operand.h"
 
 namespace boundsmith::parser {
 

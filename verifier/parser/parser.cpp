@@ -1,6 +1,6 @@
-#include "src/parser/parser.h"
+#include "verifier/parser/parser.h"
 
-#include "src/parser/grammar.h"
+#include "verifier/parser/grammar.h"
 
 namespace boundsmith {
 

@@ -1,6 +1,6 @@
-#include "src/parser/type_syntax.h"
+#include "verifier/parser/type_syntax.h"
 
-#include "src/parser/parser.h"
+#include "verifier/parser/parser.h"
 
 #include <fmt/format.h>
 

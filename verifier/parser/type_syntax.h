@@ -1,7 +1,7 @@
 // The spellings of types: `uint8x4`, `(void *)`, and either as a prefix.
 #pragma once
 
-#include "src/parser/lexer.h"
+#include "verifier/parser/lexer.h"
 
 #include <Halide.h>
 

@@ -1,7 +1,7 @@
 // NAME[:TYPE][=[LO,HI]] and NAME[:TYPE]=EXPR.
-#include "src/parser/grammar.h"
-#include "src/parser/parser.h"
-#include "src/parser/type_syntax.h"
+#include "verifier/parser/grammar.h"
+#include "verifier/parser/parser.h"
+#include "verifier/parser/type_syntax.h"
 
 #include <fmt/format.h>
 

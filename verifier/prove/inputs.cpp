@@ -1,4 +1,4 @@
-#include "verifier/inputs.h"
+#include "verifier/prove/inputs.h"
 
 namespace boundsmith {
 

@@ -1,4 +1,4 @@
-#include "verifier/mutants.h"
+#include "verifier/prove/mutants.h"
 
 namespace boundsmith {
 namespace {

@@ -1,7 +1,7 @@
 // Checks the prover: breaks every rule in every mechanical way, and sees that each break is noticed.
 #pragma once
 
-#include "verifier/prover.h"
+#include "verifier/prove/prover.h"
 
 namespace boundsmith {
 

@@ -1,6 +1,6 @@
-#include "verifier/mutation.h"
+#include "verifier/prove/mutation.h"
 
-#include "verifier/inputs.h"
+#include "verifier/prove/inputs.h"
 
 namespace boundsmith {
 

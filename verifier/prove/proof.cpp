@@ -1,4 +1,4 @@
-#include "verifier/proof.h"
+#include "verifier/prove/proof.h"
 
 namespace boundsmith {
 namespace {

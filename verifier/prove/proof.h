@@ -1,9 +1,9 @@
 // The proof of one rule at one signature, or of one lemma.
 #pragma once
 
-#include "verifier/answer_cache.h"
-#include "verifier/query.h"
-#include "verifier/witness.h"
+#include "verifier/prove/witness.h"
+#include "verifier/smt/answer_cache.h"
+#include "verifier/smt/query.h"
 
 namespace boundsmith {
 

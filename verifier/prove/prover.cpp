@@ -1,6 +1,6 @@
-#include "verifier/prover.h"
+#include "verifier/prove/prover.h"
 
-#include "verifier/refutation.h"
+#include "verifier/prove/refutation.h"
 
 #include <chrono>
 #include <deque>

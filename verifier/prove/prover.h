@@ -1,10 +1,10 @@
 // Proves a selection of rules, and everything that their proofs rely on.
 #pragma once
 
-#include "verifier/counterexample.h"
-#include "verifier/parallel.h"
-#include "verifier/proof.h"
-#include "verifier/selection.h"
+#include "verifier/eval/counterexample.h"
+#include "verifier/prove/proof.h"
+#include "verifier/prove/selection.h"
+#include "verifier/support/parallel.h"
 
 namespace boundsmith {
 

@@ -1,7 +1,7 @@
-#include "verifier/refutation.h"
+#include "verifier/prove/refutation.h"
 
 #include "rules/core/operator.h"
-#include "verifier/jit.h"
+#include "verifier/eval/jit.h"
 
 namespace boundsmith {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "verifier/counterexample.h"
-#include "verifier/witness.h"
+#include "verifier/eval/counterexample.h"
+#include "verifier/prove/witness.h"
 
 namespace boundsmith {
 

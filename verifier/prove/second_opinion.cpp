@@ -1,6 +1,6 @@
-#include "verifier/second_opinion.h"
+#include "verifier/prove/second_opinion.h"
 
-#include "verifier/process.h"
+#include "verifier/support/process.h"
 
 #include <numeric>
 #include <regex>

@@ -1,7 +1,7 @@
 // The queries behind the verdicts, for other solvers.
 #pragma once
 
-#include "verifier/proof.h"
+#include "verifier/prove/proof.h"
 
 namespace boundsmith {
 

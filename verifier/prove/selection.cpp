@@ -1,4 +1,4 @@
-#include "verifier/selection.h"
+#include "verifier/prove/selection.h"
 
 #include <fnmatch.h>
 

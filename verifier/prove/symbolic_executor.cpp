@@ -1,4 +1,4 @@
-#include "verifier/follower.h"
+#include "verifier/prove/symbolic_executor.h"
 
 #include "rules/core/syntax.h"
 

@@ -1,7 +1,7 @@
 // Follows a rule as it runs: decides its branches, and stands in for the rules that it calls.
 #pragma once
 
-#include "verifier/trial.h"
+#include "verifier/prove/trial.h"
 
 namespace boundsmith {
 

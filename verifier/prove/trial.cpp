@@ -1,6 +1,6 @@
-#include "verifier/trial.h"
+#include "verifier/prove/trial.h"
 
-#include "verifier/follower.h"
+#include "verifier/prove/symbolic_executor.h"
 
 #include <numeric>
 

@@ -1,9 +1,9 @@
 // One run of a rule's own function, and what must be true of it. This file states what a proof shows.
 #pragma once
 
-#include "verifier/evaluator.h"
-#include "verifier/inputs.h"
-#include "verifier/mutation.h"
+#include "verifier/eval/evaluator.h"
+#include "verifier/prove/inputs.h"
+#include "verifier/prove/mutation.h"
 
 #include <set>
 

@@ -1,6 +1,6 @@
-#include "verifier/witness.h"
+#include "verifier/prove/witness.h"
 
-#include "verifier/shrink.h"
+#include "verifier/eval/shrink.h"
 
 namespace boundsmith {
 namespace {

@@ -2,9 +2,9 @@
 // since a query may leave out what a contract or a lemma does not say.
 #pragma once
 
-#include "verifier/sampler.h"
-#include "verifier/solver.h"
-#include "verifier/trial.h"
+#include "verifier/eval/sampler.h"
+#include "verifier/prove/trial.h"
+#include "verifier/smt/solver.h"
 
 namespace boundsmith {
 

@@ -1,7 +1,9 @@
-#include "src/referee/accesses.h"
+#include "verifier/recorder/accesses.h"
 
-#include "src/binding/children.h"
-#include "src/binding/text.h"
+#include "src/ir/children.h"
+#include "src/ir/halide_version.h"
+#include "src/ir/text.h"
+#include "verifier/statements/statement_walk.h"
 
 namespace boundsmith {
 namespace {
@@ -9,93 +11,91 @@ namespace {
 namespace ir = Halide::Internal;
 using Role = Obligation::Variable::Role;
 
-class AccessFinder : public ir::IRVisitor {
+struct NoValue {};
+
+// An obligation is written as expressions, which the JIT can run and a reproducer can show. So this walk
+// evaluates nothing, and only notes what is around each access.
+class AccessFinder final : public StatementWalk<NoValue> {
 public:
     AccessFinder(std::vector<Enclosure> around, AccessKinds kinds, AccessVisitor found)
         : around_(std::move(around)), kinds_(kinds), found_(std::move(found)) {}
 
 private:
-    using IRVisitor::visit;
-
-    template <class Code>
-    void within(Enclosure entry, const Code &code) {
+    template <class Work>
+    void within(Enclosure entry, Work work) {
         around_.push_back(std::move(entry));
-        if (code.defined()) {
-            code.accept(this);
-        }
+        work();
         around_.pop_back();
     }
 
-    static Enclosure guard(const Expr &condition) {
-        return {Role::guard, "condition", ir::const_true(), condition};
+    // Some lane may take either way.
+    static Enclosure guard(const Expr &condition, bool truth = true) {
+        return {Role::guard, "condition", ir::const_true(),
+                condition.type().is_vector() ? ir::const_true()
+                : truth                      ? condition
+                                             : ir::Not::make(condition)};
     }
 
-    template <class Code>
-    void branch(const Expr &condition, const Code &if_true, const Code &if_false) {
-        condition.accept(this);
-        // Some lane may take either way.
-        const bool is_scalar = condition.type().is_scalar();
-        within(guard(is_scalar ? condition : ir::const_true()), if_true);
-        within(guard(is_scalar ? ir::Not::make(condition) : ir::const_true()), if_false);
+    void enter_let(const std::string &name, const Expr &written, NoValue /*value*/) override {
+        around_.push_back({Role::let, name, {}, written});
     }
 
-    template <class Let>
-    void visit_let(const Let *let) {
-        let->value.accept(this);
-        within({Role::let, let->name, {}, let->value}, let->body);
-    }
-    void visit(const ir::Let *let) override { visit_let(let); }
-    void visit(const ir::LetStmt *let) override { visit_let(let); }
+    void leave_let(const std::string & /*name*/) override { around_.pop_back(); }
 
-    // Halide keeps a loop's ends in lets, for bounds queries to use.
-    void visit(const ir::For *loop) override {
-        loop->min.accept(this);
-        loop->extent.accept(this);
-        const auto end = [&](const std::string &name, const Expr &otherwise) {
-            const bool is_kept = std::any_of(around_.begin(), around_.end(), [&](const Enclosure &entry) {
-                return entry.name == name;
-            });
-            return is_kept ? ir::Variable::make(Halide::Int(32), name) : otherwise;
-        };
-        within({Role::ranged, loop->name, end(loop->name + ".loop_min", loop->min),
-                end(loop->name + ".loop_max", loop->min + (loop->extent - 1))},
-               loop->body);
-    }
-
-    void visit(const ir::IfThenElse *test) override {
-        branch(test->condition, test->then_case, test->else_case);
-    }
-
-    void visit(const ir::Provide *write) override {
-        IRVisitor::visit(write);
-        if (kinds_.writes) {
-            around_.push_back(guard(write->predicate));
-            found_(write->name, write->args, around_);
-            around_.pop_back();
+    NoValue read(const ir::Call &call, const std::vector<NoValue> & /*site*/) override {
+        if (kinds_.reads) {
+            found_(call.name, call.args, around_);
         }
+        return {};
     }
 
-    void visit(const ir::Call *call) override {
-        if (call->is_intrinsic(ir::Call::if_then_else)) {
-            branch(call->args[0], call->args[1], call->args.size() > 2 ? call->args[2] : Expr());
-            return;
+    NoValue branch(const ir::Call &call) override {
+        value_of(call.args[0]);
+        for (size_t i = 1; i < call.args.size(); i++) {
+            within(guard(call.args[0], i == 1), [&] { value_of(call.args[i]); });
         }
-        IRVisitor::visit(call);
-        if (kinds_.reads && (call->call_type == ir::Call::Halide || call->call_type == ir::Call::Image)) {
-            found_(call->name, call->args, around_);
-        }
-        if (const auto *func =
-                call->is_intrinsic(ir::Call::declare_box_touched)
-                    ? call->args[0].as<ir::Variable>()
-                    : nullptr) {
+        return {};
+    }
+
+    NoValue computed(const Expr &expr) override {
+        for_each_child(expr, [&](const Expr &child) { value_of(child); });
+        const ir::Call *box = ir::Call::as_intrinsic(expr, {ir::Call::declare_box_touched});
+        if (const auto *func = box != nullptr ? box->args[0].as<ir::Variable>() : nullptr) {
             std::vector<Expr> site;
-            for (size_t i = 1; i + 1 < call->args.size(); i += 2) {
+            for (size_t i = 1; i + 1 < box->args.size(); i += 2) {
                 around_.push_back(
-                    {Role::ranged, "declared." + std::to_string(i), call->args[i], call->args[i + 1]});
+                    {Role::ranged, "declared." + std::to_string(i), box->args[i], box->args[i + 1]});
                 site.push_back(ir::Variable::make(Halide::Int(32), around_.back().name));
             }
             found_(func->name, site, around_);
             around_.resize(around_.size() - site.size());
+        }
+        return {};
+    }
+
+    void run_loop(const ir::For &loop) override {
+        values_of({loop.min, extent_of(loop)});
+        const auto kept = [&](const std::string &name, const Expr &otherwise) {
+            const bool is_kept = std::ranges::count(around_, name, &Enclosure::name) > 0;
+            return is_kept ? ir::Variable::make(Halide::Int(32), name) : otherwise;
+        };
+        within({Role::ranged, loop.name, kept(loop.name + loop_min_suffix, loop.min),
+                kept(loop.name + loop_max_suffix, loop.min + (extent_of(loop) - 1))},
+               [&] { run(loop.body); });
+    }
+
+    void run_branches(const ir::IfThenElse &test) override {
+        value_of(test.condition);
+        within(guard(test.condition), [&] { run(test.then_case); });
+        within(guard(test.condition, false), [&] { run(test.else_case); });
+    }
+
+    void run_store(const ir::Provide &store) override {
+        value_of(store.predicate);
+        values_of(store.values);
+        values_of(store.args);
+        if (kinds_.writes) {
+            within(guard(store.predicate), [&] { found_(store.name, store.args, around_); });
         }
     }
 
@@ -108,8 +108,7 @@ private:
 
 void for_each_access(const ir::Stmt &stmt, std::vector<Enclosure> around, AccessKinds kinds,
                      const AccessVisitor &visit) {
-    AccessFinder finder(std::move(around), kinds, visit);
-    stmt.accept(&finder);
+    AccessFinder(std::move(around), kinds, visit).run(stmt);
 }
 
 std::vector<std::string> index_funcs_in(const ir::Stmt &stmt, const ir::FuncValueBounds &table) {

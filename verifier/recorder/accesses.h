@@ -1,7 +1,7 @@
 // Finds the accesses in a statement, with no help from either engine.
 #pragma once
 
-#include "src/referee/obligation_writer.h"
+#include "verifier/recorder/obligation_writer.h"
 
 namespace boundsmith {
 

@@ -1,4 +1,4 @@
-#include "src/referee/caller.h"
+#include "verifier/recorder/caller.h"
 
 #include <cxxabi.h>
 #include <dlfcn.h>

@@ -1,7 +1,8 @@
-#include "src/referee/comparison.h"
+#include "verifier/recorder/comparison.h"
 
-#include "src/binding/children.h"
-#include "src/binding/text.h"
+#include "src/ir/children.h"
+#include "src/ir/halide_version.h"
+#include "src/ir/text.h"
 
 namespace boundsmith {
 namespace {
@@ -71,7 +72,7 @@ std::vector<Enclosure> Comparison::given(const Scope &scope, const ir::Stmt &cod
         using IRGraphVisitor::visit;
         void visit(const ir::Variable *variable) override { names.insert(variable->name); }
         void visit(const ir::For *loop) override {
-            names.insert({loop->name + ".loop_min", loop->name + ".loop_max"});
+            names.insert({loop->name + loop_min_suffix, loop->name + loop_max_suffix});
             IRGraphVisitor::visit(loop);
         }
     } finder;

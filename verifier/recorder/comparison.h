@@ -1,7 +1,7 @@
 // Sets one engine's answer to a query beside the other's, and writes down what is left for Z3.
 #pragma once
 
-#include "src/referee/accesses.h"
+#include "verifier/recorder/accesses.h"
 
 namespace boundsmith {
 

@@ -1,8 +1,8 @@
-#include "src/referee/obligation_writer.h"
+#include "verifier/recorder/obligation_writer.h"
 
 #include "rules/core/syntax.h"
-#include "src/binding/operation.h"
-#include "src/binding/text.h"
+#include "src/ir/operation.h"
+#include "src/ir/text.h"
 
 #include <bit>
 

@@ -1,7 +1,7 @@
 // Cuts an expression loose from the loops, lets and conditions around it.
 #pragma once
 
-#include "src/referee/record.h"
+#include "verifier/recorder/record.h"
 
 #include <Halide.h>
 

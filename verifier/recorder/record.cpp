@@ -1,4 +1,4 @@
-#include "src/referee/record.h"
+#include "verifier/recorder/record.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,12 +1,13 @@
 // The library that `check` and `bisect` put between Halide and both engines. It has each query answered by
 // the engine that its orders name, and records it.
-#include "src/binding/text.h"
-#include "src/preload/queries.h"
-#include "src/preload/steering.h"
-#include "src/preload/tally.h"
-#include "src/referee/caller.h"
-#include "src/referee/comparison.h"
-#include "src/referee/lowering.h"
+#include "src/interpose/arguments.h"
+#include "src/interpose/front/steering.h"
+#include "src/interpose/front/tally.h"
+#include "src/ir/halide_version.h"
+#include "src/ir/text.h"
+#include "verifier/recorder/caller.h"
+#include "verifier/recorder/comparison.h"
+#include "verifier/statements/lowering.h"
 
 #include <unistd.h>
 
@@ -155,26 +156,13 @@ ir::Stmt as_stmt(const ir::Stmt &stmt) {
     return stmt.defined() ? stmt : as_stmt(Expr());
 }
 
-template <class Wanted, class... Arguments>
-const Wanted *find_in(const Arguments &...arguments) {
-    const Wanted *found = nullptr;
-    (
-        [&] {
-            if constexpr (std::same_as<Arguments, Wanted>) {
-                found = &arguments;
-            }
-        }(),
-        ...);
-    return found;
-}
-
 template <class First, class... Rest>
 std::string text_of(const First &first, const Rest &...rest) {
     std::ostringstream text;
     describe(text, first);
     (describe(text, rest), ...);
     if constexpr (std::same_as<First, Expr> || std::same_as<First, ir::Stmt>) {
-        const auto *scope = find_in<Scope>(rest...);
+        const auto *scope = argument_of_type<Scope>(rest...);
         for (const Enclosure &entry :
              scope != nullptr ? Comparison::given(*scope, as_stmt(first)) : std::vector<Enclosure>()) {
             text << entry.name << ' ' << entry.lo << ' ' << entry.hi << '\n';
@@ -260,7 +248,7 @@ bool is_explained(const Record &record) {
 // Each engine gets its own value bounds.
 template <auto own, class Result, class... Arguments>
 void judge(Record &record, bool stock, const Result &answer, const Arguments &...arguments) try {
-    const auto *table = find_in<FuncValueBounds>(arguments...);
+    const auto *table = argument_of_type<FuncValueBounds>(arguments...);
     const bool has_twin = table != nullptr && !table->empty() && unit.is_stock == stock;
     const auto for_other = [&]<class Argument>(const Argument &argument) {
         if constexpr (std::same_as<Argument, FuncValueBounds>) {
@@ -274,7 +262,7 @@ void judge(Record &record, bool stock, const Result &answer, const Arguments &..
     static const FuncValueBounds none;
     // Once its clamp pass has run, the engine believes nothing of a read in a statement.
     const bool believes =
-        table != nullptr && (orders().judges_stock || find_in<ir::Stmt>(arguments...) == nullptr);
+        table != nullptr && (orders().judges_stock || argument_of_type<ir::Stmt>(arguments...) == nullptr);
     const FuncValueBounds *believed = !believes ? &none : claims ? table : for_other(*table);
     if constexpr (std::same_as<Result, FuncValueBounds>) {
         unit.twin = second;
@@ -306,9 +294,9 @@ struct Refereed {
         const std::string text = text_of(arguments...);
         Record record{.kind = kind, .pass = starts_unit ? kind : calling_pass()};
         record.id = hash_of(record.kind + record.pass + text);
-        const auto *name = find_in<std::string>(arguments...);
+        const auto *name = argument_of_type<std::string>(arguments...);
         record.func = name != nullptr ? *name : func_in(text);
-        const auto *table = find_in<FuncValueBounds>(arguments...);
+        const auto *table = argument_of_type<FuncValueBounds>(arguments...);
         record.unit = starts_unit ? record.id : table != nullptr && !table->empty() ? unit.id : 0;
         const bool follows_unit = !starts_unit && record.unit != 0 && !unit.is_stock;
         const bool stock = !follows_unit && orders().stock != orders().exceptions.contains(record.id);
@@ -341,7 +329,6 @@ namespace Halide::Internal {
         return boundsmith::Refereed<BOUNDSMITH_OWN(Result, name, parameters)>{#name} arguments;              \
     }
 BOUNDSMITH_QUERIES(REFEREED)
-REFEREED(FuncValueBounds, compute_function_value_bounds, (Names order, Funcs funcs), (order, funcs))
 
 void merge_boxes(Box &a, const Box &b) {
     if (boundsmith::stock_is_answering) {

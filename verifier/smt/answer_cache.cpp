@@ -1,4 +1,4 @@
-#include "verifier/answer_cache.h"
+#include "verifier/smt/answer_cache.h"
 
 #include <fmt/format.h>
 #include <openssl/sha.h>

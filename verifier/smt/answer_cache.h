@@ -1,7 +1,7 @@
 // Remembers the solver's answers, by the query's text, the effort allowed and the solver's version.
 #pragma once
 
-#include "verifier/solver.h"
+#include "verifier/smt/solver.h"
 
 #include <atomic>
 #include <filesystem>

@@ -1,4 +1,4 @@
-#include "verifier/facts.h"
+#include "verifier/smt/facts.h"
 
 namespace boundsmith {
 namespace {

@@ -1,6 +1,6 @@
-#include "verifier/query.h"
+#include "verifier/smt/query.h"
 
-#include "verifier/smtlib.h"
+#include "verifier/smt/smtlib.h"
 
 namespace boundsmith {
 namespace {

@@ -1,8 +1,8 @@
 // From a condition on terms to the SMT-LIB text that a solver is given, and that --export writes.
 #pragma once
 
-#include "verifier/facts.h"
-#include "verifier/term_graph.h"
+#include "verifier/smt/facts.h"
+#include "verifier/smt/term_graph.h"
 
 #include <set>
 

@@ -1,6 +1,6 @@
-#include "verifier/smtlib.h"
+#include "verifier/smt/smtlib.h"
 
-#include "verifier/solver.h"
+#include "verifier/smt/solver.h"
 
 #include <fmt/format.h>
 

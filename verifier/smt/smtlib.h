@@ -1,7 +1,7 @@
 // The spelling of one term in SMT-LIB, in each theory.
 #pragma once
 
-#include "verifier/term_graph.h"
+#include "verifier/smt/term_graph.h"
 
 #include <memory>
 

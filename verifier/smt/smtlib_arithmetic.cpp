@@ -1,5 +1,5 @@
 // Terms over unbounded integers and reals.
-#include "verifier/smtlib.h"
+#include "verifier/smt/smtlib.h"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
 // Integer terms over bit-vectors. Each result is given all the bits that it can need.
-#include "verifier/smtlib.h"
+#include "verifier/smt/smtlib.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "verifier/solver.h"
+#include "verifier/smt/solver.h"
 
 #include "rules/core/range.h"
 

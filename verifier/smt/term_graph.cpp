@@ -1,4 +1,4 @@
-#include "verifier/term_graph.h"
+#include "verifier/smt/term_graph.h"
 
 #include <utility>
 

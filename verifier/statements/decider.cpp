@@ -1,8 +1,8 @@
-#include "regions/decider.h"
+#include "verifier/statements/decider.h"
 
-#include "regions/product_lemmas.h"
-#include "verifier/parallel.h"
-#include "verifier/query.h"
+#include "verifier/smt/query.h"
+#include "verifier/statements/product_lemmas.h"
+#include "verifier/support/parallel.h"
 
 namespace boundsmith {
 

@@ -2,8 +2,8 @@
 // early tries have few of them.
 #pragma once
 
-#include "regions/unknowns.h"
-#include "verifier/claim.h"
+#include "verifier/eval/claim.h"
+#include "verifier/statements/unknowns.h"
 
 namespace boundsmith {
 

@@ -1,6 +1,9 @@
-#include "regions/interpreter.h"
+#include "verifier/statements/interpreter.h"
 
-#include "regions/statement_evaluator.h"
+#include "src/ir/halide_version.h"
+#include "verifier/statements/statement_evaluator.h"
+
+#include <fmt/ranges.h>
 
 namespace boundsmith {
 namespace {
@@ -12,16 +15,16 @@ struct CannotGoOn {};
 
 class Interpreter final : public StatementEvaluator {
 public:
-    explicit Interpreter(const Given &given) : given_(given) {}
+    Interpreter(const Given &given, bool forgets) : given_(given), forgets_(forgets) {}
 
     Outputs outputs_of(const Stmt &stmt) && {
         run(stmt);
         return std::move(stored_);
     }
 
-    Value evaluate(const Expr &expr) override {
+    Value value_of(const Expr &expr) override {
         take_a_step();
-        return StatementEvaluator::evaluate(expr);
+        return StatementEvaluator::value_of(expr);
     }
 
 private:
@@ -87,9 +90,9 @@ private:
         return {{arbitrary(expr.type(), std::hash<std::string>()(text))}};
     }
 
-    void run_loop(const ir::For &loop) {
+    void run_loop(const ir::For &loop) override {
         const Num min = scalar(evaluate(loop.min));
-        const Num end = min + scalar(evaluate(loop.extent));
+        const Num end = min + scalar(evaluate(extent_of(loop)));
         for (Num at = min; (at < end).is_true(); at = at + 1) {
             const ir::ScopedBinding<Value> bound(scope(), loop.name, {{at}});
             take_a_step();
@@ -97,58 +100,92 @@ private:
         }
     }
 
-    void run_store(const ir::Provide &store) {
+    void run_store(const ir::Provide &store) override {
         if (is_set(evaluate(store.predicate)).is_true()) {
             std::vector<Num> tuple;
-            std::ranges::transform(evaluate_all(store.values), std::back_inserter(tuple), scalar);
-            stored_[store.name][coordinates(evaluate_all(store.args))] = std::move(tuple);
+            std::ranges::transform(values_of(store.values), std::back_inserter(tuple), scalar);
+            stored_[store.name][coordinates(values_of(store.args))] = std::move(tuple);
         }
     }
 
-    void run(const Stmt &stmt) {
-        if (const auto *let = stmt.as<ir::LetStmt>()) {
-            under_lets(let, [&](const Stmt &body) { run(body); });
-        } else if (const auto *block = stmt.as<ir::Block>()) {
-            run(block->first);
-            run(block->rest);
-        } else if (const auto *loop = stmt.as<ir::For>()) {
-            run_loop(*loop);
-        } else if (const auto *store = stmt.as<ir::Provide>()) {
-            run_store(*store);
-        } else if (const auto *test = stmt.as<ir::IfThenElse>()) {
-            run(is_set(evaluate(test->condition)).is_true() ? test->then_case : test->else_case);
-        } else if (const auto *storage = stmt.as<ir::Realize>()) {
-            run(storage->body);
-            stored_.erase(storage->name);
-        } else if (const auto *stage = stmt.as<ir::ProducerConsumer>()) {
-            if (stage->is_producer && given_.forgets) {
-                stored_.erase(stage->name);
-            }
-            run(stage->body);
-        } else if (const auto *check = stmt.as<ir::AssertStmt>()) {
-            is_set(evaluate(check->condition)).is_true() ? void() : throw CannotGoOn();
-        } else if (const auto *hoisted = stmt.as<ir::HoistedStorage>()) {
-            run(hoisted->body);
-        } else if (const auto *prefetch = stmt.as<ir::Prefetch>()) {
-            run(prefetch->body);
-        } else if (const auto *atomic = stmt.as<ir::Atomic>()) {
-            run(atomic->body);
+    void run_branches(const ir::IfThenElse &test) override {
+        run(is_set(evaluate(test.condition)).is_true() ? test.then_case : test.else_case);
+    }
+
+    void run_allocation(const ir::Realize &storage) override {
+        run(storage.body);
+        stored_.erase(storage.name);
+    }
+
+    void run_check(const ir::AssertStmt &check) override {
+        if (!is_set(evaluate(check.condition)).is_true()) {
+            throw CannotGoOn();
         }
+    }
+
+    // No stored value comes of it.
+    void run_expr(const Expr & /*expr*/) override {}
+
+    bool enters(const Stmt &stmt) override {
+        if (const auto *stage = stmt.as<ir::ProducerConsumer>();
+            stage != nullptr && stage->is_producer && forgets_) {
+            stored_.erase(stage->name);
+        }
+        return true;
     }
 
     const Given &given_;
+    // Whether a Func loses what it held each time that it is produced, as it may unless it slides.
+    bool forgets_;
     Outputs stored_;
     size_t steps_ = 0;
 };
 
-} // namespace
-
-std::optional<Outputs> interpret(const Stmt &stmt, const Given &given) try {
-    return Interpreter(given).outputs_of(stmt);
+std::optional<Outputs> interpret(const Stmt &stmt, const Given &given, bool forgets) try {
+    return Interpreter(given, forgets).outputs_of(stmt);
 } catch (const CannotGoOn &) {
     return std::nullopt;
 } catch (const std::overflow_error &) {
     return std::nullopt;
+}
+
+// Outside its buffer an output may be garbage.
+std::string first_difference(const Outputs &plain, const Outputs &slid, const Model &sizes) {
+    for (const auto &[func, cells] : plain) {
+        for (const auto &[site, tuple] : cells) {
+            const std::string buffer = tuple.size() > 1 ? func + ".0" : func;
+            bool is_inside = true;
+            for (size_t i = 0; i < site.size(); i++) {
+                const Num offset = Num(site[i]) - value_in(sizes, field_name(buffer, "min", i), types::int32);
+                is_inside &=
+                    (offset >= 0 && offset < value_in(sizes, field_name(buffer, "extent", i), types::int32))
+                        .is_true();
+            }
+            const bool is_stored = slid.contains(func) && slid.at(func).contains(site);
+            for (size_t i = 0; is_inside && i < tuple.size(); i++) {
+                const std::string got = is_stored ? slid.at(func).at(site).at(i).to_string() : "not stored";
+                if (got != tuple[i].to_string()) {
+                    return fmt::format("{}({}) is {} before that pass, and {} after it", func,
+                                       fmt::join(site, ", "), tuple[i].to_string(), got);
+                }
+            }
+        }
+    }
+    return "";
+}
+
+} // namespace
+
+std::optional<SlidingChange> change_by_sliding(const Lowering &lowering, const Given &given) {
+    std::optional<Outputs> slid = interpret(lowering.slid, given, false);
+    std::optional<Outputs> plain = slid ? interpret(lowering.inferred, given, true) : std::nullopt;
+    if (!slid || !plain) {
+        return std::nullopt;
+    }
+    std::string difference = first_difference(*plain, *slid, given.symbols);
+    return difference.empty()
+               ? std::nullopt
+               : std::optional(SlidingChange{std::move(*plain), std::move(*slid), std::move(difference)});
 }
 
 } // namespace boundsmith

@@ -2,8 +2,9 @@
 // passes first made a pipeline compute something else.
 #pragma once
 
-#include "verifier/evaluator.h"
-#include "verifier/solver.h"
+#include "verifier/eval/evaluator.h"
+#include "verifier/smt/solver.h"
+#include "verifier/statements/lowering.h"
 
 namespace boundsmith {
 
@@ -13,15 +14,21 @@ struct Given {
     // One that is missing is zero.
     Model symbols;
     std::function<Num(const std::string &input, Type type, const Coordinates &site)> input;
-    // Whether a Func loses what it held each time that it is produced, as it may unless it slides.
-    bool forgets = false;
 };
 
 // For each output, its tuple at each site that was stored to.
 using Outputs = std::map<std::string, std::map<Coordinates, std::vector<Num>>>;
 
-// A site that nothing was stored to holds a pattern. Gives nothing if a check fails, if the statement has an
-// extern stage, or if it takes more than a few seconds' worth of steps.
-std::optional<Outputs> interpret(const Halide::Internal::Stmt &stmt, const Given &given);
+struct SlidingChange {
+    Outputs before;
+    Outputs after;
+    // The first, in words.
+    std::string difference;
+};
+
+// Runs the statement as it was before sliding_window and after. A site that nothing was stored to holds a
+// pattern. Gives nothing if the outputs agree, if a check fails, if there is an extern stage, or if it takes
+// more than a few seconds' worth of steps.
+std::optional<SlidingChange> change_by_sliding(const Lowering &lowering, const Given &given);
 
 } // namespace boundsmith

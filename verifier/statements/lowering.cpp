@@ -1,4 +1,6 @@
-#include "src/referee/lowering.h"
+#include "verifier/statements/lowering.h"
+
+#include "src/ir/halide_version.h"
 
 namespace boundsmith {
 namespace {
@@ -20,8 +22,8 @@ public:
                 }
                 for (const ir::ReductionVariable &range : update.schedule().rvars()) {
                     const std::string loop = name + ".s" + std::to_string(i + 1) + "." + range.var;
-                    ends_[loop + ".loop_min"] = {name, range.min};
-                    ends_[loop + ".loop_max"] = {name, range.min + range.extent - 1};
+                    ends_[loop + loop_min_suffix] = {name, range.min};
+                    ends_[loop + loop_max_suffix] = {name, range.min + range.extent - 1};
                 }
             }
         }
@@ -112,7 +114,7 @@ Recorder::~Recorder() {
 
 void Recorder::saw(const PassRun &run) {
     if (run.pass == WatchedPass::sliding_window) {
-        seen_.inferred = ReductionMarker(run.funcs).mutate(run.before);
+        seen_.inferred = mutated(ReductionMarker(run.funcs), run.before);
         seen_.slid = run.after;
     } else if (run.pass == WatchedPass::add_image_checks) {
         // Only the engine keeps notes, under negative indices.
@@ -121,8 +123,8 @@ void Recorder::saw(const PassRun &run) {
         });
         values_ = is_stock ? *run.values : ir::FuncValueBounds();
     } else {
-        seen_.checked = StockPromises(values_).mutate(run.before);
-        seen_.folded = StockPromises(values_).mutate(run.after);
+        seen_.checked = mutated(StockPromises(values_), run.before);
+        seen_.folded = mutated(StockPromises(values_), run.after);
     }
 }
 
@@ -139,7 +141,7 @@ void save(const Lowering &lowering, const std::string &path) {
         std::vector<Stmt> parts{
             ir::Evaluate::make(lowering.name), ir::Evaluate::make(Expr(lowering.largest_buffer))};
         for (const Stmt &stmt : {lowering.inferred, lowering.slid, lowering.checked, lowering.folded}) {
-            parts.push_back(Detacher().mutate(stmt));
+            parts.push_back(mutated(Detacher(), stmt));
         }
         ir::Function carrier("carrier");
         carrier.define({}, {0});

@@ -1,7 +1,7 @@
 // One pipeline's statement, as Halide's own passes left it at four points.
 #pragma once
 
-#include "src/preload/watching.h"
+#include "src/interpose/front/watching.h"
 
 namespace boundsmith {
 

@@ -1,4 +1,4 @@
-#include "regions/pipeline_witness.h"
+#include "verifier/statements/pipeline_witness.h"
 
 namespace boundsmith {
 

@@ -1,7 +1,7 @@
 // Sizes, Params and contents at which a pipeline goes wrong.
 #pragma once
 
-#include "regions/decider.h"
+#include "verifier/statements/decider.h"
 
 namespace boundsmith {
 

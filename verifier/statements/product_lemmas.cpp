@@ -1,4 +1,4 @@
-#include "regions/product_lemmas.h"
+#include "verifier/statements/product_lemmas.h"
 
 namespace boundsmith {
 

@@ -2,7 +2,7 @@
 // linear solver can follow a split by an unknown factor.
 #pragma once
 
-#include "verifier/term_graph.h"
+#include "verifier/smt/term_graph.h"
 
 namespace boundsmith {
 

@@ -1,45 +1,33 @@
-// Evaluates the expressions of a lowered statement: with its lets, its reads, and calls that have no meaning.
+// A walk over a lowered statement that evaluates its expressions, on numbers or on terms.
 #pragma once
 
 #include "rules/core/syntax.h"
-#include "verifier/evaluator.h"
+#include "verifier/eval/evaluator.h"
+#include "verifier/statements/statement_walk.h"
 
 namespace boundsmith {
 
-class StatementEvaluator : public Evaluator {
+class StatementEvaluator : public Evaluator, public StatementWalk<Value> {
 public:
     using Evaluator::Evaluator;
 
-    Value evaluate(const Expr &expr) override;
+    Value evaluate(const Expr &expr) final { return value_of(expr); }
 
 protected:
     // A name that nothing binds: a Param, or a field of a buffer.
     virtual Value symbol(const Halide::Internal::Variable &variable) = 0;
-    virtual Value read(const Halide::Internal::Call &call, const std::vector<Value> &site) = 0;
-    // An if_then_else, which evaluates one arm.
-    virtual Value branch(const Halide::Internal::Call &call) = 0;
     virtual Value promise(const Halide::Internal::Call &call) = 0;
     virtual Value opaque(const Expr &expr, const std::vector<Value> &operands) = 0;
-
-    std::vector<Value> evaluate_all(const std::vector<Expr> &exprs);
-
-    // Runs `body` on what a chain of lets ends in. Chains can be too long to recurse on.
-    template <class Let, class Body>
-    void under_lets(const Let *let, Body body) {
-        std::vector<const Let *> chain;
-        for (; let != nullptr; let = let->body.template as<Let>()) {
-            scope().push(let->name, evaluate(let->value));
-            chain.push_back(let);
-        }
-        body(chain.back()->body);
-        for (const Let *bound : chain) {
-            scope().pop(bound->name);
-        }
-    }
 
     Halide::Internal::Scope<Value> &scope() { return scope_; }
 
 private:
+    void enter_let(const std::string &name, const Expr & /*written*/, Value value) final {
+        scope_.push(name, std::move(value));
+    }
+    void leave_let(const std::string &name) final { scope_.pop(name); }
+    Value computed(const Expr &expr) final;
+
     Halide::Internal::Scope<Value> scope_;
 };
 

@@ -1,8 +1,9 @@
-#include "regions/symbolic_run.h"
+#include "verifier/statements/symbolic_run.h"
 
-#include "regions/statement_evaluator.h"
-#include "src/binding/operation.h"
-#include "src/referee/lowering.h"
+#include "src/ir/halide_version.h"
+#include "src/ir/operation.h"
+#include "verifier/statements/lowering.h"
+#include "verifier/statements/statement_evaluator.h"
 
 namespace boundsmith {
 namespace {
@@ -30,13 +31,13 @@ public:
         return std::move(trace_);
     }
 
-    Value evaluate(const Expr &expr) override {
+    Value value_of(const Expr &expr) override {
         if (const ir::Call *shift =
                 ir::Call::as_intrinsic(expr, {ir::Call::shift_left, ir::Call::shift_right});
             shift != nullptr && expr.type().is_scalar() && !ir::is_const(shift->args[1])) {
             return shifted(*shift);
         }
-        Value value = StatementEvaluator::evaluate(expr);
+        Value value = StatementEvaluator::value_of(expr);
         const auto *product = options_.wraps_products ? expr.as<ir::Mul>() : nullptr;
         if (product != nullptr && expr.type() == Halide::Int(32) && !ir::is_const(product->a) &&
             !ir::is_const(product->b) && !scalar(value).is_known()) {
@@ -177,8 +178,8 @@ private:
     // An extern stage is handed a crop, whose two corners must lie in what it is cut from.
     void note_crop(const ir::Call &crop) {
         const std::string func = buffer_named_by(crop.args.at(2));
-        const std::vector<Value> first = evaluate_all(children_of(crop.args.at(3)));
-        std::vector<Value> last = evaluate_all(children_of(crop.args.at(4)));
+        const std::vector<Value> first = values_of(children_of(crop.args.at(3)));
+        std::vector<Value> last = values_of(children_of(crop.args.at(4)));
         if (!allocated_.contains(func) || allocated_.get(func).size() != first.size()) {
             return;
         }
@@ -249,9 +250,9 @@ private:
         return {{result}};
     }
 
-    void run_loop(const ir::For &loop) {
+    void run_loop(const ir::For &loop) override {
         const Value min = evaluate(loop.min);
-        const Value extent = evaluate(loop.extent);
+        const Value extent = evaluate(extent_of(loop));
         const auto pinned = options_.pinned.find(loop.name);
         const Num at =
             pinned != options_.pinned.end()
@@ -265,15 +266,15 @@ private:
         });
     }
 
-    void run_store(const ir::Provide &store) {
+    void run_store(const ir::Provide &store) override {
         if (store.values.size() > 1) {
             tuples_.insert(store.name);
         }
         const Cond promised = promises_;
-        const std::vector<Value> values = evaluate_all(store.values);
+        const std::vector<Value> values = values_of(store.values);
         const Value predicate = evaluate(store.predicate);
         const auto write = [&] {
-            const std::vector<Value> site = evaluate_all(store.args);
+            const std::vector<Value> site = values_of(store.args);
             for (size_t i = 0; i < (allocated_.contains(store.name) ? 1 : values.size()); i++) {
                 access(store.name, static_cast<int>(i), true, site);
                 trace_.accesses.back().stored = scalar(values[i]);
@@ -284,7 +285,7 @@ private:
         stores_++;
     }
 
-    void run_allocation(const ir::Realize &storage) {
+    void run_allocation(const ir::Realize &storage) override {
         std::vector<Limits> region;
         Cond defined = true;
         for (const Halide::Range &side : storage.bounds) {
@@ -298,7 +299,7 @@ private:
         run(storage.body);
     }
 
-    void run_check(const ir::AssertStmt &check) {
+    void run_check(const ir::AssertStmt &check) override {
         const Value passes = evaluate(check.condition);
         const auto *error = check.message.as<ir::Call>();
         if (error != nullptr) {
@@ -308,7 +309,7 @@ private:
         path_ = unknowns_.extended(path_, {is_set(passes), passes.defined, true});
     }
 
-    void run_branches(const ir::IfThenElse &test) {
+    void run_branches(const ir::IfThenElse &test) override {
         const Value condition = evaluate(test.condition);
         const size_t answers = trace_.answers.size();
         under({is_set(condition), condition.defined}, [&] { run(test.then_case); });
@@ -319,39 +320,9 @@ private:
                 : trace_.answered_at;
     }
 
-    // Statements that only hold others.
-    class Parts : public ir::IRGraphVisitor {
-    public:
-        explicit Parts(SymbolicRun &owner) : owner_(owner) {}
-
-    private:
-        void include(const Expr &expr) override { owner_.evaluate(expr); }
-        void include(const Stmt &stmt) override { owner_.run(stmt); }
-
-        SymbolicRun &owner_;
-    };
-
-    void run(const Stmt &stmt) {
-        const bool is_stage = stmt.as<ir::Realize>() != nullptr || stmt.as<ir::ProducerConsumer>() != nullptr;
-        if (!stmt.defined() || (is_stage && options_.only_checks)) {
-            return;
-        }
-        if (const auto *let = stmt.as<ir::LetStmt>()) {
-            under_lets(let, [&](const Stmt &body) { run(body); });
-        } else if (const auto *loop = stmt.as<ir::For>()) {
-            run_loop(*loop);
-        } else if (const auto *store = stmt.as<ir::Provide>()) {
-            run_store(*store);
-        } else if (const auto *storage = stmt.as<ir::Realize>()) {
-            run_allocation(*storage);
-        } else if (const auto *check = stmt.as<ir::AssertStmt>()) {
-            run_check(*check);
-        } else if (const auto *test = stmt.as<ir::IfThenElse>()) {
-            run_branches(*test);
-        } else {
-            Parts parts(*this);
-            stmt.accept(&parts);
-        }
+    bool enters(const Stmt &stmt) override {
+        return !options_.only_checks ||
+               (stmt.as<ir::Realize>() == nullptr && stmt.as<ir::ProducerConsumer>() == nullptr);
     }
 
     Unknowns &unknowns_;

@@ -2,7 +2,7 @@
 // iteration.
 #pragma once
 
-#include "regions/unknowns.h"
+#include "verifier/statements/unknowns.h"
 
 namespace boundsmith {
 

@@ -1,4 +1,4 @@
-#include "regions/unknowns.h"
+#include "verifier/statements/unknowns.h"
 
 namespace boundsmith {
 

@@ -1,7 +1,7 @@
 // What is not known when a statement is run on terms, and what is known on the way to each point in it.
 #pragma once
 
-#include "verifier/evaluator.h"
+#include "verifier/eval/evaluator.h"
 
 #include <set>
 

@@ -1,4 +1,4 @@
-#include "verifier/files.h"
+#include "verifier/support/files.h"
 
 #include <fstream>
 

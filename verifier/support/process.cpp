@@ -1,4 +1,4 @@
-#include "verifier/process.h"
+#include "verifier/support/process.h"
 
 #include <fcntl.h>
 #include <poll.h>

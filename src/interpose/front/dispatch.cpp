@@ -1,15 +1,13 @@
-#include "src/preload/dispatch.h"
+#include "src/interpose/front/dispatch.h"
 
-#include "src/halide/plugin.h"
-#include "src/preload/loaded_halide.h"
-#include "src/preload/steering.h"
-#include "src/preload/tally.h"
+#include "src/interpose/front/loaded_halide.h"
+#include "src/interpose/front/steering.h"
+#include "src/interpose/front/tally.h"
+#include "src/interpose/plugin.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
+#include <atomic>
 #include <filesystem>
 
 namespace boundsmith {
@@ -77,22 +75,7 @@ void *find(void *library, const char *symbol) {
     return address;
 }
 
-// Null outside `boundsmith run`, and once that has ended.
-Tally *shared_tally() {
-    const char *path = std::getenv(tally_variable);
-    const int file = path == nullptr ? -1 : open(path, O_RDWR | O_CLOEXEC);
-    // Only that file is sealed, so a reused path is never written to.
-    const bool is_tally = file >= 0 && fcntl(file, F_GET_SEALS) == tally_seals;
-    void *mapped =
-        is_tally ? mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
-    if (file >= 0) {
-        close(file);
-    }
-    return mapped == MAP_FAILED ? nullptr : static_cast<Tally *>(mapped);
-}
-
 std::atomic<bool> is_steered_to_stock = false;
-thread_local int queries_open = 0;
 
 [[gnu::constructor]] void check_on_start() {
     engine_path();
@@ -130,21 +113,6 @@ void *in_referee(const char *symbol) {
 
 const char *symbol_of(void *function) {
     return about(function).dli_sname;
-}
-
-CountedQuery::CountedQuery() {
-    if (queries_open++ == 0) {
-        start_ = std::chrono::steady_clock::now();
-    }
-}
-
-CountedQuery::~CountedQuery() {
-    static Tally *const tally = shared_tally();
-    if (--queries_open == 0 && tally != nullptr) {
-        tally->queries++;
-        tally->nanoseconds += static_cast<uint64_t>(
-            std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count());
-    }
 }
 
 } // namespace boundsmith

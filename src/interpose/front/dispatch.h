@@ -1,7 +1,5 @@
-// Sends a call on to the engine or to Halide, and counts it.
+// Sends a call on to the engine or to Halide.
 #pragma once
-
-#include <chrono>
 
 namespace boundsmith {
 
@@ -15,16 +13,5 @@ void *in_referee(const char *symbol);
 
 // The name under which this library exports a function.
 const char *symbol_of(void *function);
-
-class CountedQuery {
-public:
-    CountedQuery();
-    CountedQuery(const CountedQuery &) = delete;
-    CountedQuery &operator=(const CountedQuery &) = delete;
-    ~CountedQuery();
-
-private:
-    std::chrono::steady_clock::time_point start_;
-};
 
 } // namespace boundsmith

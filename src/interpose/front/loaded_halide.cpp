@@ -1,6 +1,7 @@
-#include "src/preload/loaded_halide.h"
+#include "src/interpose/front/loaded_halide.h"
 
-#include <HalideRuntime.h>
+#include "src/ir/halide_version.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <unistd.h>
@@ -15,10 +16,6 @@
 namespace boundsmith {
 namespace {
 
-// Halide carries the text of its runtime header, to put into generated C.
-constexpr const char *runtime_header = "halide_internal_runtime_header_HalideRuntime_h";
-// Stands for all of the replaced symbols. Its name depends on the C++ library's ABI, too.
-constexpr const char *witness_symbol = "_ZN6Halide8Internal23empty_func_value_boundsB5cxx11Ev";
 constexpr const char *built_in_advice = "Build the engine into that Halide instead: docs/engine.md says how.";
 
 std::vector<dl_phdr_info> loaded_objects() {
@@ -42,8 +39,7 @@ const T *at(ElfW(Addr) address) {
 
 std::string version_in(const char *header) {
     std::string version;
-    for (const char *part : {"#define HALIDE_VERSION_MAJOR ", "#define HALIDE_VERSION_MINOR ",
-                             "#define HALIDE_VERSION_PATCH "}) {
+    for (const char *part : version_lines) {
         const char *line = header == nullptr ? nullptr : std::strstr(header, part);
         if (line == nullptr) {
             return "of an unknown version";
@@ -81,22 +77,20 @@ bool asks_the_loader_for(const dl_phdr_info &object, std::string_view symbol) {
 bool comes_first() {
     Dl_info winner{};
     Dl_info self{};
-    return dladdr(dlsym(RTLD_DEFAULT, witness_symbol), &winner) != 0 &&
+    return dladdr(dlsym(RTLD_DEFAULT, replaced_symbol), &winner) != 0 &&
            dladdr(reinterpret_cast<void *>(&comes_first), &self) != 0 && winner.dli_fbase == self.dli_fbase;
 }
 
 void check(const dl_phdr_info &halide) {
     const std::string path = halide.dlpi_name;
-    const std::string ours =
-        std::to_string(HALIDE_VERSION_MAJOR) + "." + std::to_string(HALIDE_VERSION_MINOR) + "." +
-        std::to_string(HALIDE_VERSION_PATCH);
+    const std::string ours = halide_version();
     void *library = dlopen(path.c_str(), RTLD_NOLOAD | RTLD_LAZY);
-    const std::string theirs =
-        version_in(library == nullptr ? nullptr : static_cast<const char *>(dlsym(library, runtime_header)));
+    const std::string theirs = version_in(
+        library == nullptr ? nullptr : static_cast<const char *>(dlsym(library, runtime_header_symbol)));
     if (theirs != ours) {
         refuse(path + " is Halide " + theirs + ", but the engine was built for Halide " + ours + ".");
     }
-    if (!asks_the_loader_for(halide, witness_symbol)) {
+    if (!asks_the_loader_for(halide, replaced_symbol)) {
         refuse(path +
                " cannot be interposed: it was linked with -Bsymbolic or LTO, or for another C++ library. " +
                built_in_advice);
@@ -134,7 +128,7 @@ std::optional<std::string> checked_halide() {
 void check_not_static() {
     // Halide's own data is larger than this, so smaller programs need no search.
     constexpr size_t smallest_with_halide = size_t{8} << 20;
-    constexpr std::string_view phrase = "#define HALIDE_VERSION_MAJOR ";
+    constexpr std::string_view phrase = version_lines.front();
     const dl_phdr_info program = loaded_objects().front();
     for (const ElfW(Phdr) &segment : segments_of(program)) {
         if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0 &&

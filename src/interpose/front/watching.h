@@ -6,7 +6,7 @@
 
 namespace boundsmith {
 
-enum class WatchedPass : uint8_t { sliding_window, add_image_checks, storage_folding };
+enum class WatchedPass : uint8_t { none, sliding_window, add_image_checks, storage_folding };
 
 struct PassRun {
     WatchedPass pass;

@@ -1,9 +1,9 @@
 // Bounds of expressions that are written as text.
 #pragma once
 
-#include "src/engine/expr_bounds.h"
-#include "src/parser/parser.h"
-#include "verifier/claim.h"
+#include "src/bounds/expr_bounds.h"
+#include "verifier/eval/claim.h"
+#include "verifier/parser/parser.h"
 
 namespace boundsmith {
 

@@ -1,6 +1,6 @@
-#include "src/engine/doubts.h"
+#include "src/bounds/doubts.h"
 
-#include "verifier/sampler.h"
+#include "verifier/eval/sampler.h"
 
 #include <gtest/gtest.h>
 

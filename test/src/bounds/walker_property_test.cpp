@@ -1,7 +1,7 @@
 // The walker is not proved, so it is tested on random trees, against values and not against other bounds.
 #include "fuzz/generate/expressions.h"
-#include "fuzz/judge/compiled_end.h"
-#include "src/engine/expr_bounds.h"
+#include "fuzz/oracle/compiled_bound.h"
+#include "src/bounds/expr_bounds.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>

@@ -1,5 +1,5 @@
 // The contract of bounds_of_expr_in_scope.
-#include "test/bounds_helpers.h"
+#include "test/src/bounds/bounds_helpers.h"
 
 #include <gmock/gmock.h>
 

@@ -1,7 +1,7 @@
 // The walk over statements is not proved, so random ones are run, and each access must lie in its box.
-#include "src/binding/children.h"
-#include "src/engine/box_walker.h"
-#include "verifier/evaluator.h"
+#include "src/boxes/box_walker.h"
+#include "src/ir/children.h"
+#include "verifier/eval/evaluator.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>

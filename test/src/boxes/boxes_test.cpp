@@ -1,8 +1,8 @@
 // The contract of the box queries and the box algebra.
-#include "src/engine/box_algebra.h"
-#include "src/engine/box_walker.h"
-#include "src/engine/constant_bounds.h"
-#include "test/bounds_helpers.h"
+#include "src/bounds/constant_bounds.h"
+#include "src/boxes/box_algebra.h"
+#include "src/boxes/box_walker.h"
+#include "test/src/bounds/bounds_helpers.h"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "src/engine/expr_bounds.h"
+#include "src/bounds/expr_bounds.h"
 
 int main() { // NOLINT(bugprone-exception-escape)
     const Halide::Var x("x");

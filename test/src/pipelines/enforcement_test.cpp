@@ -1,6 +1,6 @@
 // Where an operator's meaning runs out, the compiled code may give any value. A table that is read at such a
 // value must still give one of its entries.
-#include "test/pipelines/fixture.h"
+#include "test/src/pipelines/fixture.h"
 
 #include <cfloat>
 

@@ -1,6 +1,6 @@
-#include "test/pipelines/filter_bank.h"
+#include "test/src/pipelines/filter_bank.h"
 
-#include "test/pipelines/fixture.h"
+#include "test/src/pipelines/fixture.h"
 
 namespace boundsmith {
 namespace {

@@ -1,6 +1,6 @@
 // A buffer may hold garbage where no stage needs its value. With heap memory poisoned, garbage that reached
 // an index would crash these.
-#include "test/pipelines/fixture.h"
+#include "test/src/pipelines/fixture.h"
 
 namespace boundsmith {
 namespace {

@@ -1,5 +1,5 @@
 // Where an index Func is computed changes neither a pipeline's output nor the input that it asks for.
-#include "test/pipelines/fixture.h"
+#include "test/src/pipelines/fixture.h"
 
 #include <rapidcheck.h>
 

@@ -1,5 +1,5 @@
 // Halide's later passes need bounds of a shape that cancels. These fail on bounds that are merely sound.
-#include "test/pipelines/fixture.h"
+#include "test/src/pipelines/fixture.h"
 
 namespace boundsmith {
 namespace {

@@ -1,5 +1,5 @@
 // Programs that stock Halide 21 reads out of bounds in, or refuses, and those that must go on working.
-#include "test/pipelines/fixture.h"
+#include "test/src/pipelines/fixture.h"
 
 #include <future>
 

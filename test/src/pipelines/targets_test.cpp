@@ -1,5 +1,5 @@
 // What the engine adds to a program must suit its target, and leave its fast loops fast.
-#include "test/pipelines/fixture.h"
+#include "test/src/pipelines/fixture.h"
 
 namespace boundsmith {
 namespace {

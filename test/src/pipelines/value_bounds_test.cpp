@@ -1,5 +1,5 @@
 // A Func's value bounds follow its arguments.
-#include "test/pipelines/fixture.h"
+#include "test/src/pipelines/fixture.h"
 
 namespace boundsmith {
 namespace {

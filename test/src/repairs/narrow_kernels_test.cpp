@@ -1,8 +1,8 @@
 // No device here lacks 64-bit integers, so what such a kernel would compute is evaluated instead.
-#include "src/engine/narrow_kernels.h"
+#include "src/repairs/narrow_kernels.h"
 
-#include "fuzz/judge/compiled_end.h"
-#include "src/binding/children.h"
+#include "fuzz/oracle/compiled_bound.h"
+#include "src/ir/children.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,7 @@
 // Whole pipelines, lowered with the engine, and then with one fault planted in the statement.
-#include "regions/pipeline_proof.h"
-#include "regions/product_lemmas.h"
+#include "src/ir/halide_version.h"
+#include "verifier/check/pipeline_proof.h"
+#include "verifier/statements/product_lemmas.h"
 
 #include <gmock/gmock.h>
 
@@ -57,7 +58,7 @@ protected:
         f.compute_root();
         out.split(x, xo, xi, 8, TailStrategy::GuardWithIf);
         Lowering lowering = lowered(out);
-        lowering.checked = lowering.folded = planter.mutate(lowering.folded);
+        lowering.checked = lowering.folded = mutated(planter, lowering.folded);
         std::vector<std::string> refuted;
         for (const PipelineFault &fault : proof_of(lowering).faults) {
             EXPECT_TRUE(fault.is_refuted && fault.witness) << fault.what << ": " << fault.reason;

@@ -1,7 +1,7 @@
 #include "fuzz/parser/parser_fault.h"
 #include "fuzz/parser/printable_exprs.h"
-#include "src/binding/text.h"
-#include "src/parser/parser.h"
+#include "src/ir/text.h"
+#include "verifier/parser/parser.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 #include "fuzz/parser/parser_fault.h"
-#include "src/binding/text.h"
-#include "src/parser/parser.h"
+#include "src/ir/text.h"
+#include "verifier/parser/parser.h"
 
 #include <gtest/gtest.h>
 

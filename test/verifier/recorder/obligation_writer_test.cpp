@@ -1,4 +1,4 @@
-#include "src/referee/obligation_writer.h"
+#include "verifier/recorder/obligation_writer.h"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 // What the float proofs take as given, tested on the functions that fold constant ends and on those that
 // Halide compiles.
-#include "verifier/facts.h"
-#include "verifier/probes.h"
+#include "verifier/audit/probes.h"
+#include "verifier/smt/facts.h"
 
 #include <gtest/gtest.h>
 

@@ -1,0 +1,129 @@
+// All that differs between versions of Halide: what it calls, how it spells a loop and a load, and how a
+// mutator is run. The build refuses those spellings in any other file.
+#pragma once
+
+#include <Halide.h>
+
+#include <array>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace boundsmith {
+
+// Of the headers that this is compiled against.
+inline std::string halide_version() {
+    return std::to_string(HALIDE_VERSION_MAJOR) + "." + std::to_string(HALIDE_VERSION_MINOR) + "." +
+           std::to_string(HALIDE_VERSION_PATCH);
+}
+
+// Halide carries the text of its runtime header, to put into generated C. These lines there give its version.
+inline constexpr const char *runtime_header_symbol = "halide_internal_runtime_header_HalideRuntime_h";
+inline constexpr std::array version_lines{
+    "#define HALIDE_VERSION_MAJOR ", "#define HALIDE_VERSION_MINOR ", "#define HALIDE_VERSION_PATCH "};
+
+// The first stands for all of the replaced symbols. Its name depends on the C++ library's ABI, too.
+inline constexpr const char *replaced_symbol = "_ZN6Halide8Internal23empty_func_value_boundsB5cxx11Ev";
+inline constexpr const char *maybe_unused_symbol = "_ZNK6Halide8Internal3Box12maybe_unusedEv";
+inline constexpr const char *optimizer_symbol = "_ZN6Halide8Internal12CodeGen_LLVM15optimize_moduleEv";
+
+// Whether the loaded Halide numbers its intrinsics as the headers do. Builds between releases may not.
+inline bool has_our_intrinsics() {
+    using Halide::Internal::Call;
+    const auto is_named = [](Call::IntrinsicOp op, std::string_view name) {
+        return Call::get_intrinsic_name(op) == name;
+    };
+    return is_named(Call::if_then_else, "if_then_else") &&
+           is_named(Call::promise_clamped, "promise_clamped") && is_named(Call::widening_sub, "widening_sub");
+}
+
+inline const Halide::Expr &extent_of(const Halide::Internal::For &loop) {
+    return loop.extent;
+}
+
+// Halide keeps a loop's range in lets of the loop's name and these suffixes, for bounds queries to use.
+inline constexpr const char *loop_min_suffix = ".loop_min";
+inline constexpr const char *loop_max_suffix = ".loop_max";
+inline constexpr const char *loop_extent_suffix = ".loop_extent";
+
+inline Halide::Expr
+make_load(Halide::Type type, const std::string &name, const Halide::Expr &index,
+          const Halide::Expr &predicate, Halide::Internal::ModulusRemainder alignment = {},
+          const Halide::Buffer<> &image = {}, const Halide::Parameter &param = {}) {
+    return Halide::Internal::Load::make(type, name, index, image, param, predicate, alignment);
+}
+
+template <class Mutator, class Code>
+Code mutated(Mutator &&mutator, const Code &code) {
+    return std::forward<Mutator>(mutator).mutate(code);
+}
+
+} // namespace boundsmith
+
+// Shorthands for the table.
+namespace Halide::Internal {
+using Boxes = std::map<std::string, Box>;
+using InScope = const Scope<Interval> &;
+using Values = const FuncValueBounds &;
+using Name = const std::string &;
+using Names = const std::vector<std::string> &;
+using Funcs = const std::map<std::string, Function> &;
+using Outputs = const std::vector<Function> &;
+} // namespace Halide::Internal
+
+// The table of Halide's entry points. The front library, the recorder and a built-in engine are generated
+// from it, and cmake/EntryPoints.cmake reads the names. A row starts (result, name, parameters, arguments).
+// NOLINTBEGIN(bugprone-macro-parentheses)
+// clang-format off
+
+// One overload of a function in the table.
+#define BOUNDSMITH_OWN(Result, name, parameters) static_cast<Result(*) parameters>(&name)
+
+// The engine answers these in place of Bounds.cpp.
+#define BOUNDSMITH_QUERIES(ROW) \
+    ROW(Interval, bounds_of_expr_in_scope, (const Expr &e, InScope scope, Values values, bool constant), (e, scope, values, constant)) \
+    ROW(Interval, find_constant_bounds, (const Expr &e, InScope scope), (e, scope)) \
+    ROW(Expr, find_constant_bound, (const Expr &e, Direction direction, InScope scope), (e, direction, scope)) \
+    ROW(Box, box_union, (const Box &a, const Box &b), (a, b)) \
+    ROW(Box, box_intersection, (const Box &a, const Box &b), (a, b)) \
+    ROW(bool, boxes_overlap, (const Box &a, const Box &b), (a, b)) \
+    ROW(bool, box_contains, (const Box &a, const Box &b), (a, b)) \
+    ROW(Expr, span_of_bounds, (const Interval &bounds), (bounds)) \
+    ROW(FuncValueBounds, compute_function_value_bounds, (Names order, Funcs funcs), (order, funcs)) \
+    BOUNDSMITH_BOX_QUERIES(ROW, boxes_required, box_required) \
+    BOUNDSMITH_BOX_QUERIES(ROW, boxes_provided, box_provided) \
+    BOUNDSMITH_BOX_QUERIES(ROW, boxes_touched, box_touched)
+
+#define BOUNDSMITH_BOX_QUERIES(ROW, all, one) \
+    ROW(Boxes, all, (const Expr &e, InScope scope, Values values), (e, scope, values)) \
+    ROW(Boxes, all, (Stmt s, InScope scope, Values values), (s, scope, values)) \
+    ROW(Box, one, (const Expr &e, Name name, InScope scope, Values values), (e, name, scope, values)) \
+    ROW(Box, one, (Stmt s, Name name, InScope scope, Values values), (s, name, scope, values))
+
+// And these, which change an argument.
+#define BOUNDSMITH_CHANGING_QUERIES(ROW) \
+    ROW(void, merge_boxes, (Box &a, const Box &b), (a, b)) \
+    ROW(Stmt, clamp_unsafe_accesses, (const Stmt &s, Funcs funcs, FuncValueBounds &values), (s, funcs, values))
+
+// What else the replaced files define, but for the member Box::maybe_unused.
+#define BOUNDSMITH_OTHER_SYMBOLS(ROW) \
+    ROW(Values, empty_func_value_bounds, (), ()) \
+    ROW(std::ostream &, operator<<, (std::ostream &stream, const Box &box), (stream, box)) \
+    ROW(void, bounds_test, (), ())
+
+// These stay Halide's, and the engine runs around them. The last column is the file of Halide's that calls one.
+#define BOUNDSMITH_WRAPPED_PASSES(ROW) \
+    ROW(Module, lower, (Outputs outputs, Name name, const Target &target, const std::vector<Argument> &arguments, LinkageType linkage, const std::vector<Stmt> &requirements, bool traces, const std::vector<IRMutator *> &passes), (outputs, name, target, arguments, linkage, requirements, traces, passes), "Pipeline.cpp") \
+    ROW(Stmt, bounds_inference, (Stmt s, Outputs outputs, Names order, const std::vector<std::vector<std::string>> &groups, Funcs funcs, Values values, const Target &target), (s, outputs, order, groups, funcs, values, target), "Lower.cpp") \
+    ROW(Stmt, sliding_window, (const Stmt &s, Funcs funcs), (s, funcs), "Lower.cpp") \
+    ROW(Interval, solve_for_inner_interval, (const Expr &condition, Name variable), (condition, variable), "SlidingWindow.cpp") \
+    ROW(Stmt, allocation_bounds_inference, (Stmt s, Funcs funcs, Values values), (s, funcs, values), "Lower.cpp") \
+    ROW(Stmt, add_image_checks, (const Stmt &s, Outputs outputs, const Target &target, Names order, Funcs funcs, Values values, bool has_device), (s, outputs, target, order, funcs, values, has_device), "Lower.cpp") \
+    ROW(Stmt, storage_folding, (const Stmt &s, Funcs funcs), (s, funcs), "Lower.cpp") \
+    ROW(Stmt, trim_no_ops, (Stmt s), (s), "Lower.cpp") \
+    ROW(Stmt, bound_small_allocations, (const Stmt &s), (s), "Lower.cpp") \
+    ROW(Stmt, inject_gpu_offload, (const Stmt &s, const Target &target), (s, target), "Lower.cpp") \
+    ROW(Stmt, lower_parallel_tasks, (const Stmt &s, std::vector<LoweredFunc> &closures, Name name, const Target &target), (s, closures, name, target), "Lower.cpp")
+
+// clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
