@@ -59,7 +59,7 @@ boundsmith_component(recording LINKS nlohmann_json::nlohmann_json SOURCES
                      verifier/statements/lowering.cpp verifier/recorder/accesses.cpp verifier/recorder/caller.cpp
                      verifier/recorder/comparison.cpp verifier/recorder/obligation_writer.cpp
                      verifier/recorder/record.cpp)
-boundsmith_library(boundsmith_referee MODULE verifier/recorder/recorder.cpp "$<TARGET_OBJECTS:boundsmith_recording>"
+boundsmith_library(boundsmith_recorder MODULE verifier/recorder/recorder.cpp "$<TARGET_OBJECTS:boundsmith_recording>"
                    "$<TARGET_OBJECTS:boundsmith_rules>" "$<TARGET_OBJECTS:boundsmith_engine>")
 
 boundsmith_component(verifier USES engine recording LINKS fmt::fmt z3::libz3 OpenSSL::Crypto Threads::Threads
@@ -90,7 +90,7 @@ boundsmith_compile_together(boundsmith_cli "(bisect|check|fault|fuzz|replay|spli
                             "(bounds_|prove_|run_|colour|interposition|output|setup)")
 
 boundsmith_program(boundsmith USES cli)
-add_dependencies(boundsmith boundsmith_front boundsmith_referee)
+add_dependencies(boundsmith boundsmith_front boundsmith_recorder)
 
 include(Install)
 

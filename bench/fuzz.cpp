@@ -49,7 +49,7 @@ Campaign run_campaign(const std::string &kind, uint64_t cases) {
     return {nlohmann::json::parse(done.out).at(kind), seconds_used() - start};
 }
 
-// For each point: substitute it, simplify the value, and simplify its comparison with each end.
+// For each point: substitute it, simplify the value, and simplify its comparison with each bound.
 double substituting_checks_a_second(uint64_t cases, size_t points_each) {
     const double start = seconds_used();
     Sampler sampler(seed);

@@ -105,12 +105,12 @@ double measure(const Kind &kind, int size, rlim_t limit) {
     return least;
 }
 
-struct Outcome {
+struct Measurement {
     double seconds;
     std::string shown;
 };
 
-Outcome under(const std::string &engine, const Kind &kind, int size, int limit) {
+Measurement under(const std::string &engine, const Kind &kind, int size, int limit) {
     const std::string self = std::filesystem::read_symlink("/proc/self/exe");
     const Finished child = run_program(
         {BOUNDSMITH_PROGRAM, "run", "--engine", engine, "--", self, kind.name, std::to_string(size),
@@ -129,12 +129,12 @@ Outcome under(const std::string &engine, const Kind &kind, int size, int limit) 
 bool report(const Kind &kind, int size) {
     constexpr double most_ratio = 3;
     constexpr int stock_limit = 10;
-    const Outcome stock = under("stock", kind, size, stock_limit);
+    const Measurement stock = under("stock", kind, size, stock_limit);
     if (std::isinf(stock.seconds)) {
         fmt::print("| {} | {} | {} | - | not compared |\n", kind.name, size, stock.shown);
         return true;
     }
-    const Outcome ours =
+    const Measurement ours =
         under("verified", kind, size, 1 + static_cast<int>(std::ceil(most_ratio * stock.seconds)));
     const double ratio = ours.seconds / stock.seconds;
     fmt::print("| {} | {} | {} | {} | {} |{}\n", kind.name, size, stock.shown, ours.shown,

@@ -49,7 +49,7 @@ std::vector<Obligation> integer_obligations() {
     for (size_t i = 0; i < goals.size(); i++) {
         const Goal goal = goals[i];
         int path = 0;
-        for_each_path(goal, {}, [&](TermGraph &graph, const Outcome &outcome) {
+        for_each_path(goal, {}, [&](TermGraph &graph, const TrialResult &outcome) {
             std::copy_if(outcome.relies_on.begin(), outcome.relies_on.end(), std::back_inserter(goals),
                          [&](const Goal &other) {
                              return other.rule->on_demand &&
@@ -77,7 +77,7 @@ std::string blasted(const Obligation &obligation) {
     const Type widest = obligation.width.value_or(types::int64.with_bits(TermGraph::widest));
     std::string text;
     int path = 0;
-    const auto visit = [&](TermGraph &graph, const Outcome &outcome) {
+    const auto visit = [&](TermGraph &graph, const TrialResult &outcome) {
         if (path++ == obligation.path) {
             text = make_query(graph, outcome.is_violated(), {Theory::bit_vectors, Detail::full}).text;
         }

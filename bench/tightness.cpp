@@ -1,4 +1,4 @@
-// How often our bounds, and stock Halide's, are the exact hull on constant 8-bit ends.
+// How often our intervals, and stock Halide's, are the exact hull on constant 8-bit bounds.
 // Usage: bench_tightness [CASES per signature]. Prints Markdown, and exits 1 if a target is missed.
 #include "verifier/audit/tightness.h"
 

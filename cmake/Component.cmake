@@ -7,7 +7,8 @@ target_link_libraries(boundsmith_options INTERFACE Halide::Halide)
 # on purpose. Constant float ends must round exactly as the source says.
 target_compile_options(boundsmith_options INTERFACE
     "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=" -ffp-contract=off -fPIC -fno-semantic-interposition
-    -Wall -Wextra -Wconversion -Wno-missing-field-initializers)
+    -Wall -Wextra -Wconversion -Wno-missing-field-initializers
+    "$<$<CXX_COMPILER_ID:Clang>:-Wno-return-type-c-linkage>")
 
 # Halide.h takes seconds to parse, so it is precompiled. The engine runs inside every compile, and is
 # optimized even where the rest is built for a quick start. GCC needs a header of its own for that.

@@ -38,7 +38,7 @@ boundsmith_library(boundsmith_front SHARED
 set_target_properties(boundsmith_front PROPERTIES OUTPUT_NAME boundsmith)
 target_compile_definitions(boundsmith_front PRIVATE
     BOUNDSMITH_ENGINE_LIBRARY="$<TARGET_FILE_NAME:boundsmith_plugin>"
-    BOUNDSMITH_REFEREE_LIBRARY="${CMAKE_SHARED_MODULE_PREFIX}boundsmith_referee${CMAKE_SHARED_MODULE_SUFFIX}")
+    BOUNDSMITH_RECORDER_LIBRARY="${CMAKE_SHARED_MODULE_PREFIX}boundsmith_recorder${CMAKE_SHARED_MODULE_SUFFIX}")
 target_link_options(boundsmith_front PRIVATE LINKER:--no-undefined)
 target_link_libraries(boundsmith_front PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(boundsmith_front boundsmith_plugin)

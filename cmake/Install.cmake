@@ -20,7 +20,7 @@ if(NOT TARGET boundsmith)
 endif()
 
 install(DIRECTORY schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/boundsmith")
-install(TARGETS boundsmith boundsmith_referee RUNTIME DESTINATION "${home}" LIBRARY DESTINATION "${home}")
+install(TARGETS boundsmith boundsmith_recorder RUNTIME DESTINATION "${home}" LIBRARY DESTINATION "${home}")
 if(SKBUILD)
     # The wheels of Halide and Z3 will lie beside ours.
     set_target_properties(boundsmith PROPERTIES INSTALL_RPATH "$ORIGIN/../../../halide/lib64;$ORIGIN/../../../z3/lib")

@@ -15,7 +15,7 @@ const Operator ops::add{{
     .affine = true,
     .meaning = [](Type t, const Num &a, const Num &b) { return fitted(t, a + b); },
     .range = [](Type t, const Range &a, const Range &b) { return fit(t, sum(a, b)); },
-    .ends = [](const Interval &a, const Interval &b) -> Ends {
+    .bounds = [](const Interval &a, const Interval &b) -> Bounds {
         if (may_wrap(a.type, sum(a.range, b.range))) {
             return {};
         }
@@ -30,7 +30,7 @@ const Operator ops::sub{{
     .affine = true,
     .meaning = [](Type t, const Num &a, const Num &b) { return fitted(t, a - b); },
     .range = [](Type t, const Range &a, const Range &b) { return fit(t, difference(a, b)); },
-    .ends = [](const Interval &a, const Interval &b) -> Ends {
+    .bounds = [](const Interval &a, const Interval &b) -> Bounds {
         if (may_wrap(a.type, difference(a.range, b.range))) {
             return {};
         }
@@ -40,17 +40,17 @@ const Operator ops::sub{{
 
 namespace {
 
-// A negative factor swaps the ends. If its sign is known only at run time, so is the choice.
-Ends scale_ends(const Interval &a, const Interval &factor) {
-    const End of_lo = scaled(a.lo, factor.lo);
-    const End of_hi = scaled(a.hi, factor.lo);
+// A negative factor swaps the bounds. If its sign is known only at run time, so is the choice.
+Bounds scale_bounds(const Interval &a, const Interval &factor) {
+    const Bound of_lo = scaled(a.lo, factor.lo);
+    const Bound of_hi = scaled(a.hi, factor.lo);
     if (holds(factor.range.lo >= 0)) {
         return {of_lo, of_hi};
     }
     if (holds(factor.range.hi <= 0)) {
         return {of_hi, of_lo};
     }
-    const End in_order = ops::le.at(types::boolean, zero(a.type), factor.lo);
+    const Bound in_order = ops::le.at(types::boolean, zero(a.type), factor.lo);
     return {either(a.type, in_order, of_lo, of_hi), either(a.type, in_order, of_hi, of_lo)};
 }
 
@@ -62,20 +62,22 @@ const Operator ops::mul{{
     .signatures = binary(types::all),
     .meaning = [](Type t, const Num &a, const Num &b) { return fitted(t, a * b); },
     .range = [](Type t, const Range &a, const Range &b) { return fit(t, product(a, b)); },
-    .ends = [](const Interval &a, const Interval &b) -> Ends {
+    .bounds = [](const Interval &a, const Interval &b) -> Bounds {
         if (may_wrap(a.type, product(a.range, b.range))) {
             return {};
         }
         if (holds(b.is_point())) {
-            return scale_ends(a, b);
+            return scale_bounds(a, b);
         }
         if (holds(a.is_point())) {
-            return scale_ends(b, a);
+            return scale_bounds(b, a);
         }
         if (holds(a.lo.present && b.lo.present && a.lo.range.lo >= 0 && b.lo.range.lo >= 0)) {
             return {times(a.lo, b.lo), times(a.hi, b.hi)};
         }
-        return corners(ends_of(a), ends_of(b), [](const End &x, const End &y) { return times(x, y); });
+        return corners(bounds_of(a), bounds_of(b), [](const Bound &x, const Bound &y) {
+            return times(x, y);
+        });
     },
 }};
 
@@ -87,8 +89,8 @@ const Operator ops::min{{
     .meaning = [](const Num &a, const Num &b) { return boundsmith::min(a, b); },
     .range = [](const Range &a,
                 const Range &b) { return Range{boundsmith::min(a.lo, b.lo), boundsmith::min(a.hi, b.hi)}; },
-    .ends = [](const Interval &a,
-               const Interval &b) { return Ends{lesser(a.lo, b.lo), tightest_upper(a.hi, b.hi)}; },
+    .bounds = [](const Interval &a,
+                 const Interval &b) { return Bounds{lesser(a.lo, b.lo), tightest_upper(a.hi, b.hi)}; },
 }};
 
 const Operator ops::max{{
@@ -99,8 +101,8 @@ const Operator ops::max{{
     .meaning = [](const Num &a, const Num &b) { return boundsmith::max(a, b); },
     .range = [](const Range &a,
                 const Range &b) { return Range{boundsmith::max(a.lo, b.lo), boundsmith::max(a.hi, b.hi)}; },
-    .ends = [](const Interval &a,
-               const Interval &b) { return Ends{tightest_lower(a.lo, b.lo), greater(a.hi, b.hi)}; },
+    .bounds = [](const Interval &a,
+                 const Interval &b) { return Bounds{tightest_lower(a.lo, b.lo), greater(a.hi, b.hi)}; },
 }};
 
 // Of an integer it is unsigned, so it is exact even for the most negative one.
@@ -112,13 +114,13 @@ const Operator ops::abs{{
     .affine = true,
     .meaning = [](const Num &a) { return boundsmith::abs(a); },
     .range = [](Type t, const Range &a) { return clip(t, magnitude(a)); },
-    .ends =
+    .bounds =
         [](Type t, const Interval &a) {
-            const End at_most_zero = holds(a.hi.present) ? lesser(a.hi, zero(a.type)) : zero(a.type);
-            const End nearest_to_zero = holds(a.lo.present) ? greater(a.lo, at_most_zero) : at_most_zero;
-            const End of_lo = abs.at(t, a.lo);
-            const End lo = abs.at(t, nearest_to_zero);
-            return Ends{lo, greater(of_lo, abs.at(t, a.hi))};
+            const Bound at_most_zero = holds(a.hi.present) ? lesser(a.hi, zero(a.type)) : zero(a.type);
+            const Bound nearest_to_zero = holds(a.lo.present) ? greater(a.lo, at_most_zero) : at_most_zero;
+            const Bound of_lo = abs.at(t, a.lo);
+            const Bound lo = abs.at(t, nearest_to_zero);
+            return Bounds{lo, greater(of_lo, abs.at(t, a.hi))};
         },
 }};
 
@@ -129,10 +131,10 @@ const Operator ops::absd{{
     .affine = true,
     .meaning = [](const Num &a, const Num &b) { return boundsmith::abs(a - b); },
     .range = [](Type t, const Range &a, const Range &b) { return clip(t, magnitude(difference(a, b))); },
-    .ends =
+    .bounds =
         [](Type t, const Interval &a, const Interval &b) {
-            const End one_way = absd.at(t, a.hi, b.lo);
-            return Ends{{}, greater(one_way, absd.at(t, a.lo, b.hi))};
+            const Bound one_way = absd.at(t, a.hi, b.lo);
+            return Bounds{{}, greater(one_way, absd.at(t, a.lo, b.hi))};
         },
 }};
 

@@ -23,7 +23,7 @@ Cond is_pattern(const Range &a) {
     return fits(types::uint64, a);
 }
 
-// Every value holds the prefix that the ends share. Only the prefix itself has no more bits, and only the
+// Every value holds the prefix that the bounds share. Only the prefix itself has no more bits, and only the
 // prefix filled with ones has them all.
 const RangeRule ones{{
     .name = "bits.ones",
@@ -55,8 +55,8 @@ Num trailing_mask(const Num &a) {
     return wrapped(types::uint64, ~a & (a - 1));
 }
 
-// Two values in a row include an odd one. The most zeros are the lower end's, or those of the value at
-// which the ends' highest differing bit turns on.
+// Two values in a row include an odd one. The most zeros are the lower bound's, or those of the value at
+// which the bounds' highest differing bit turns on.
 const RangeRule trailing_zeros{{
     .name = "bits.trailing_zeros",
     .signatures = unary(types::only_integer),

@@ -15,7 +15,7 @@ Num free_bits(const Range &a) {
     return smear(a.lo ^ a.hi);
 }
 
-// Start from both lower ends. Where the other operand already sets a bit that one could rise to, raising it
+// Start from both lower bounds. Where the other operand already sets a bit that one could rise to, raising it
 // clears all of its own bits below. Take the highest such bit.
 Num least_or(const Range &a, const Range &b) {
     const Num cleared_in_a = smear(~a.lo & b.lo & free_bits(a));
@@ -23,7 +23,7 @@ Num least_or(const Range &a, const Range &b) {
     return choose(cleared_in_a > cleared_in_b, (a.lo & ~cleared_in_a) | b.lo, a.lo | (b.lo & ~cleared_in_b));
 }
 
-// Start from both upper ends. Where both set a bit, one can give it up and set all of the bits below.
+// Start from both upper bounds. Where both set a bit, one can give it up and set all of the bits below.
 Num most_or(const Range &a, const Range &b) {
     return a.hi | b.hi | smear(a.hi & b.hi & (free_bits(a) | free_bits(b)));
 }
@@ -38,7 +38,7 @@ const RangeRule or_of_one_sign{{
 }};
 
 // a ^ b is (a & ~b) | (~a & b), two halves that share no bit, and each can be made least on its own.
-// This gives only the lower end.
+// This gives only the lower bound.
 const RangeRule xor_floor_of_one_sign{{
     .name = "bits.xor_floor_of_one_sign",
     .signatures = binary(types::only_integer),
@@ -74,7 +74,7 @@ const Operator bitwise_not{{
     .affine = true,
     .meaning = [](Type t, const Num &a) { return wrapped(t, ~a); },
     .range = [](Type t, const Range &a) { return Range{wrapped(t, ~a.hi), wrapped(t, ~a.lo)}; },
-    .ends = [](const Interval &a) { return Ends{bitwise_not.at(a.hi), bitwise_not.at(a.lo)}; },
+    .bounds = [](const Interval &a) { return Bounds{bitwise_not.at(a.hi), bitwise_not.at(a.lo)}; },
 }};
 
 Range inverted(Type t, const Range &a) {
@@ -88,9 +88,9 @@ const Operator bitwise_or{{
     .meaning = [](const Num &a, const Num &b) { return a | b; },
     .range = [](Type t, const Range &a, const Range &b) { return over_signs(t, a, b, or_of_one_sign); },
     // Setting bits lowers a value only by making it negative.
-    .ends =
+    .bounds =
         [](const Interval &a, const Interval &b) {
-            return Ends{
+            return Bounds{
                 holds(a.range.lo >= 0 && b.range.lo >= 0) ? tightest_lower(a.lo, b.lo) : lesser(a.lo, b.lo),
                 {}};
         },
@@ -108,13 +108,13 @@ const Operator bitwise_and{{
             const Type t = s.result;
             const Range not_a = inverted(t, a);
             const Range all = inverted(t, bitwise_or.range_at(s, not_a, inverted(t, b)));
-            // This changes no value, but a mask gives an upper end even to a value that has none.
+            // This changes no value, but a mask gives an upper bound even to a value that has none.
             const Num whole = anything(t).hi;
             return all.at_most(min(choose(a.lo >= 0, a.hi, whole), choose(b.lo >= 0, b.hi, whole)));
         },
     // Clearing bits raises a value only by making it positive. A constant mask is left to the range, so
     // that x & 7 has the bounds of x % 8.
-    .ends = [](const Interval &a, const Interval &b) -> Ends {
+    .bounds = [](const Interval &a, const Interval &b) -> Bounds {
         const Cond a_is_mask = a.range.lo >= 0 && a.hi.present;
         const Cond b_is_mask = b.range.lo >= 0 && b.hi.present;
         if (holds((a_is_mask && a.is_constant()) || (b_is_mask && b.is_constant()))) {
@@ -127,7 +127,7 @@ const Operator bitwise_and{{
     },
 }};
 
-// a ^ b is also ~(a ^ ~b), which turns a lower end into an upper one.
+// a ^ b is also ~(a ^ ~b), which turns a lower bound into an upper one.
 const Operator bitwise_xor{{
     .name = "bitwise_xor",
     .syntax = Syntax::intrinsic("bitwise_xor"),

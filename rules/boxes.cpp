@@ -17,13 +17,13 @@ Meaning one_value(const Num &a, const Num &b) {
 }
 
 Interval hull_of(const Interval &a, const Interval &b) {
-    const Ends ends = hull(ends_of(a), ends_of(b));
-    return {a.type, ends.lo, ends.hi, hull(a.range, b.range)};
+    const Bounds bounds = hull(bounds_of(a), bounds_of(b));
+    return {a.type, bounds.lo, bounds.hi, hull(a.range, b.range)};
 }
 
 // A limit can close a gap but not open one. It does close an inverted one, so the span is at least zero.
 Interval narrowed_span(Type t, const Interval & /*start*/, const Interval &span, const Interval & /*limit*/) {
-    return {t, End::missing(t), greater(span.hi, zero(t)), hull(span.range, Range::of(0))};
+    return {t, Bound::missing(t), greater(span.hi, zero(t)), hull(span.range, Range::of(0))};
 }
 
 } // namespace
@@ -43,7 +43,7 @@ const IntervalRule box::merge{{
     .body =
         [](Type t, const Interval &used, const Interval &always, const Interval &sometimes) {
             const Interval both = hull_of(always, sometimes);
-            const End lo = either(t, used.hi, both.lo, always.lo);
+            const Bound lo = either(t, used.hi, both.lo, always.lo);
             return Interval{t, lo, either(t, used.hi, both.hi, always.hi), both.range};
         },
     .premise =
@@ -58,12 +58,12 @@ const IntervalRule box::intersection{{
     .meaning = one_value,
     .body =
         [](Type t, const Interval &a, const Interval &b) {
-            const End lo = tightest_lower(a.lo, b.lo);
+            const Bound lo = tightest_lower(a.lo, b.lo);
             return Interval{t, lo, tightest_upper(a.hi, b.hi), a.range.within(b.range)};
         },
 }};
 
-// Such an end would overflow the extent, though the index itself may be known to be small.
+// Such a bound would overflow the extent, though the index itself may be known to be small.
 const IntervalRule box::held_to_range{{
     .name = "box.held_to_range",
     .signatures = {{int32, {int32}}},
@@ -71,19 +71,19 @@ const IntervalRule box::held_to_range{{
     .body =
         [](Type t, const Interval &a) {
             const Range whole = limits(t);
-            const auto held = [&](const End &end) {
+            const auto held = [&](const Bound &bound) {
                 const Cond has_floor = a.range.lo > whole.lo && !is_open(a.range.lo);
                 const Cond has_ceiling = a.range.hi < whole.hi && !is_open(a.range.hi);
-                const Cond may_saturate = end.is_symbolic() && !end.affine;
-                const End below =
-                    holds(may_saturate && has_ceiling && end.range.hi == whole.hi)
-                        ? lesser(end, End::constant(t, a.range.hi))
-                        : end;
-                return holds(may_saturate && has_floor && end.range.lo == whole.lo)
-                           ? greater(below, End::constant(t, a.range.lo))
+                const Cond may_saturate = bound.is_symbolic() && !bound.affine;
+                const Bound below =
+                    holds(may_saturate && has_ceiling && bound.range.hi == whole.hi)
+                        ? lesser(bound, Bound::constant(t, a.range.hi))
+                        : bound;
+                return holds(may_saturate && has_floor && bound.range.lo == whole.lo)
+                           ? greater(below, Bound::constant(t, a.range.lo))
                            : below;
             };
-            const End lo = held(a.lo);
+            const Bound lo = held(a.lo);
             return Interval{t, lo, held(a.hi), a.range};
         },
 }};
@@ -137,7 +137,7 @@ const IntervalRule box::span_after_shift{{
     .body = [](const Interval &, const Interval &span, const Interval &) { return span; },
 }};
 
-// A loop of no iterations has ends that are inverted, and its range says nothing.
+// A loop of no iterations has bounds that are inverted, and its range says nothing.
 const IntervalRule loop::counted{{
     .name = "loop.counted",
     .signatures = {{int32, {int32, int32, int32}}},
@@ -145,7 +145,7 @@ const IntervalRule loop::counted{{
                   const Num &i) { return Meaning(i, first <= i && i < first + extent); },
     .body =
         [](Type t, const Interval &first, const Interval &extent, const Interval &) {
-            const End last = plus(first.hi, minus(extent.hi, End::constant(t, 1)));
+            const Bound last = plus(first.hi, minus(extent.hi, Bound::constant(t, 1)));
             const Range range = in_order(first.range.lo, first.range.hi + extent.range.hi - 1);
             return Interval{t, first.lo, last, clip(t, range)};
         },

@@ -13,7 +13,7 @@ extern const IntervalRule hull;
 extern const IntervalRule merge;
 // A value that lies in both operands.
 extern const IntervalRule intersection;
-// The same side, with each end that may saturate held to the constant range.
+// The same dimension, with each bound that may saturate held to the constant range.
 extern const IntervalRule held_to_range;
 // Whether a value of the one may equal a value of the other.
 extern const IntervalRule overlap;
@@ -21,10 +21,10 @@ extern const IntervalRule overlap;
 extern const IntervalRule contains;
 // The second operand less the first.
 extern const IntervalRule span;
-// Takes a start, the span from it, and a limit: the span once both ends go through min, or max, with that.
+// Takes a start, the span from it, and a limit: the span once both bounds go through min, or max, with that.
 extern const IntervalRule span_under_min;
 extern const IntervalRule span_under_max;
-// Takes a start, the span from it, and a term: the span once both ends gain or lose that.
+// Takes a start, the span from it, and a term: the span once both bounds gain or lose that.
 extern const IntervalRule span_after_shift;
 
 } // namespace box
@@ -38,7 +38,7 @@ extern const IntervalRule between;
 
 } // namespace loop
 
-// A rule's result with its range and its ends made to agree.
+// A rule's result with its range and its bounds made to agree.
 template <std::same_as<Interval>... Rest>
 Interval settled_by(const IntervalRule &rule, Type result, const Interval &first, const Rest &...rest) {
     return settle(rule(result, first, rest...));

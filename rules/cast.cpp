@@ -29,7 +29,7 @@ Range to_whole_numbers(const Range &a) {
     return a.lo.is_real() ? truncated(types::integer, a) : a;
 }
 
-Ends converted_ends(Type t, const Interval &a) {
+Bounds converted_bounds(Type t, const Interval &a) {
     if (t.is_float()) {
         return increasing(ops::cast, t, a);
     }
@@ -68,9 +68,9 @@ Range cast_range(const Signature &s, const Range &a) {
     return may_wrap(t, whole) ? anything(t) : clip(t, whole);
 }
 
-Ends cast_ends(Type t, const Interval &a) {
+Bounds cast_bounds(Type t, const Interval &a) {
     const bool must_fit = t.is_integer() && !(a.type.is_float() && t.overflow_is_undefined());
-    return must_fit && !holds(fits(t, to_whole_numbers(a.range))) ? Ends{} : converted_ends(t, a);
+    return must_fit && !holds(fits(t, to_whole_numbers(a.range))) ? Bounds{} : converted_bounds(t, a);
 }
 
 } // namespace
@@ -82,7 +82,7 @@ const Operator ops::cast{{
     .affine = true,
     .meaning = cast_meaning,
     .range = cast_range,
-    .ends = cast_ends,
+    .bounds = cast_bounds,
 }};
 
 // A float's limits are its infinities, so to a float this is an ordinary cast.
@@ -98,9 +98,11 @@ const Operator ops::saturating_cast{{
         [](const Signature &s, const Range &a) {
             return s.result.is_float() ? to_float(s, a) : saturate(s.result, to_whole_numbers(a));
         },
-    .ends = [](Type t, const Interval &a) -> Ends {
-        // Not converted(), which lets an affine float end assume that it fits.
-        return t.is_integer() && a.type.is_float() ? increasing(saturating_cast, t, a) : converted_ends(t, a);
+    .bounds = [](Type t, const Interval &a) -> Bounds {
+        // Not converted(), which lets an affine float bound assume that it fits.
+        return t.is_integer() && a.type.is_float()
+                   ? increasing(saturating_cast, t, a)
+                   : converted_bounds(t, a);
     },
 }};
 
@@ -114,7 +116,7 @@ const Operator reinterpret{{
                   at_each(types::integers, [](Type t) { return Signature(t.as_unsigned(), {t}); }),
     .meaning = wrapped,
     .range = [](Type t, const Range &a) { return wrap(t, a); },
-    .ends = cast_ends,
+    .bounds = cast_bounds,
 }};
 
 } // namespace

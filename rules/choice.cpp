@@ -25,20 +25,22 @@ Range chosen_range(const Range &condition, const Range &a, const Range &b) {
     return holds(condition.hi == 0) ? b : hull(a, b);
 }
 
-Ends either_arm(const Interval &condition, const Interval &a, const Interval &b) {
+Bounds either_arm(const Interval &condition, const Interval &a, const Interval &b) {
     if (holds(condition.range.lo == 1)) {
-        return ends_of(a);
+        return bounds_of(a);
     }
-    return holds(condition.range.hi == 0) ? ends_of(b) : hull(ends_of(a), ends_of(b));
+    return holds(condition.range.hi == 0) ? bounds_of(b) : hull(bounds_of(a), bounds_of(b));
 }
 
-// The condition is one of its own two ends, so the value is what one of those would choose.
-Ends chosen_ends(Type t, const Interval &condition, const Interval &a, const Interval &b) {
+// The condition is one of its own two bounds, so the value is what one of those would choose.
+Bounds chosen_bounds(Type t, const Interval &condition, const Interval &a, const Interval &b) {
     if (holds(condition.is_constant())) {
         return either_arm(condition, a, b);
     }
-    const auto under = [&](const End &c) { return Ends{either(t, c, a.lo, b.lo), either(t, c, a.hi, b.hi)}; };
-    const Ends when_lo = under(condition.lo);
+    const auto under = [&](const Bound &c) {
+        return Bounds{either(t, c, a.lo, b.lo), either(t, c, a.hi, b.hi)};
+    };
+    const Bounds when_lo = under(condition.lo);
     return holds(condition.is_point()) ? when_lo : hull(when_lo, under(condition.hi));
 }
 
@@ -48,7 +50,7 @@ Operator::Definition identity(std::string name, Site site = Site::here()) {
         .signatures = unary(types::all),
         .meaning = {[](const Num &a) { return a; }, site},
         .range = {[](const Range &a) { return a; }, site},
-        .ends = {ends_of, site},
+        .bounds = {bounds_of, site},
     };
 }
 
@@ -60,18 +62,18 @@ const Operator ops::select{{
     .signatures = choosing(),
     .meaning = chosen,
     .range = chosen_range,
-    .ends = chosen_ends,
+    .bounds = chosen_bounds,
     .premise = chosen_is_inside,
 }};
 
 // One step of a mux: whether the index names this value, the value, and the mux of the remaining ones.
-// It takes the hull, as a chain of selects would make ends that grow with every value.
+// It takes the hull, as a chain of selects would make bounds that grow with every value.
 const Operator ops::mux{{
     .name = "mux",
     .signatures = choosing(),
     .meaning = chosen,
     .range = chosen_range,
-    .ends = either_arm,
+    .bounds = either_arm,
 }};
 
 Num ops::mux_position(Type index, size_t n) {
@@ -95,7 +97,7 @@ const Operator if_then_else{{
     .signatures = choosing(),
     .meaning = chosen,
     .range = chosen_range,
-    .ends = chosen_ends,
+    .bounds = chosen_bounds,
     .premise = chosen_is_inside,
 }};
 
@@ -111,7 +113,7 @@ Range promised_range(const Range &value, const Range &lo, const Range &hi) {
     return value.within(lo.lo, hi.hi);
 }
 
-Ends promised_ends(const Interval &value, const Interval &lo, const Interval &hi) {
+Bounds promised_bounds(const Interval &value, const Interval &lo, const Interval &hi) {
     return {tightest_lower(value.lo, lo.lo), tightest_upper(value.hi, hi.hi)};
 }
 
@@ -123,9 +125,9 @@ const Operator promise_clamped{{
     .hoistable = never,
     .meaning = promised,
     .range = promised_range,
-    .ends =
+    .bounds =
         [](const Interval &value, const Interval &lo, const Interval &hi) {
-            return holds(value.is_point()) ? ends_of(value) : promised_ends(value, lo, hi);
+            return holds(value.is_point()) ? bounds_of(value) : promised_bounds(value, lo, hi);
         },
 }};
 
@@ -136,7 +138,7 @@ const Operator unsafe_promise_clamped{{
     .signatures = promising(),
     .meaning = promised,
     .range = promised_range,
-    .ends = promised_ends,
+    .bounds = promised_bounds,
 }};
 
 } // namespace

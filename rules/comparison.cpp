@@ -1,4 +1,4 @@
-// Comparisons and logic. A bool is 0 or 1, so its lower end implies it, and it implies its upper end.
+// Comparisons and logic. A bool is 0 or 1, so its lower bound implies it, and it implies its upper bound.
 #include "rules/bounds.h"
 #include "rules/operators.h"
 
@@ -17,7 +17,7 @@ Range between(Cond surely, Cond possibly) {
 }
 
 // a < b or a <= b, as `op` says: it is surely true if it holds of a's top and b's bottom.
-Ends ordering_ends(const Operator &op, const Interval &a, const Interval &b) {
+Bounds ordering_bounds(const Operator &op, const Interval &a, const Interval &b) {
     return {op.at(boolean, a.hi, b.lo), op.at(boolean, a.lo, b.hi)};
 }
 
@@ -37,7 +37,7 @@ const Operator ops::lt{{
     .signatures = comparing(types::all),
     .meaning = [](const Num &a, const Num &b) { return as_number(a < b); },
     .range = [](const Range &a, const Range &b) { return between(a.hi < b.lo, a.lo < b.hi); },
-    .ends = [](const Interval &a, const Interval &b) { return ordering_ends(lt, a, b); },
+    .bounds = [](const Interval &a, const Interval &b) { return ordering_bounds(lt, a, b); },
 }};
 
 const Operator ops::le{{
@@ -46,7 +46,7 @@ const Operator ops::le{{
     .signatures = comparing(types::all),
     .meaning = [](const Num &a, const Num &b) { return as_number(a <= b); },
     .range = [](const Range &a, const Range &b) { return between(a.hi <= b.lo, a.lo <= b.hi); },
-    .ends = [](const Interval &a, const Interval &b) { return ordering_ends(le, a, b); },
+    .bounds = [](const Interval &a, const Interval &b) { return ordering_bounds(le, a, b); },
 }};
 
 const Operator ops::eq{{
@@ -55,10 +55,10 @@ const Operator ops::eq{{
     .signatures = comparing(types::all),
     .meaning = [](const Num &a, const Num &b) { return as_number(a == b); },
     .range = [](const Range &a, const Range &b) { return between(surely_equal(a, b), overlap(a, b)); },
-    .ends =
+    .bounds =
         [](const Interval &a, const Interval &b) {
-            const End reaches_down = le.at(boolean, a.lo, b.hi);
-            return Ends{{}, tightest_upper(reaches_down, le.at(boolean, b.lo, a.hi))};
+            const Bound reaches_down = le.at(boolean, a.lo, b.hi);
+            return Bounds{{}, tightest_upper(reaches_down, le.at(boolean, b.lo, a.hi))};
         },
 }};
 
@@ -68,7 +68,8 @@ const Operator ops::logical_and{{
     .signatures = binary(types::only_bool),
     .meaning = [](const Num &a, const Num &b) { return as_number(a == 1 && b == 1); },
     .range = [](const Range &a, const Range &b) { return between(a.lo + b.lo == 2, a.hi + b.hi == 2); },
-    .ends = [](const Interval &a, const Interval &b) { return Ends{lesser(a.lo, b.lo), lesser(a.hi, b.hi)}; },
+    .bounds =
+        [](const Interval &a, const Interval &b) { return Bounds{lesser(a.lo, b.lo), lesser(a.hi, b.hi)}; },
 }};
 
 const Operator ops::logical_or{{
@@ -77,8 +78,8 @@ const Operator ops::logical_or{{
     .signatures = binary(types::only_bool),
     .meaning = [](const Num &a, const Num &b) { return as_number(a == 1 || b == 1); },
     .range = [](const Range &a, const Range &b) { return between(a.lo + b.lo > 0, a.hi + b.hi > 0); },
-    .ends =
-        [](const Interval &a, const Interval &b) { return Ends{greater(a.lo, b.lo), greater(a.hi, b.hi)}; },
+    .bounds =
+        [](const Interval &a, const Interval &b) { return Bounds{greater(a.lo, b.lo), greater(a.hi, b.hi)}; },
 }};
 
 namespace {
@@ -89,7 +90,7 @@ const Operator gt{{
     .signatures = comparing(types::all),
     .meaning = [](const Num &a, const Num &b) { return as_number(a > b); },
     .range = [](const Range &a, const Range &b) { return between(a.lo > b.hi, a.hi > b.lo); },
-    .ends = [](const Interval &a, const Interval &b) { return ordering_ends(ops::lt, b, a); },
+    .bounds = [](const Interval &a, const Interval &b) { return ordering_bounds(ops::lt, b, a); },
 }};
 
 const Operator ge{{
@@ -98,7 +99,7 @@ const Operator ge{{
     .signatures = comparing(types::all),
     .meaning = [](const Num &a, const Num &b) { return as_number(a >= b); },
     .range = [](const Range &a, const Range &b) { return between(a.lo >= b.hi, a.hi >= b.lo); },
-    .ends = [](const Interval &a, const Interval &b) { return ordering_ends(ops::le, b, a); },
+    .bounds = [](const Interval &a, const Interval &b) { return ordering_bounds(ops::le, b, a); },
 }};
 
 const Operator ne{{
@@ -107,10 +108,10 @@ const Operator ne{{
     .signatures = comparing(types::all),
     .meaning = [](const Num &a, const Num &b) { return as_number(a != b); },
     .range = [](const Range &a, const Range &b) { return between(!overlap(a, b), !surely_equal(a, b)); },
-    .ends =
+    .bounds =
         [](const Interval &a, const Interval &b) {
-            const End below = ops::lt.at(boolean, a.hi, b.lo);
-            return Ends{tightest_lower(below, ops::lt.at(boolean, b.hi, a.lo)), {}};
+            const Bound below = ops::lt.at(boolean, a.hi, b.lo);
+            return Bounds{tightest_lower(below, ops::lt.at(boolean, b.hi, a.lo)), {}};
         },
 }};
 
@@ -120,7 +121,7 @@ const Operator logical_not{{
     .signatures = unary(types::only_bool),
     .meaning = [](const Num &a) { return as_number(a == 0); },
     .range = [](const Range &a) { return between(a.hi == 0, a.lo == 0); },
-    .ends = [](const Interval &a) { return Ends{logical_not.at(a.hi), logical_not.at(a.lo)}; },
+    .bounds = [](const Interval &a) { return Bounds{logical_not.at(a.hi), logical_not.at(a.lo)}; },
 }};
 
 } // namespace

@@ -17,32 +17,32 @@ Range with_zero_divisor(const Range &otherwise, const Range &divisor) {
     return holds(divisor.is_single()) ? Range::of(0) : hull(otherwise, Range::of(0));
 }
 
-Ends invariant_divisor_ends(const Interval &a, const Interval &b) {
-    const auto quotient = [&](const End &end) {
-        return a.type.is_float() ? ops::div.assuming(assumptions::finite_floats, a.type, end, b.lo)
-                                 : over(end, b.lo);
+Bounds invariant_divisor_bounds(const Interval &a, const Interval &b) {
+    const auto quotient = [&](const Bound &bound) {
+        return a.type.is_float() ? ops::div.assuming(assumptions::finite_floats, a.type, bound, b.lo)
+                                 : over(bound, b.lo);
     };
-    Ends ends{quotient(a.lo), quotient(a.hi)};
+    Bounds bounds{quotient(a.lo), quotient(a.hi)};
     if (holds(b.range.lo >= 0)) {
-        return ends;
+        return bounds;
     }
     if (holds(b.range.hi <= 0)) {
-        return {ends.hi, ends.lo};
+        return {bounds.hi, bounds.lo};
     }
-    const End in_order = ops::lt.at(types::boolean, zero(a.type), b.lo);
-    return {either(a.type, in_order, ends.lo, ends.hi), either(a.type, in_order, ends.hi, ends.lo)};
+    const Bound in_order = ops::lt.at(types::boolean, zero(a.type), b.lo);
+    return {either(a.type, in_order, bounds.lo, bounds.hi), either(a.type, in_order, bounds.hi, bounds.lo)};
 }
 
-Ends div_ends(const Interval &a, const Interval &b) {
+Bounds div_bounds(const Interval &a, const Interval &b) {
     const Type t = a.type;
     if (t.is_integer() && may_wrap(t, nonzero_quotient(a.range, b.range))) {
         return {};
     }
     if (holds(b.is_point())) {
-        return invariant_divisor_ends(a, b);
+        return invariant_divisor_bounds(a, b);
     }
     if (!holds(b.range.contains(0))) {
-        return corners(ends_of(a), confined(b, b.range), [](const End &x, const End &y) {
+        return corners(bounds_of(a), confined(b, b.range), [](const Bound &x, const Bound &y) {
             return over(x, y);
         });
     }
@@ -53,25 +53,25 @@ Ends div_ends(const Interval &a, const Interval &b) {
     if (holds(a.range.lo >= 0 && b.range.lo >= 0)) {
         return {{}, a.hi};
     }
-    const Ends mirrored{minus(zero(t), a.hi), minus(zero(t), a.lo)};
-    return hull(ends_of(a), mirrored);
+    const Bounds mirrored{minus(zero(t), a.hi), minus(zero(t), a.lo)};
+    return hull(bounds_of(a), mirrored);
 }
 
-End below_divisor(const Interval &b) {
-    const End one = End::constant(b.type, 1);
+Bound below_divisor(const Interval &b) {
+    const Bound one = Bound::constant(b.type, 1);
     if (holds(b.hi.present && b.range.lo >= 0)) {
         return minus(greater(b.hi, one), one);
     }
     if (b.type.is_signed() && holds(b.lo.present && b.hi.present)) {
-        const End of_hi = minus(greater(b.hi, one), one);
-        return greater(of_hi, minus(End::constant(b.type, -1), b.lo));
+        const Bound of_hi = minus(greater(b.hi, one), one);
+        return greater(of_hi, minus(Bound::constant(b.type, -1), b.lo));
     }
-    return End::missing(b.type);
+    return Bound::missing(b.type);
 }
 
 // A dividend's symbolic limit is the last resort even where it is less, as it makes allocations vary.
-End greatest_remainder(const Interval &a, const Interval &b) {
-    End most = below_divisor(b);
+Bound greatest_remainder(const Interval &a, const Interval &b) {
+    Bound most = below_divisor(b);
     if (!holds(a.range.lo >= 0 && a.hi.present)) {
         return most;
     }
@@ -98,7 +98,7 @@ const Operator ops::div{{
             }
             return with_zero_divisor(fit(t, nonzero_quotient(a, b)), b);
         },
-    .ends = div_ends,
+    .bounds = div_bounds,
 }};
 
 // On integers it is never negative, and x % 0 is 0. On floats it is a - b * floor(a / b), which has the sign
@@ -113,9 +113,9 @@ const Operator ops::mod{{
         },
     .range = [](Type t, const Range &a,
                 const Range &b) { return t.is_float() ? hull(b, Range::of(0)) : clip(t, modulo(a, b)); },
-    .ends = [](Type t, const Interval &a, const Interval &b) -> Ends {
+    .bounds = [](Type t, const Interval &a, const Interval &b) -> Bounds {
         if (t.is_float()) {
-            return hull(ends_of(b), {zero(t), zero(t)});
+            return hull(bounds_of(b), {zero(t), zero(t)});
         }
         return {{}, greatest_remainder(a, b)};
     },
@@ -147,12 +147,12 @@ const Operator div_round_to_zero{{
     .hoistable = never_traps,
     .meaning = [](Type t, const Num &a, const Num &b) { return toward_zero(t, a, b, operator/); },
     .range = [](Type t, const Range &a, const Range &b) { return toward_zero(t, a, b, nonzero_quotient); },
-    .ends = [](Type t, const Interval &a, const Interval &b) -> Ends {
+    .bounds = [](Type t, const Interval &a, const Interval &b) -> Bounds {
         if (holds(b.is_point() && b.lo.range.lo >= 1)) {
             return {div_round_to_zero.at(a.lo, b.lo), div_round_to_zero.at(a.hi, b.lo)};
         }
-        const Ends mirrored{minus(zero(t), a.hi), minus(zero(t), a.lo)};
-        return hull(ends_of(a), mirrored);
+        const Bounds mirrored{minus(zero(t), a.hi), minus(zero(t), a.lo)};
+        return hull(bounds_of(a), mirrored);
     },
 }};
 
@@ -163,11 +163,11 @@ const Operator mod_round_to_zero{{
     .hoistable = never_traps,
     .meaning = [](Type t, const Num &a, const Num &b) { return toward_zero(t, a, b, operator%); },
     .range = [](Type t, const Range &a, const Range &b) { return toward_zero(t, a, b, modulo); },
-    .ends = [](Type t, const Interval &a, const Interval &b) -> Ends {
+    .bounds = [](Type t, const Interval &a, const Interval &b) -> Bounds {
         if (holds(b.is_constant() && b.lo.present && b.hi.present)) {
             return {};
         }
-        return hull(ends_of(a), {zero(t), zero(t)});
+        return hull(bounds_of(a), {zero(t), zero(t)});
     },
 }};
 

@@ -12,7 +12,8 @@ const Operator ops::saturating_add{{
     .signatures = binary(types::integers),
     .meaning = [](Type t, const Num &a, const Num &b) { return saturated(t, a + b); },
     .range = [](Type t, const Range &a, const Range &b) { return saturate(t, sum(a, b)); },
-    .ends = [](Type t, const Interval &a, const Interval &b) { return increasing(saturating_add, t, a, b); },
+    .bounds =
+        [](Type t, const Interval &a, const Interval &b) { return increasing(saturating_add, t, a, b); },
 }};
 
 const Operator ops::saturating_sub{{
@@ -21,9 +22,9 @@ const Operator ops::saturating_sub{{
     .signatures = binary(types::integers),
     .meaning = [](Type t, const Num &a, const Num &b) { return saturated(t, a - b); },
     .range = [](Type t, const Range &a, const Range &b) { return saturate(t, difference(a, b)); },
-    .ends =
+    .bounds =
         [](const Interval &a, const Interval &b) {
-            return Ends{saturating_sub.at(a.lo, b.hi), saturating_sub.at(a.hi, b.lo)};
+            return Bounds{saturating_sub.at(a.lo, b.hi), saturating_sub.at(a.hi, b.lo)};
         },
 }};
 
@@ -40,7 +41,7 @@ const Operator halving_add{{
     .affine = true,
     .meaning = [](const Num &a, const Num &b) { return (a + b) / 2; },
     .range = [](Type t, const Range &a, const Range &b) { return clip(t, half(sum(a, b))); },
-    .ends = [](Type t, const Interval &a, const Interval &b) { return increasing(halving_add, t, a, b); },
+    .bounds = [](Type t, const Interval &a, const Interval &b) { return increasing(halving_add, t, a, b); },
 }};
 
 const Operator rounding_halving_add{{
@@ -51,8 +52,8 @@ const Operator rounding_halving_add{{
     .meaning = [](const Num &a, const Num &b) { return (a + b + 1) / 2; },
     .range =
         [](Type t, const Range &a, const Range &b) { return clip(t, half(sum(sum(a, b), Range::of(1)))); },
-    .ends = [](Type t, const Interval &a,
-               const Interval &b) { return increasing(rounding_halving_add, t, a, b); },
+    .bounds = [](Type t, const Interval &a,
+                 const Interval &b) { return increasing(rounding_halving_add, t, a, b); },
 }};
 
 // A negative result wraps in an unsigned type.
@@ -63,9 +64,9 @@ const Operator halving_sub{{
     .affine = true,
     .meaning = [](Type t, const Num &a, const Num &b) { return wrapped(t, (a - b) / 2); },
     .range = [](Type t, const Range &a, const Range &b) { return wrap(t, half(difference(a, b))); },
-    .ends =
+    .bounds =
         [](Type t, const Interval &a, const Interval &b) {
-            return t.is_signed() ? Ends{halving_sub.at(a.lo, b.hi), halving_sub.at(a.hi, b.lo)} : Ends{};
+            return t.is_signed() ? Bounds{halving_sub.at(a.lo, b.hi), halving_sub.at(a.hi, b.lo)} : Bounds{};
         },
 }};
 
@@ -81,7 +82,7 @@ const Operator sorted_avg{{
             const Num gap = limits(t).hi;
             return clip(t, half(sum(a.within(b.lo - gap, b.hi), b.within(a.lo, a.hi + gap))));
         },
-    .ends = [](Type t, const Interval &a, const Interval &b) { return increasing(halving_add, t, a, b); },
+    .bounds = [](Type t, const Interval &a, const Interval &b) { return increasing(halving_add, t, a, b); },
 }};
 
 } // namespace

@@ -28,7 +28,7 @@ Operator::Definition to_whole_number(
     const auto range = [function](Type t, const Range &a) {
         return clip(t, {function(a.lo), function(a.hi)});
     };
-    const auto ends = [&self](Type t, const Interval &a) { return increasing(self, t, a); };
+    const auto bounds = [&self](Type t, const Interval &a) { return increasing(self, t, a); };
     return {
         .name = syntax.name,
         .syntax = syntax,
@@ -37,7 +37,7 @@ Operator::Definition to_whole_number(
         .affine = true,
         .meaning = {function, site},
         .range = {range, site},
-        .ends = {ends, site}};
+        .bounds = {bounds, site}};
 }
 
 const Operator floor_op{to_whole_number(floor_op, Syntax::math_function("floor"), floor)};
@@ -59,9 +59,9 @@ const Operator sqrt{{
             const Range domain = a.at_least(0);
             return clip(t, {value_of(t, Op::sqrt, domain.lo), value_of(t, Op::sqrt, domain.hi)});
         },
-    .ends =
+    .bounds =
         [](Type t, const Interval &a) {
-            return Ends{sqrt.at(greater(a.lo, zero(t))), sqrt.at(greater(a.hi, zero(t)))};
+            return Bounds{sqrt.at(greater(a.lo, zero(t))), sqrt.at(greater(a.hi, zero(t)))};
         },
 }};
 
@@ -74,10 +74,10 @@ const Operator exp{{
         [](Type t, const Range &a) {
             return clip(t, {value_of(t, Op::exp, a.lo), value_of(t, Op::exp, a.hi)}).at_least(0);
         },
-    .ends = [](Type t, const Interval &a) { return increasing(exp, t, a); },
+    .bounds = [](Type t, const Interval &a) { return increasing(exp, t, a); },
 }};
 
-// An end that is not positive has no logarithm, and stands for the lowest float instead.
+// A bound that is not positive has no logarithm, and stands for the lowest float instead.
 const Operator log{{
     .name = "log",
     .syntax = Syntax::math_function("log"),
@@ -85,22 +85,22 @@ const Operator log{{
     .meaning = [](Type t, const Num &a) { return Meaning(value_of(t, Op::log, a), a > 0); },
     .range =
         [](Type t, const Range &a) {
-            const auto of = [&](const Num &end) {
-                return choose(end > 0, value_of(t, Op::log, end), anything(t).lo);
+            const auto of = [&](const Num &bound) {
+                return choose(bound > 0, value_of(t, Op::log, bound), anything(t).lo);
             };
             const Num most = of(a.hi);
             return clip(t, {min(of(a.lo), most), most});
         },
-    .ends =
+    .bounds =
         [](Type t, const Interval &a) {
-            const auto of = [&](const End &end) {
-                const End positive = ops::lt.at(types::boolean, zero(t), end);
-                const End logarithm = log.at(either(t, positive, end, End::constant(t, 1.0)));
-                End guarded = either(t, positive, logarithm, End::constant(t, anything(t).lo));
+            const auto of = [&](const Bound &bound) {
+                const Bound positive = ops::lt.at(types::boolean, zero(t), bound);
+                const Bound logarithm = log.at(either(t, positive, bound, Bound::constant(t, 1.0)));
+                Bound guarded = either(t, positive, logarithm, Bound::constant(t, anything(t).lo));
                 guarded.affine = false;
                 return guarded;
             };
-            return Ends{of(a.lo), of(a.hi)};
+            return Bounds{of(a.lo), of(a.hi)};
         },
 }};
 

@@ -39,7 +39,8 @@ const IntervalRule values::fall_back{{
     .name = "values.fall_back",
     .signatures = unary(types::all),
     .meaning = [](const Num &a) { return a; },
-    .body = [](Type t, const Interval &a) { return Interval{t, End::missing(t), End::missing(t), a.range}; },
+    .body =
+        [](Type t, const Interval &a) { return Interval{t, Bound::missing(t), Bound::missing(t), a.range}; },
 }};
 
 const IntervalRule values::maybe_add{{
@@ -57,8 +58,8 @@ const IntervalRule values::maybe_add{{
         },
 }};
 
-// A value that lies inside is left alone, and any other becomes one of the two ends.
-const EndRule values::clamp{{
+// A value that lies inside is left alone, and any other becomes one of the two bounds.
+const BoundRule values::clamp{{
     .name = "values.clamp",
     .signatures = ternary(),
     .meaning =
@@ -66,8 +67,8 @@ const EndRule values::clamp{{
             return choose(
                 lower <= read && read <= upper, read, choose(read < lower || upper < lower, lower, upper));
         },
-    .body = [](const End &lower, const End &read,
-               const End &upper) { return greater(lesser(read, upper), lower); },
+    .body = [](const Bound &lower, const Bound &read,
+               const Bound &upper) { return greater(lesser(read, upper), lower); },
 }};
 
 } // namespace boundsmith

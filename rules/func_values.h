@@ -10,11 +10,11 @@ namespace boundsmith::values {
 extern const IntervalRule bind;
 // Takes a specialization's condition, its value, and the value without it.
 extern const IntervalRule merge;
-// The same value with no symbolic end, for when those have grown too large.
+// The same value with no symbolic bound, for when those have grown too large.
 extern const IntervalRule fall_back;
 // Takes whether a term is added, a value and that term.
 extern const IntervalRule maybe_add;
 // Takes a summary's lower expression, what was read, and its upper expression.
-extern const EndRule clamp;
+extern const BoundRule clamp;
 
 } // namespace boundsmith::values

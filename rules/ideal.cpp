@@ -109,7 +109,7 @@ const RangeRule real_quotient{{
     .body =
         [](const Range &a, const Range &b) {
             const Range quotients = corners(a, b, std::divides<>());
-            // A divisor with a missing end takes the quotient all the way to zero.
+            // A divisor with a missing bound takes the quotient all the way to zero.
             return holds(is_open(b.lo) || is_open(b.hi)) ? hull(quotients, Range::of(0)) : quotients;
         },
 }};

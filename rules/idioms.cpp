@@ -20,12 +20,12 @@ Meaning fitting(Type t, const Num &a) {
     return {a, limits(t).contains(a)};
 }
 
-const EndRule cast_of_fitting{{
+const BoundRule cast_of_fitting{{
     .name = "end.cast_that_fits",
     .signatures = narrowing_casts(),
     .meaning = fitting,
     .body =
-        [](Type t, End a) {
+        [](Type t, Bound a) {
             const Range whole = anything(t);
             a.range = a.range.at_most(whole.hi);
             a.range = a.type.is_signed() ? a.range.at_least(whole.lo) : a.range;
@@ -34,7 +34,7 @@ const EndRule cast_of_fitting{{
 }};
 
 // Saturating would be right too, but later passes see through a plain cast only.
-End converted_plainly(Type t, const End &a) {
+Bound converted_plainly(Type t, const Bound &a) {
     if (holds(a.affine && a.is_symbolic())) {
         return cast_of_fitting.assuming(assumptions::affine_ends, {t, {a.type}}, {&a, 1});
     }
@@ -65,16 +65,16 @@ const IntervalRule idiom::modulo_in_one_period{{
             if (!holds(w.range.is_single() && w.range.lo > 0 && a.lo.present && a.hi.present)) {
                 return ops::mod(t, a, w);
             }
-            const End period = End::constant(t, w.range.lo);
-            const End first = over(a.lo, period);
-            const End in_one = ops::eq.at(boolean, first, over(a.hi, period));
-            const auto end = [&](const End &of, const Num &otherwise) {
-                End chosen = either(t, in_one, ops::mod.at(of, period), End::constant(t, otherwise));
+            const Bound period = Bound::constant(t, w.range.lo);
+            const Bound first = over(a.lo, period);
+            const Bound in_one = ops::eq.at(boolean, first, over(a.hi, period));
+            const auto bound = [&](const Bound &of, const Num &otherwise) {
+                Bound chosen = either(t, in_one, ops::mod.at(of, period), Bound::constant(t, otherwise));
                 chosen.affine = true;
                 return chosen;
             };
-            const End lo = end(a.lo, 0);
-            return Interval{t, lo, end(a.hi, w.range.lo - 1), {0, w.range.lo - 1}};
+            const Bound lo = bound(a.lo, 0);
+            return Interval{t, lo, bound(a.hi, w.range.lo - 1), {0, w.range.lo - 1}};
         },
 }};
 
@@ -84,11 +84,11 @@ const IntervalRule idiom::cast_that_fits{{
     .meaning = fitting,
     .body =
         [](Type t, const Interval &a) {
-            const auto end = [&](const End &of) {
-                return holds(of.is_symbolic()) ? converted_plainly(t, of) : End::missing(t);
+            const auto bound = [&](const Bound &of) {
+                return holds(of.is_symbolic()) ? converted_plainly(t, of) : Bound::missing(t);
             };
-            const End lo = end(a.lo);
-            return Interval{t, lo, end(a.hi), clip(t, a.range)};
+            const Bound lo = bound(a.lo);
+            return Interval{t, lo, bound(a.hi), clip(t, a.range)};
         },
     .assumes = &assumptions::casts_fit,
 }};
@@ -100,12 +100,12 @@ const IntervalRule idiom::saturated_magnitude{{
     .body =
         [](Type t, const Interval &a) {
             // Not saturating_cast, which later passes cannot see through.
-            const auto end = [&](const End &of) {
-                const End least = lesser(of, End::constant(a.type, limits(t).hi));
-                return holds(least.present) ? converted(t, least) : End::missing(t);
+            const auto bound = [&](const Bound &of) {
+                const Bound least = lesser(of, Bound::constant(a.type, limits(t).hi));
+                return holds(least.present) ? converted(t, least) : Bound::missing(t);
             };
-            const End lo = end(a.lo);
-            return Interval{t, lo, end(a.hi), saturate(t, a.range)};
+            const Bound lo = bound(a.lo);
+            return Interval{t, lo, bound(a.hi), saturate(t, a.range)};
         },
     .assumes = &assumptions::abs_of_ends,
 }};
@@ -116,7 +116,7 @@ const IntervalRule idiom::signed_abs{{
     .meaning = [](Type t, const Num &a) { return fitted(t, abs(a)); },
     .body =
         [](Type t, const Interval &a) {
-            const End lo = tightest_lower(tightest_lower(a.lo, minus(zero(t), a.hi)), zero(t));
+            const Bound lo = tightest_lower(tightest_lower(a.lo, minus(zero(t), a.hi)), zero(t));
             return Interval{t, lo, greater(a.hi, minus(zero(t), a.lo)), saturate(t, magnitude(a.range))};
         },
     .assumes = &assumptions::abs_of_ends,

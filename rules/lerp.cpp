@@ -110,9 +110,9 @@ const Operator lerp{{
         at_each(lerp_values, lerp_weights, [](Type t, Type weight) { return Signature(t, {t, t, weight}); }),
     .meaning = lerp_meaning,
     .range = lerp_range,
-    .ends =
+    .bounds =
         [](const Signature &s, const Interval &a, const Interval &b, const Interval &w) {
-            return holds(stays_between(s, w.range)) ? hull(ends_of(a), ends_of(b)) : Ends{};
+            return holds(stays_between(s, w.range)) ? hull(bounds_of(a), bounds_of(b)) : Bounds{};
         },
 }};
 

@@ -10,20 +10,22 @@ namespace {
 constexpr std::array unwrapping{types::int32, types::int64};
 constexpr int farthest_limit = 15 << 27;
 
-Interval capped(const Interval &a, const End &end, const Num &most) {
+Interval capped(const Interval &a, const Bound &bound, const Num &most) {
     const Range range = a.range.at_most(most);
-    return {a.type, a.lo, tightest_upper(a.hi, end), {max(range.lo, a.range.lo), max(range.hi, a.range.lo)}};
+    return {
+        a.type, a.lo, tightest_upper(a.hi, bound), {max(range.lo, a.range.lo), max(range.hi, a.range.lo)}};
 }
 
-Interval floored(const Interval &a, const End &end, const Num &least) {
+Interval floored(const Interval &a, const Bound &bound, const Num &least) {
     const Range range = a.range.at_least(least);
-    return {a.type, tightest_lower(a.lo, end), a.hi, {min(range.lo, a.range.hi), min(range.hi, a.range.hi)}};
+    return {
+        a.type, tightest_lower(a.lo, bound), a.hi, {min(range.lo, a.range.hi), min(range.hi, a.range.hi)}};
 }
 
 // An integer's strict limit is the next one along, unless that might wrap.
-End next(const EndRule &step, const End &end) {
-    const End moved = step(end, End::constant(end.type, 1));
-    return holds(moved.present) ? moved : end;
+Bound next(const BoundRule &step, const Bound &bound) {
+    const Bound moved = step(bound, Bound::constant(bound.type, 1));
+    return holds(moved.present) ? moved : bound;
 }
 
 } // namespace
@@ -63,10 +65,10 @@ const IntervalRule narrow::unequal{{
     .body =
         [](Type t, const Interval &a, const Interval &b) {
             if (holds(b.range.is_single() && a.range.lo == b.range.lo)) {
-                return floored(a, next(plus, End::constant(t, a.range.lo)), a.range.lo + 1);
+                return floored(a, next(plus, Bound::constant(t, a.range.lo)), a.range.lo + 1);
             }
             if (holds(b.range.is_single() && a.range.hi == b.range.lo)) {
-                return capped(a, next(minus, End::constant(t, a.range.hi)), a.range.hi - 1);
+                return capped(a, next(minus, Bound::constant(t, a.range.hi)), a.range.hi - 1);
             }
             return a;
         },
@@ -90,12 +92,12 @@ const IntervalRule narrow::within_reach{{
     .meaning = [](const Num &a, const Num &b) { return Meaning(a, a == b); },
     .body =
         [](Type t, const Interval &limit, const Interval &own) {
-            const auto reached = [&](const EndRule &pick, const End &end, const End &past) {
-                End near = holds(past.present && end.is_symbolic()) ? pick(end, past) : end;
+            const auto reached = [&](const BoundRule &pick, const Bound &bound, const Bound &past) {
+                Bound near = holds(past.present && bound.is_symbolic()) ? pick(bound, past) : bound;
                 near.affine = true;
                 return near;
             };
-            const End lo = reached(lesser, limit.lo, next(plus, own.hi));
+            const Bound lo = reached(lesser, limit.lo, next(plus, own.hi));
             return Interval{t, lo, reached(boundsmith::greater, limit.hi, next(minus, own.lo)), limit.range};
         },
 }};
@@ -106,9 +108,9 @@ const IntervalRule narrow::with_headroom{{
     .meaning = [](const Num &a) { return Meaning(a, -farthest_limit <= a && a <= farthest_limit); },
     .body =
         [](Type t, const Interval &limit) {
-            const auto held = [&](const End &end) {
-                const End above = boundsmith::greater(end, End::constant(t, -farthest_limit));
-                return holds(end.present) ? lesser(above, End::constant(t, farthest_limit)) : end;
+            const auto held = [&](const Bound &bound) {
+                const Bound above = boundsmith::greater(bound, Bound::constant(t, -farthest_limit));
+                return holds(bound.present) ? lesser(above, Bound::constant(t, farthest_limit)) : bound;
             };
             return Interval{t, held(limit.lo), held(limit.hi), limit.range};
         },
@@ -138,7 +140,7 @@ const IntervalRule narrow::subtrahend{{
                const Interval &other) { return ops::sub(t, other, difference); },
 }};
 
-// The division is exact, so a lower end rounds up.
+// The division is exact, so a lower bound rounds up.
 const IntervalRule narrow::factor{{
     .name = "narrow.factor",
     .signatures = binary(unwrapping),
@@ -148,8 +150,8 @@ const IntervalRule narrow::factor{{
         [](Type t, const Interval &product, const Interval &by) {
             Interval quotient = ops::div(t, product, by);
             if (holds(by.range.is_single() && by.range.lo >= 2)) {
-                const End rounded_up =
-                    over(plus(product.lo, End::constant(t, by.range.lo - 1)), End::constant(t, by.range.lo));
+                const Bound rounded_up = over(
+                    plus(product.lo, Bound::constant(t, by.range.lo - 1)), Bound::constant(t, by.range.lo));
                 quotient.lo = rounded_up;
             }
             return quotient;
@@ -166,9 +168,9 @@ const IntervalRule narrow::dividend{{
             if (!holds(by.range.is_single() && by.range.lo > 0)) {
                 return a;
             }
-            const End step = End::constant(t, by.range.lo);
-            const End least = scaled(quotient.lo, step);
-            const End most = plus(scaled(quotient.hi, step), End::constant(t, by.range.lo - 1));
+            const Bound step = Bound::constant(t, by.range.lo);
+            const Bound least = scaled(quotient.lo, step);
+            const Bound most = plus(scaled(quotient.hi, step), Bound::constant(t, by.range.lo - 1));
             return Interval{t, tightest_lower(a.lo, least), tightest_upper(a.hi, most), a.range};
         },
 }};

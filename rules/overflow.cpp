@@ -11,15 +11,15 @@ std::vector<Signature> from_ideal(std::span<const Type> results) {
 
 } // namespace
 
-// The ends stay in order if they wrap by the same amount.
+// The bounds stay in order if they wrap by the same amount.
 const RangeRule wrap{{
     .name = "overflow.wrap",
     .signatures = from_ideal(types::integers_and_bool),
     .meaning = wrapped,
     .body =
         [](Type t, const Range &a) {
-            const Range ends{wrapped(t, a.lo), wrapped(t, a.hi)};
-            return holds(a.lo - ends.lo == a.hi - ends.hi) ? ends : anything(t);
+            const Range bounds{wrapped(t, a.lo), wrapped(t, a.hi)};
+            return holds(a.lo - bounds.lo == a.hi - bounds.hi) ? bounds : anything(t);
         },
 }};
 
@@ -38,12 +38,12 @@ const RangeRule saturate{{
 Range clip(Type type, const Range &range) {
     const Range whole = anything(type);
     if (type.is_float()) {
-        // Written so that a NaN, the sum of two opposite infinities, becomes a missing end too.
+        // Written so that a NaN, the sum of two opposite infinities, becomes a missing bound too.
         return {choose(range.lo > whole.lo, min(range.lo, whole.hi), whole.lo),
                 choose(range.hi < whole.hi, max(range.hi, whole.lo), whole.hi)};
     }
-    const auto cut = [&](const Num &end) {
-        return choose(end < whole.lo, whole.lo, choose(end > whole.hi, whole.hi, end));
+    const auto cut = [&](const Num &bound) {
+        return choose(bound < whole.lo, whole.lo, choose(bound > whole.hi, whole.hi, bound));
     };
     return {cut(range.lo), cut(range.hi)};
 }

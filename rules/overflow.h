@@ -17,11 +17,11 @@ extern const RangeRule fit;
 Meaning fitted(Type type, const Num &ideal);
 Num saturated(Type type, const Num &ideal);
 
-// Keeps what lies inside a type, for an operation that cannot give anything else. An end that is cut off
+// Keeps what lies inside a type, for an operation that cannot give anything else. A bound that is cut off
 // becomes a missing one, so that no later sum of constants overflows.
 Range clip(Type type, const Range &range);
 
-// Whether the type wraps and some value of the range would. Symbolic ends are of no use then.
+// Whether the type wraps and some value of the range would. Symbolic bounds are of no use then.
 bool may_wrap(Type type, const Range &ideal, Site site = Site::here());
 
 } // namespace boundsmith

@@ -53,18 +53,18 @@ Range rounding_left_range(Type t, const Range &a, const Range &n) {
 }
 
 // With an invariant amount, rounding down increases with the value.
-Ends rounding_ends(const Operator &op, bool leftward, const Interval &a, const Interval &n) {
+Bounds rounding_bounds(const Operator &op, bool leftward, const Interval &a, const Interval &n) {
     const int most = a.type.bits - 1;
     const Range downward = leftward ? Range{-most, 0} : Range{0, most};
     if (holds(n.is_point() && downward.contains(n.lo.range))) {
         return {op.at(a.lo, n.lo), op.at(a.hi, n.lo)};
     }
     if (holds(downward.contains(n.range))) {
-        return hull(ends_of(a), {zero(a.type), zero(a.type)});
+        return hull(bounds_of(a), {zero(a.type), zero(a.type)});
     }
     // Upward it is a plain shift, in the types where that cannot differ from a saturating one.
     if (a.type.overflow_is_undefined() && holds(leftward ? n.range.lo >= 0 : n.range.hi <= 0)) {
-        return ends_of((leftward ? ops::shift_left : ops::shift_right)(a.type, a, n));
+        return bounds_of((leftward ? ops::shift_left : ops::shift_right)(a.type, a, n));
     }
     return {};
 }
@@ -76,8 +76,8 @@ const Operator rounding_shift_left{{
     .affine = true,
     .meaning = rounding_shifted_left,
     .range = rounding_left_range,
-    .ends =
-        [](const Interval &a, const Interval &n) { return rounding_ends(rounding_shift_left, true, a, n); },
+    .bounds =
+        [](const Interval &a, const Interval &n) { return rounding_bounds(rounding_shift_left, true, a, n); },
 }};
 
 const Operator rounding_shift_right{{
@@ -87,8 +87,8 @@ const Operator rounding_shift_right{{
     .affine = true,
     .meaning = [](Type t, const Num &a, const Num &n) { return rounding_shifted_left(t, a, -n); },
     .range = [](Type t, const Range &a, const Range &n) { return rounding_left_range(t, a, negated(n)); },
-    .ends =
-        [](const Interval &a, const Interval &n) { return rounding_ends(rounding_shift_right, false, a, n); },
+    .bounds = [](const Interval &a,
+                 const Interval &n) { return rounding_bounds(rounding_shift_right, false, a, n); },
 }};
 
 std::vector<Signature> multiplying_and_shifting() {
@@ -96,11 +96,13 @@ std::vector<Signature> multiplying_and_shifting() {
 }
 
 // With an invariant amount, the result increases with the product.
-Ends product_ends(const Operator &op, const Interval &a, const Interval &b, const Interval &n) {
+Bounds product_bounds(const Operator &op, const Interval &a, const Interval &b, const Interval &n) {
     if (!holds(n.is_point() && n.lo.range.hi < 2 * a.type.bits)) {
         return {};
     }
-    return corners(ends_of(a), ends_of(b), [&](const End &x, const End &y) { return op.at(x, y, n.lo); });
+    return corners(bounds_of(a), bounds_of(b), [&](const Bound &x, const Bound &y) {
+        return op.at(x, y, n.lo);
+    });
 }
 
 // The exact product, shifted, then saturated.
@@ -115,8 +117,8 @@ const Operator mul_shift_right{{
             const Range divisor = power_of_two(n.at_most(2 * t.bits - 1)).at_least(1);
             return saturate(t, positive_quotient(product(a, b), divisor));
         },
-    .ends = [](const Interval &a, const Interval &b,
-               const Interval &n) { return product_ends(mul_shift_right, a, b, n); },
+    .bounds = [](const Interval &a, const Interval &b,
+                 const Interval &n) { return product_bounds(mul_shift_right, a, b, n); },
 }};
 
 const Operator rounding_mul_shift_right{{
@@ -129,8 +131,8 @@ const Operator rounding_mul_shift_right{{
         [](Type t, const Range &a, const Range &b, const Range &n) {
             return saturate(t, rounding_downward(product(a, b), n.at_most(2 * t.bits - 1)));
         },
-    .ends = [](const Interval &a, const Interval &b,
-               const Interval &n) { return product_ends(rounding_mul_shift_right, a, b, n); },
+    .bounds = [](const Interval &a, const Interval &b,
+                 const Interval &n) { return product_bounds(rounding_mul_shift_right, a, b, n); },
 }};
 
 } // namespace

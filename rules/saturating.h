@@ -1,13 +1,13 @@
-// The saturating arithmetic of int32 ends, for a device that has no wider integer.
+// The saturating arithmetic of int32 bounds, for a device that has no wider integer.
 #pragma once
 
 #include "rules/core/operator.h"
 
 namespace boundsmith::in_32_bits {
 
-extern const EndRule sum;
-extern const EndRule difference;
-extern const EndRule product;
-extern const EndRule quotient;
+extern const BoundRule sum;
+extern const BoundRule difference;
+extern const BoundRule product;
+extern const BoundRule quotient;
 
 } // namespace boundsmith::in_32_bits

@@ -121,13 +121,13 @@ std::vector<Signature> shifting(std::span<const Type> values) {
 
 namespace {
 
-// One end shifted by another, which is smaller than the width.
-EndRule::Definition shifted_end(const char *name, bool leftward, Site site = Site::here()) {
+// One bound shifted by another, which is smaller than the width.
+BoundRule::Definition shifted_bound(const char *name, bool leftward, Site site = Site::here()) {
     const auto meaning = [leftward](Type t, const Num &a, const Num &n) {
         const Num up = leftward ? n : -n;
         return Meaning(choose(up < 0, a / pow2(-up), saturated(t, times_power(t, a, up))), abs(n) < t.bits);
     };
-    const auto body = [leftward](Type t, const End &a, const End &n) {
+    const auto body = [leftward](Type t, const Bound &a, const Bound &n) {
         const Range up = (leftward ? n.range : negated(n.range)).within(0, t.bits - 1);
         const Range ideal = hull(product(a.range, power_of_two(up)), hull(a.range, Range::of(0)));
         return without_wrapping(
@@ -139,10 +139,10 @@ EndRule::Definition shifted_end(const char *name, bool leftward, Site site = Sit
             .body = {body, site}};
 }
 
-const EndRule end_shifted_left{shifted_end("end.shifted_left", true)};
-const EndRule end_shifted_right{shifted_end("end.shifted_right", false)};
+const BoundRule bound_shifted_left{shifted_bound("end.shifted_left", true)};
+const BoundRule bound_shifted_right{shifted_bound("end.shifted_right", false)};
 
-Ends shift_ends(bool leftward, const Interval &a, const Interval &n) {
+Bounds shift_bounds(bool leftward, const Interval &a, const Interval &n) {
     const Type t = a.type;
     const int most = t.bits - 1;
     const Range up = leftward ? n.range : negated(n.range);
@@ -151,20 +151,20 @@ Ends shift_ends(bool leftward, const Interval &a, const Interval &n) {
     }
     // Later passes understand a constant factor or divisor, and not a shift.
     if (holds(n.range.is_single() && pow2(abs(n.range.lo)) <= limits(t).hi)) {
-        const End factor = End::constant(t, pow2(abs(n.range.lo)));
+        const Bound factor = Bound::constant(t, pow2(abs(n.range.lo)));
         if (holds(leftward ? n.range.lo >= 0 : n.range.lo <= 0)) {
             return {scaled(a.lo, factor), scaled(a.hi, factor)};
         }
         return {over(a.lo, factor), over(a.hi, factor)};
     }
-    Ends amounts = confined(n, n.range.within(n.type.is_signed() ? -most : 0, most));
+    Bounds amounts = confined(n, n.range.within(n.type.is_signed() ? -most : 0, most));
     // Only an invariant amount leaves the result affine.
     amounts.lo.affine = amounts.hi.affine = n.is_point();
-    const EndRule &shifted = leftward ? end_shifted_left : end_shifted_right;
+    const BoundRule &shifted = leftward ? bound_shifted_left : bound_shifted_right;
     if (holds(n.is_point())) {
         return {shifted(a.lo, amounts.lo), shifted(a.hi, amounts.lo)};
     }
-    return corners(ends_of(a), amounts, [&](const End &x, const End &y) { return shifted(x, y); });
+    return corners(bounds_of(a), amounts, [&](const Bound &x, const Bound &y) { return shifted(x, y); });
 }
 
 } // namespace
@@ -175,7 +175,7 @@ const Operator ops::shift_left{{
     .signatures = shifting(types::integers),
     .meaning = shifted_left,
     .range = [](Type t, const Range &a, const Range &n) { return left_shift(t, a, n); },
-    .ends = [](const Interval &a, const Interval &n) { return shift_ends(true, a, n); },
+    .bounds = [](const Interval &a, const Interval &n) { return shift_bounds(true, a, n); },
 }};
 
 // Rounds down, whatever the sign.
@@ -185,7 +185,7 @@ const Operator ops::shift_right{{
     .signatures = shifting(types::integers),
     .meaning = [](Type t, const Num &a, const Num &n) { return shifted_left(t, a, -n); },
     .range = [](Type t, const Range &a, const Range &n) { return left_shift(t, a, negated(n)); },
-    .ends = [](const Interval &a, const Interval &n) { return shift_ends(false, a, n); },
+    .bounds = [](const Interval &a, const Interval &n) { return shift_bounds(false, a, n); },
 }};
 
 } // namespace boundsmith

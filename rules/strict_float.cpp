@@ -1,4 +1,4 @@
-// IEEE arithmetic, which rounds after every step. Its ends use the same strict operations, so they round
+// IEEE arithmetic, which rounds after every step. Its bounds use the same strict operations, so they round
 // as the value does.
 #include "rules/bounds.h"
 #include "rules/ideal.h"
@@ -14,7 +14,7 @@ const Operator strict_add{{
     .signatures = binary(types::floats),
     .meaning = [](Type t, const Num &a, const Num &b) { return rounded(t, a + b); },
     .range = [](Type t, const Range &a, const Range &b) { return round_off(t, sum(a, b)); },
-    .ends = [](Type t, const Interval &a, const Interval &b) { return increasing(strict_add, t, a, b); },
+    .bounds = [](Type t, const Interval &a, const Interval &b) { return increasing(strict_add, t, a, b); },
 }};
 
 const Operator strict_sub{{
@@ -23,8 +23,8 @@ const Operator strict_sub{{
     .signatures = binary(types::floats),
     .meaning = [](Type t, const Num &a, const Num &b) { return rounded(t, a - b); },
     .range = [](Type t, const Range &a, const Range &b) { return round_off(t, difference(a, b)); },
-    .ends = [](const Interval &a,
-               const Interval &b) { return Ends{strict_sub.at(a.lo, b.hi), strict_sub.at(a.hi, b.lo)}; },
+    .bounds = [](const Interval &a,
+                 const Interval &b) { return Bounds{strict_sub.at(a.lo, b.hi), strict_sub.at(a.hi, b.lo)}; },
 }};
 
 const Operator strict_mul{{
@@ -33,9 +33,9 @@ const Operator strict_mul{{
     .signatures = binary(types::floats),
     .meaning = [](Type t, const Num &a, const Num &b) { return rounded(t, a * b); },
     .range = [](Type t, const Range &a, const Range &b) { return round_off(t, product(a, b)); },
-    .ends =
+    .bounds =
         [](const Interval &a, const Interval &b) {
-            return corners(ends_of(a), ends_of(b), [](const End &x, const End &y) {
+            return corners(bounds_of(a), bounds_of(b), [](const Bound &x, const Bound &y) {
                 return strict_mul.at(x, y);
             });
         },
@@ -50,16 +50,16 @@ const Operator strict_div{{
         [](Type t, const Range &a, const Range &b) {
             return holds(b.contains(0)) ? anything(t) : round_off(t, real_quotient(a, b));
         },
-    .ends = [](Type t, const Interval &a, const Interval &b) -> Ends {
+    .bounds = [](Type t, const Interval &a, const Interval &b) -> Bounds {
         if (holds(b.is_point())) {
-            return corners(ends_of(a), ends_of(b), [&](const End &x, const End &y) {
+            return corners(bounds_of(a), bounds_of(b), [&](const Bound &x, const Bound &y) {
                 return strict_div.assuming(assumptions::finite_floats, t, x, y);
             });
         }
         if (holds(b.range.contains(0))) {
             return {};
         }
-        return corners(ends_of(a), confined(b, b.range), [](const End &x, const End &y) {
+        return corners(bounds_of(a), confined(b, b.range), [](const Bound &x, const Bound &y) {
             return strict_div.at(x, y);
         });
     },

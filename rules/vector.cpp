@@ -17,8 +17,8 @@ const Operator ops::ramp{{
         },
     .range = [](Type t, const Range &base, const Range &stride,
                 const Range &lane) { return fit(t, sum(base, fit(t, product(stride, lane)))); },
-    .ends = [](Type t, const Interval &base, const Interval &stride,
-               const Interval &lane) { return ends_of(add(t, base, mul(t, stride, lane))); },
+    .bounds = [](Type t, const Interval &base, const Interval &stride,
+                 const Interval &lane) { return bounds_of(add(t, base, mul(t, stride, lane))); },
 }};
 
 // A lane of either of two vectors. The walker folds it over more, and over scatter_gather's values.
@@ -30,7 +30,7 @@ const Operator ops::shuffle{{
             return Meaning(a).or_anywhere_in({boundsmith::min(a, b), boundsmith::max(a, b)});
         },
     .range = [](const Range &a, const Range &b) { return hull(a, b); },
-    .ends = [](const Interval &a, const Interval &b) { return hull(ends_of(a), ends_of(b)); },
+    .bounds = [](const Interval &a, const Interval &b) { return hull(bounds_of(a), bounds_of(b)); },
 }};
 
 namespace {

@@ -18,16 +18,16 @@ Operator::Definition after_widening(const std::string &name, std::vector<Signatu
     const auto range = [&plain, wide](const Signature &s, const Range &a, const Range &b) {
         return plain.range_at(wide(s), a, b);
     };
-    const auto ends = [&plain, wide](const Signature &s, const Interval &a, const Interval &b) {
+    const auto bounds = [&plain, wide](const Signature &s, const Interval &a, const Interval &b) {
         const Interval wide_a = a.type == s.result ? a : ops::cast(s.result, a);
-        return ends_of(plain(s.result, wide_a, ops::cast(wide(s)[1], b)));
+        return bounds_of(plain(s.result, wide_a, ops::cast(wide(s)[1], b)));
     };
     return {.name = name,
             .syntax = Syntax::intrinsic(name),
             .signatures = std::move(signatures),
             .meaning = {meaning, site},
             .range = {range, site},
-            .ends = {ends, site}};
+            .bounds = {bounds, site}};
 }
 
 std::vector<Signature> both_narrow() {

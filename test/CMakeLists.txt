@@ -3,8 +3,8 @@ include(GoogleTest)
 
 # Every test has the label "quick" or "slow". These are the slow ones: most take over five seconds.
 set(slow_tests Audit.RefutesHalide21* Prove.ProvesEvery* Prove.EveryMutant* ProveDrafts.ARefutationHas*
-    Operator/MeaningOf.* InliningProperty.* HalideFaults.* Bounds.AnEndThatOverflows* Bounds.FloatsVectors*
-    InquiryCommand.Bisect* InquiryCommand.CheckSaysWhen* RegionsCommand.ABoundThatOverflows*
+    Operator/MeaningOf.* InliningProperty.* HalideFaults.* BoundsCommand.AnEndThatOverflows* BoundsCommand.FloatsVectors*
+    CheckCommand.Bisect* CheckCommand.CheckSaysWhen* CheckPipelineCommand.ABoundThatOverflows*
     FuzzCommand.FindsNothing* FuzzCommand.ABundle* FuzzCommand.CasesDoNot* FuzzCommand.GoesOn*
     ReplayCommand.WhatWasMended* ReplayCommand.ShrinksTo* ReplayCommand.AtomicHistograms*
     ReportCommand.Shows* ReportCommand.Draws* ReportCommand.NeverShows* ReportCommand.IsTheSame*)

@@ -13,7 +13,7 @@ using Result = Bisection::Result;
 class Bisector {
 public:
     Bisector(const std::vector<std::string> &command, BisectionOptions options)
-        : referee_(command), options_(std::move(options)) {
+        : recorder_(command), options_(std::move(options)) {
         // Fresh heap memory then holds the same wild value in every run.
         setenv("MALLOC_PERTURB_", "170", 0);
         setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0", 0);
@@ -86,7 +86,7 @@ private:
         Trial trial;
         for (unsigned i = 0; i < options_.repeat && (counts_failures || !trial.fails()); i++) {
             options_.progress(++found_.runs);
-            RefereedRun done = referee_.run(orders, options_.limit, Streams::captured);
+            RecordedRun done = recorder_.run(orders, options_.limit, Streams::captured);
             const std::string failure = failure_of(done.ending);
             trial.is_steady &= !failure.empty();
             if (!trial.fails()) {
@@ -159,7 +159,7 @@ private:
         return !attempt(swapping(swapped)).fails();
     }
 
-    Referee referee_;
+    RecordedCommand recorder_;
     BisectionOptions options_;
     Bisection found_;
 };

@@ -121,12 +121,12 @@ bool is_known_in_halide(const PipelineCase &pipeline, const Outcome &outcome) {
 
 // Stock has many messages for one mistake: it computes with its mark for an infinity.
 std::string topic_of(const ExpressionCase &tried, const Outcome &outcome) {
-    const auto lacks_an_end = [&](const RangedVariable &variable) {
+    const auto lacks_a_bound = [&](const RangedVariable &variable) {
         return tried.is_scoped(variable.name) && (!variable.lo.defined() || !variable.hi.defined());
     };
     const std::vector<RangedVariable> &variables = tried.problem.variables;
     return outcome.symptom == Symptom::internal_error &&
-                   std::any_of(variables.begin(), variables.end(), lacks_an_end)
+                   std::any_of(variables.begin(), variables.end(), lacks_a_bound)
                ? "error on a missing end"
                : outcome.gist;
 }

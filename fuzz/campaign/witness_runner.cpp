@@ -8,7 +8,7 @@ namespace boundsmith::fuzz {
 
 WitnessRunner witness_runner(bool stock) {
     // A worker changes engines by itself.
-    unsetenv(referee_variable);
+    unsetenv(recorder_variable);
     setenv(engine_variable, "verified", 1);
     return
         [stock, worker = std::make_shared<Worker>(WorkerOptions())](

@@ -10,7 +10,7 @@ namespace boundsmith::fuzz {
 
 // An expression, intervals for its variables, and one choice of values inside them.
 struct ExpressionCase {
-    // Variables of symbolic ends are listed too, with no ends of their own.
+    // Variables of symbolic bounds are listed too, with no bounds of their own.
     Problem problem;
     Model values;
     // The variables that have an interval. The others are invariant.

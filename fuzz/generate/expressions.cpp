@@ -102,7 +102,7 @@ private:
         return ir::Variable::make(to_halide(type), name);
     }
 
-    Expr end_at(Type type, const Num &value, Sampler &sampler) {
+    Expr bound_at(Type type, const Num &value, Sampler &sampler) {
         if (sampler.one_in(8)) {
             return {};
         }
@@ -117,13 +117,13 @@ private:
     }
 
     Expr new_variable(Type type, Sampler &sampler) {
-        const Num one_end = small_or_any(type, sampler);
-        const Range range = hull(Range::of(one_end), Range::of(small_or_any(type, sampler)));
+        const Num one_bound = small_or_any(type, sampler);
+        const Range range = hull(Range::of(one_bound), Range::of(small_or_any(type, sampler)));
         const size_t position = ranged_.problem.variables.size();
         Expr variable = declare(type, sampler.inside(type, range));
         if (!sampler.one_in(6)) {
-            const Expr lo = end_at(type, range.lo, sampler);
-            const Expr hi = end_at(type, range.hi, sampler);
+            const Expr lo = bound_at(type, range.lo, sampler);
+            const Expr hi = bound_at(type, range.hi, sampler);
             RangedVariable &declared = ranged_.problem.variables[position];
             declared.lo = lo;
             declared.hi = hi;

@@ -10,7 +10,7 @@ namespace boundsmith::fuzz {
 
 std::ostream &operator<<(std::ostream &stream, const ExpressionCase &ranged);
 
-// Ends are constant, symbolic or missing. Nodes are shared, and lets reuse the names of variables and of
+// Bounds are constant, symbolic or missing. Nodes are shared, and lets reuse the names of variables and of
 // each other. It is always defined at its values.
 rc::Gen<ExpressionCase> expressions(const Focus &focus = {});
 

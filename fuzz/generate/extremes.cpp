@@ -68,7 +68,7 @@ PipelineCase with_a_param_at_a_limit(Draw &draw) {
     return pipeline;
 }
 
-PipelineCase with_ends_that_grow(Draw &draw) {
+PipelineCase with_bounds_that_grow(Draw &draw) {
     PipelineCase pipeline;
     Sketch sketch(pipeline);
     const std::vector<std::string> tiled =

@@ -10,6 +10,6 @@ namespace boundsmith::fuzz {
 PipelineCase with_a_param_at_a_limit(Draw &draw);
 
 // A chain of mirrored blurs, or many taps a Param apart, computed for each tile of the output.
-PipelineCase with_ends_that_grow(Draw &draw);
+PipelineCase with_bounds_that_grow(Draw &draw);
 
 } // namespace boundsmith::fuzz

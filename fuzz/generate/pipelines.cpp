@@ -12,7 +12,7 @@ namespace {
 
 PipelineCase random_pipeline(Draw &draw, bool for_gpu) {
     if (!for_gpu && draw.one_in(150)) {
-        return with_ends_that_grow(draw);
+        return with_bounds_that_grow(draw);
     }
     PipelineCase pipeline = pruned(
         draw.percent(3, "Param near a limit")

@@ -23,7 +23,7 @@ std::string as_in_the_case(const std::string &name) {
 
 Lowering
 lowering_of(const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
-    Recorder recorder(watch);
+    LoweringRecorder recorder(watch);
     const Halide::Module module = BuiltPipeline(pipeline).lower("watched", target);
     // The name of the first output buffer.
     const std::vector<Halide::Internal::LoweredArgument> arguments =
@@ -128,8 +128,9 @@ bool stays_inside_until_folded(
     const auto is_inside = [&](const Access &access) {
         Cond holds = true;
         for (size_t i = 0; i < access.site.size(); i++) {
-            const Limits &side = access.region.at(i);
-            holds = holds && side.defined && access.site[i].defined && side.contains(scalar(access.site[i]));
+            const Limits &dimension = access.region.at(i);
+            holds = holds && dimension.defined && access.site[i].defined &&
+                    dimension.contains(scalar(access.site[i]));
         }
         return decider.find_violation({access.path, holds}) == Answer::unsat;
     };

@@ -14,7 +14,7 @@ using Points = std::vector<Reference::Point>;
 constexpr size_t largest_inlined = 600;
 
 // Rules take different paths for each, and lowering asks in all three ways.
-enum class Ends : uint8_t { symbolic, constant, missing };
+enum class Bounds : uint8_t { symbolic, constant, missing };
 
 class ClaimChecker {
 public:
@@ -23,7 +23,7 @@ public:
 
     Outcome found;
 
-    void check(const Expr &expr, Points points, Ends ends) {
+    void check(const Expr &expr, Points points, Bounds bounds) {
         if (found.is_finding() || points.empty() || expr.as<ir::Variable>() != nullptr ||
             ir::is_const(expr)) {
             return;
@@ -41,9 +41,9 @@ public:
             symbols[name + ".max"] = most->at(i);
             scope.push(
                 name,
-                ends == Ends::symbolic
+                bounds == Bounds::symbolic
                     ? ir::Interval(index_variable(name + ".min"), index_variable(name + ".max"))
-                : ends == Ends::constant
+                : bounds == Bounds::constant
                     ? ir::Interval(least->at(i), most->at(i))
                     : ir::Interval::everything());
         }
@@ -74,22 +74,22 @@ public:
     bool judges_loose = false;
 
 private:
-    std::optional<Num> value_of(const Expr &end, const std::map<std::string, Expr> &symbols) {
+    std::optional<Num> value_of(const Expr &bound, const std::map<std::string, Expr> &symbols) {
         std::optional<Num> value;
         try {
-            reference_.evaluate(ir::substitute(symbols, end), {{}}, [&](const Cell &cell) {
+            reference_.evaluate(ir::substitute(symbols, bound), {{}}, [&](const Cell &cell) {
                 value = cell.value;
             });
         } catch (const HasNoMeaning &) {
             return std::nullopt;
         }
-        return names_only_params(end, symbols) ? value : std::nullopt;
+        return names_only_params(bound, symbols) ? value : std::nullopt;
     }
 
-    // A boundary condition's ends name the sizes of its input, which the reference does not model.
-    static bool names_only_params(const Expr &end, const std::map<std::string, Expr> &symbols) {
+    // A boundary condition's bounds name the sizes of its input, which the reference does not model.
+    static bool names_only_params(const Expr &bound, const std::map<std::string, Expr> &symbols) {
         bool is_known = true;
-        for_each_node(end, [&](const Expr &node) {
+        for_each_node(bound, [&](const Expr &node) {
             const auto *variable = node.as<ir::Variable>();
             is_known = is_known && (variable == nullptr || !variable->param.defined() ||
                                     !variable->param.is_buffer() || symbols.contains(variable->name));
@@ -108,8 +108,8 @@ private:
 void check_value(ClaimChecker &checker, const FuncSpec &func, const Points &points) {
     for (size_t i = 0; i < func.values.size(); i++) {
         const Type type = from_halide(func.values[i].type());
-        checker.check(
-            read_of(Element{func.name, i}.name(), type, pure_site(func.dimensions)), points, Ends::symbolic);
+        checker.check(read_of(Element{func.name, i}.name(), type, pure_site(func.dimensions)), points,
+                      Bounds::symbolic);
     }
 }
 
@@ -168,8 +168,8 @@ Outcome check_every_part(const PipelineCase &pipeline, const BuiltPipeline &buil
                 whole = is_no_larger_than(inlined, largest_inlined) ? inlined : whole;
             }
             innermost_wrong_part(whole, [&](const Expr &part) {
-                for (const Ends ends : {Ends::symbolic, Ends::constant, Ends::missing}) {
-                    checker.check(part, reference.points_of(i, stage), ends);
+                for (const Bounds bounds : {Bounds::symbolic, Bounds::constant, Bounds::missing}) {
+                    checker.check(part, reference.points_of(i, stage), bounds);
                 }
                 return checker.found.is_finding();
             });

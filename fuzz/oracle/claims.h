@@ -13,10 +13,10 @@ Outcome check_func_values(const PipelineCase &pipeline, const BuiltPipeline &bui
 Outcome check_every_part(const PipelineCase &pipeline, const BuiltPipeline &built, Reference &reference);
 
 // Whether it is an operation that the assumption abs-of-ends speaks of, and such a value of it, or such an
-// upper end, breaks that. The type's own limit is no more than a missing end.
+// upper bound, breaks that. The type's own limit is no more than a missing bound.
 bool breaks_abs_of_ends(const Expr &expr, const std::optional<Num> &value);
 
-// A failure, unless the value lies between the ends that there are.
+// A failure, unless the value lies between the bounds that there are.
 Outcome
 escape_from(const std::optional<Num> &lo, const std::optional<Num> &hi, const Expr &expr, const Num &value);
 

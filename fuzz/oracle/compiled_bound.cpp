@@ -23,22 +23,22 @@ std::optional<Num> evaluated(const Expr &expr, const Model &values, Tape::Overfl
 
 } // namespace
 
-CompiledEnd compiled_end(const Expr &end, const Model &values) {
-    if (end.type().is_handle()) {
+CompiledBound compiled_bound(const Expr &bound, const Model &values) {
+    if (bound.type().is_handle()) {
         return {};
     }
-    if (const std::optional<Num> exact = evaluated(end, values, Tape::Overflow::fails)) {
+    if (const std::optional<Num> exact = evaluated(bound, values, Tape::Overflow::fails)) {
         return {exact};
     }
-    const Expr check = ExactValues(ExactValues::Wild::all).fits(end);
+    const Expr check = ExactValues(ExactValues::Wild::all).fits(bound);
     const std::optional<Num> passes =
         check.defined() ? evaluated(check, values, Tape::Overflow::wraps) : Num(1);
     if (passes && (*passes == 0).is_true()) {
         return {.value = {}, .is_refused = true};
     }
     bool compares = false;
-    for_each_node(end, [&](const Expr &node) { compares = compares || node.type().is_bool(); });
-    return {evaluated(end, values, Tape::Overflow::wraps), false, compares};
+    for_each_node(bound, [&](const Expr &node) { compares = compares || node.type().is_bool(); });
+    return {evaluated(bound, values, Tape::Overflow::wraps), false, compares};
 }
 
 } // namespace boundsmith::fuzz

@@ -1,4 +1,4 @@
-// What a pipeline makes of one end of an interval, even where that end overflows.
+// What a pipeline makes of one bound of an interval, even where that bound overflows.
 #pragma once
 
 #include "rules/core/interval.h"
@@ -6,8 +6,8 @@
 
 namespace boundsmith::fuzz {
 
-struct CompiledEnd {
-    // Nothing if the end is missing or refused, or is undefined for a reason other than int32 overflow.
+struct CompiledBound {
+    // Nothing if the bound is missing or refused, or is undefined for a reason other than int32 overflow.
     std::optional<Num> value;
     // Whether the engine's check on regions stops the run.
     bool is_refused = false;
@@ -16,6 +16,6 @@ struct CompiledEnd {
 };
 
 // If the engine lets an overflow pass, the value is the wrapped one.
-CompiledEnd compiled_end(const Expr &end, const Model &values);
+CompiledBound compiled_bound(const Expr &bound, const Model &values);
 
 } // namespace boundsmith::fuzz

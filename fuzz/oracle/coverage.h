@@ -21,7 +21,7 @@ public:
     Range call(const RangeRule &rule, const Signature &signature, std::span<const Range> operands) override {
         return follow(rule, signature, operands);
     }
-    End call(const EndRule &rule, const Signature &signature, std::span<const End> operands) override {
+    Bound call(const BoundRule &rule, const Signature &signature, std::span<const Bound> operands) override {
         return follow(rule, signature, operands);
     }
     Interval
@@ -29,9 +29,9 @@ public:
         return follow(rule, signature, operands);
     }
     void assume_defined(const Assumption & /*assumption*/, const Rule & /*rule*/,
-                        const Signature & /*signature*/, std::span<const End> /*operands*/) override {}
+                        const Signature & /*signature*/, std::span<const Bound> /*operands*/) override {}
     Expr stand_in(Type /*type*/, const Num & /*value*/) override { return {}; }
-    Cond may_share_a_node(const End & /*a*/, const End & /*b*/) override { return false; }
+    Cond may_share_a_node(const Bound & /*a*/, const Bound & /*b*/) override { return false; }
 
 private:
     struct Guard {

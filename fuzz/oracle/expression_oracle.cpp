@@ -14,7 +14,7 @@ namespace {
 namespace ir = Halide::Internal;
 
 constexpr size_t most_points = 256;
-// For each variable. Its first two are its ends.
+// For each variable. Its first two are its bounds.
 constexpr size_t most_choices = 24;
 
 void set_values(Tape &tape, const Model &values) {
@@ -24,16 +24,16 @@ void set_values(Tape &tape, const Model &values) {
 }
 
 // Nothing, if it is missing or undefined.
-std::optional<Num> value_of(const Expr &end, const Model &values) {
-    if (!end.defined() || end.type().is_handle()) {
+std::optional<Num> value_of(const Expr &bound, const Model &values) {
+    if (!bound.defined() || bound.type().is_handle()) {
         return std::nullopt;
     }
-    if (std::optional<Num> literal = literal_value(end); literal && !literal->is_real()) {
+    if (std::optional<Num> literal = literal_value(bound); literal && !literal->is_real()) {
         return literal;
     }
     try {
         Tape tape;
-        const Tape::Slot result = tape.add(end);
+        const Tape::Slot result = tape.add(bound);
         set_values(tape, values);
         return tape.run() ? std::optional(tape[result].value) : std::nullopt;
     } catch (const HasNoMeaning &) {
@@ -70,8 +70,8 @@ std::vector<Num> choices_for(const RangedVariable &variable, const Model &values
     }
     std::vector<Num> choices{range.lo, range.hi, own};
     for (size_t i = 0; i < edges.size() && choices.size() < most_choices; i++) {
-        const Num near_an_end = i % 2 == 0 ? range.lo + Num(i / 4 + 1) : range.hi - Num(i / 4 + 1);
-        const Num &choice = i % 4 < 2 ? edges[i] : near_an_end;
+        const Num near_a_bound = i % 2 == 0 ? range.lo + Num(i / 4 + 1) : range.hi - Num(i / 4 + 1);
+        const Num &choice = i % 4 < 2 ? edges[i] : near_a_bound;
         if (range.contains(choice).is_true()) {
             choices.push_back(variable.type.is_float() ? rounded(variable.type, choice) : choice);
         }
@@ -181,16 +181,17 @@ private:
 
 Outcome judge_claim(ExpressionCase &tried, const ir::Interval &claimed) {
     const Expr &expr = tried.problem.expr;
-    for (const Expr &end : {claimed.min, claimed.max}) {
-        const auto is_named = [&](const std::string &name) { return ir::expr_uses_var(end, name); };
-        if (!end.type().is_handle() &&
-            (end.type() != expr.type() || std::any_of(tried.scoped.begin(), tried.scoped.end(), is_named))) {
+    for (const Expr &bound : {claimed.min, claimed.max}) {
+        const auto is_named = [&](const std::string &name) { return ir::expr_uses_var(bound, name); };
+        if (!bound.type().is_handle() &&
+            (bound.type() != expr.type() ||
+             std::any_of(tried.scoped.begin(), tried.scoped.end(), is_named))) {
             return {Symptom::internal_error, operator_name(expr),
-                    "the end " + to_string(end) + " has the wrong type, or names a variable that varies"};
+                    "the end " + to_string(bound) + " has the wrong type, or names a variable that varies"};
         }
     }
-    const CompiledEnd lo = compiled_end(claimed.min, tried.values);
-    const CompiledEnd hi = compiled_end(claimed.max, tried.values);
+    const CompiledBound lo = compiled_bound(claimed.min, tried.values);
+    const CompiledBound hi = compiled_bound(claimed.max, tried.values);
     if (lo.is_refused || hi.is_refused) {
         return {Symptom::not_run, "an end overflows, which a pipeline reports as an error"};
     }
@@ -204,7 +205,7 @@ Outcome judge_claim(ExpressionCase &tried, const ir::Interval &claimed) {
     return outcome;
 }
 
-bool has_end_past_sign_bit(const ExpressionCase &tried) {
+bool has_bound_past_sign_bit(const ExpressionCase &tried) {
     const auto is_past = [&](const ExpressionCase &part) {
         const Expr &expr = part.problem.expr;
         return ir::Call::as_intrinsic(expr, {ir::Call::abs, ir::Call::absd}) != nullptr &&
@@ -214,7 +215,7 @@ bool has_end_past_sign_bit(const ExpressionCase &tried) {
     ExpressionCase flat = tried;
     flat.problem.expr = ir::substitute_in_all_lets(tried.problem.expr);
     const std::vector<ExpressionCase> parts = parts_of(flat);
-    return is_past(flat) || std::any_of(parts.begin(), parts.end(), has_end_past_sign_bit);
+    return is_past(flat) || std::any_of(parts.begin(), parts.end(), has_bound_past_sign_bit);
 }
 
 // A float remainder is a difference of two numbers as large as the dividend, and has their rounding error.
@@ -229,9 +230,9 @@ void drop_unused_variables(ExpressionCase &tried) {
     add_names(tried.problem.expr, used);
     std::erase_if(tried.scoped, [&](const std::string &name) { return !used.contains(name); });
     for (const RangedVariable &variable : tried.problem.variables) {
-        for (const Expr &end : {variable.lo, variable.hi}) {
-            if (end.defined() && tried.is_scoped(variable.name)) {
-                add_names(end, used);
+        for (const Expr &bound : {variable.lo, variable.hi}) {
+            if (bound.defined() && tried.is_scoped(variable.name)) {
+                add_names(bound, used);
             }
         }
     }
@@ -288,29 +289,30 @@ std::optional<ExpressionCase> with_variable_for(const ExpressionCase &whole, con
     return simpler;
 }
 
-void shrink_ends(ExpressionCase &tried, Outcome &outcome) {
+void shrink_bounds(ExpressionCase &tried, Outcome &outcome) {
     for (const std::string &name : std::vector(tried.scoped)) {
         for (const auto which : {&RangedVariable::lo, &RangedVariable::hi}) {
             const ExpressionCase before = tried;
             const auto variable = std::find_if(
                 before.problem.variables.begin(), before.problem.variables.end(),
                 [&](const RangedVariable &one) { return one.name == name; });
-            std::optional<Num> end = value_of((*variable).*which, before.values);
-            if (!end) {
+            std::optional<Num> bound = value_of((*variable).*which, before.values);
+            if (!bound) {
                 continue;
             }
             const auto still_fails = [&] {
-                if (!limits(variable->type).contains(*end).is_true()) {
+                if (!limits(variable->type).contains(*bound).is_true()) {
                     return false;
                 }
                 ExpressionCase changed = before;
                 changed.problem.variables[static_cast<size_t>(variable - before.problem.variables.begin())].*
-                    which = make_literal(variable->type, *end);
-                changed.values[name] = (which == &RangedVariable::lo ? max : min)(changed.values[name], *end);
+                    which = make_literal(variable->type, *bound);
+                changed.values[name] =
+                    (which == &RangedVariable::lo ? max : min)(changed.values[name], *bound);
                 return adopt(changed, tried, outcome);
             };
             if (still_fails()) {
-                shrink_numbers({&*end}, still_fails);
+                shrink_numbers({&*bound}, still_fails);
             }
         }
     }
@@ -328,7 +330,7 @@ Outcome judge_expression(ExpressionCase &tried) {
         return failure;
     }
     Outcome outcome = judge_claim(tried, claimed);
-    if (outcome.symptom == Symptom::outside_interval && has_end_past_sign_bit(tried)) {
+    if (outcome.symptom == Symptom::outside_interval && has_bound_past_sign_bit(tried)) {
         outcome.assumption = assumptions::abs_of_ends.name;
     } else if (outcome.symptom == Symptom::outside_interval && is_remainder_of_a_great_float(tried)) {
         outcome.assumption = assumptions::floats_as_reals.name;
@@ -381,7 +383,7 @@ void shrink_expression(ExpressionCase &tried, Outcome &outcome) {
     ExpressionCase ordinary = tried;
     ordinary.constant_mode = false;
     adopt(ordinary, tried, outcome);
-    shrink_ends(tried, outcome);
+    shrink_bounds(tried, outcome);
 }
 
 } // namespace boundsmith::fuzz

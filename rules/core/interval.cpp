@@ -5,14 +5,14 @@
 
 namespace boundsmith {
 
-Expr End::expr() const {
+Expr Bound::expr() const {
     if (node.defined()) {
         return node;
     }
     return range.lo.is_known() ? make_literal(type, range.lo) : observer->stand_in(type, range.lo);
 }
 
-Cond same(const End &a, const End &b) {
+Cond same(const Bound &a, const Bound &b) {
     const bool one_node = a.node.defined() && a.node.same_as(b.node);
     if (one_node || a.present.is_false() || b.present.is_false()) {
         return a.present && b.present;

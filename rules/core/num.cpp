@@ -138,7 +138,7 @@ Num detail::choose(Cond condition, const Num &if_true, const Num &if_false) {
 }
 
 // The lesser or the greater of two. A closed number caps an open one that runs off the other way, even
-// where the stand-in is the tighter: min(x / 1000, 5000000) has an upper end.
+// where the stand-in is the tighter: min(x / 1000, 5000000) has an upper bound.
 Num detail::pick(Op op, const Num &a, const Num &b) {
     if (!a.is_known() || !b.is_known()) {
         return build_binary(op, a, b);

@@ -30,8 +30,8 @@ private:
 
 // An ideal integer or real. Known reals are doubles.
 //
-// A known number is *open* when it stands in for a missing end, or was computed from such a number.
-// Openness changes no value. It only decides whether an end is worth reporting.
+// A known number is *open* when it stands in for a missing bound, or was computed from such a number.
+// Openness changes no value. It only decides whether a bound is worth reporting.
 class Num {
 public:
     Num() = default;

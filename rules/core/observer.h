@@ -32,15 +32,16 @@ public:
     virtual bool decide(Cond condition, Site site) = 0;
     virtual Range
     call(const RuleOn<Range> &rule, const Signature &signature, std::span<const Range> operands) = 0;
-    virtual End call(const RuleOn<End> &rule, const Signature &signature, std::span<const End> operands) = 0;
+    virtual Bound
+    call(const RuleOn<Bound> &rule, const Signature &signature, std::span<const Bound> operands) = 0;
     virtual Interval
     call(const RuleOn<Interval> &rule, const Signature &signature, std::span<const Interval> operands) = 0;
-    // The running rule takes as given that `rule` is defined on the values of these ends.
+    // The running rule takes as given that `rule` is defined on the values of these bounds.
     virtual void assume_defined(const Assumption &assumption, const Rule &rule, const Signature &signature,
-                                std::span<const End> operands) = 0;
+                                std::span<const Bound> operands) = 0;
     // An expression for a constant that is not known under proof.
     virtual Expr stand_in(Type type, const Num &value) = 0;
-    virtual Cond may_share_a_node(const End &a, const End &b) = 0;
+    virtual Cond may_share_a_node(const Bound &a, const Bound &b) = 0;
 };
 
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local Observer *observer = nullptr;

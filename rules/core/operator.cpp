@@ -47,7 +47,7 @@ Operator::Operator(Definition defined_as)
           .signatures = definition.signatures,
           .theory = definition.theory,
           .meaning = definition.meaning,
-          .body = {[this](const Signature &s, std::span<const End> operands) { return build(s, operands); },
+          .body = {[this](const Signature &s, std::span<const Bound> operands) { return build(s, operands); },
                    definition.meaning.site},
           .on_demand = true}),
       interval(
@@ -58,7 +58,7 @@ Operator::Operator(Definition defined_as)
            .body = {[this](const Signature &s, std::span<const Interval> operands) {
                         return unsettled(s, operands);
                     },
-                    definition.ends ? definition.ends.site : definition.range.site},
+                    definition.bounds ? definition.bounds.site : definition.range.site},
            .premise = definition.premise}) {
     registry().push_back(this);
 }
@@ -79,14 +79,14 @@ Operator::Definition forwarding_to(const Operator &other, std::string name, Site
     const auto range = [&other](const Signature &s, std::span<const Range> operands) {
         return other.range.call(s, operands);
     };
-    const auto ends = [&other](const Signature &s, std::span<const Interval> operands) {
-        return ends_of(other.bound(s, operands));
+    const auto bounds = [&other](const Signature &s, std::span<const Interval> operands) {
+        return bounds_of(other.bound(s, operands));
     };
     return {.name = std::move(name),
             .signatures = {},
             .meaning = {meaning, site},
             .range = {range, site},
-            .ends = {ends, site}};
+            .bounds = {bounds, site}};
 }
 
 bool Operator::accepts(const Signature &signature) const {
@@ -98,15 +98,15 @@ Interval Operator::bound(const Signature &signature, std::span<const Interval> o
     return settle(interval.call(signature, operands));
 }
 
-End Operator::build(const Signature &signature, std::span<const End> operands) const {
-    const Range values = range.call(signature, Members(operands, &End::range));
+Bound Operator::build(const Signature &signature, std::span<const Bound> operands) const {
+    const Range values = range.call(signature, Members(operands, &Bound::range));
     if (holds(values.is_single())) {
-        return End::constant(signature.result, values.lo);
+        return Bound::constant(signature.result, values.lo);
     }
     Cond affine = definition.affine;
     std::vector<Expr> nodes;
     nodes.reserve(operands.size());
-    for (const End &operand : operands) {
+    for (const Bound &operand : operands) {
         affine = affine && operand.affine;
         nodes.push_back(operand.expr());
     }
@@ -114,31 +114,31 @@ End Operator::build(const Signature &signature, std::span<const End> operands) c
             definition.syntax.make(to_halide(signature.result), nodes)};
 }
 
-std::optional<End> Operator::own_bound(const Signature &signature, std::span<const Interval> points) const {
-    const Members<End> ends(points, &Interval::lo);
+std::optional<Bound> Operator::own_bound(const Signature &signature, std::span<const Interval> points) const {
+    const Members<Bound> bounds(points, &Interval::lo);
     if (!definition.hoistable) {
-        return at.assuming(assumptions::invariant_as_written, signature, ends);
+        return at.assuming(assumptions::invariant_as_written, signature, bounds);
     }
-    const Cond safe = definition.hoistable(signature, Members(std::span<const End>(ends), &End::range));
-    return holds(safe) ? std::optional(at.call(signature, ends)) : std::nullopt;
+    const Cond safe = definition.hoistable(signature, Members(std::span<const Bound>(bounds), &Bound::range));
+    return holds(safe) ? std::optional(at.call(signature, bounds)) : std::nullopt;
 }
 
 Interval Operator::unsettled(const Signature &signature, std::span<const Interval> operands) const {
     const Type type = signature.result;
-    Interval result{type, End::missing(type), End::missing(type),
+    Interval result{type, Bound::missing(type), Bound::missing(type),
                     range.call(signature, Members(operands, &Interval::range))};
     const bool spelled = definition.syntax.form != Syntax::Form::none;
     if (spelled && holds(every(operands, &Interval::is_point) && !result.range.is_single())) {
-        if (std::optional<End> point = own_bound(signature, operands)) {
+        if (std::optional<Bound> point = own_bound(signature, operands)) {
             // Nothing in it varies, so it is as good as a Param.
             point->affine = true;
             return {type, *point, *point, result.range};
         }
     }
-    if (definition.ends && !holds(every(operands, &Interval::is_constant))) {
-        Ends ends = definition.ends(signature, operands);
-        result.lo = ends.lo.present.is_false() ? result.lo : std::move(ends.lo);
-        result.hi = ends.hi.present.is_false() ? result.hi : std::move(ends.hi);
+    if (definition.bounds && !holds(every(operands, &Interval::is_constant))) {
+        Bounds bounds = definition.bounds(signature, operands);
+        result.lo = bounds.lo.present.is_false() ? result.lo : std::move(bounds.lo);
+        result.hi = bounds.hi.present.is_false() ? result.hi : std::move(bounds.hi);
     }
     return result;
 }

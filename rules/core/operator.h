@@ -13,15 +13,15 @@ public:
         Syntax syntax{};
         std::vector<Signature> signatures;
         Theory theory = Theory::arithmetic;
-        // Whether it makes an affine end of affine ends.
+        // Whether it makes an affine bound of affine bounds.
         bool affine = false;
         // For an operator that can trap or must stay in place: where it may be copied into a bound.
         // Any other is its own bound whenever nothing in it varies.
         Function<Cond, Range> hoistable{};
         Function<Meaning, Num> meaning;
-        // The whole rule when every end is constant, and the fall-back for a missing end otherwise.
+        // The whole rule when every bound is constant, and the fall-back for a missing bound otherwise.
         Function<Range, Range> range;
-        Function<Ends, Interval> ends{};
+        Function<Bounds, Interval> bounds{};
         Premise premise = nullptr;
     };
 
@@ -35,8 +35,8 @@ public:
 
     const Definition definition;
     const RangeRule range;
-    // The operator applied to ends.
-    const EndRule at;
+    // The operator applied to bounds.
+    const BoundRule at;
     const IntervalRule interval;
 
     // Whether it has a rule, and so a proof, at these types.
@@ -56,15 +56,15 @@ public:
         return definition.meaning(signature, std::array{operands...});
     }
 
-    // The operator applied to ends, taking as given that it is defined there.
-    template <std::same_as<End>... Operands>
-    End assuming(const Assumption &assumption, Type result, const Operands &...operands) const {
+    // The operator applied to bounds, taking as given that it is defined there.
+    template <std::same_as<Bound>... Operands>
+    Bound assuming(const Assumption &assumption, Type result, const Operands &...operands) const {
         return at.assuming(assumption, {result, {operands.type...}}, std::array{operands...});
     }
 
 private:
-    End build(const Signature &signature, std::span<const End> operands) const;
-    std::optional<End> own_bound(const Signature &signature, std::span<const Interval> points) const;
+    Bound build(const Signature &signature, std::span<const Bound> operands) const;
+    std::optional<Bound> own_bound(const Signature &signature, std::span<const Interval> points) const;
     Interval unsettled(const Signature &signature, std::span<const Interval> operands) const;
 };
 
@@ -76,7 +76,7 @@ inline Cond never(const Signature & /*signature*/, std::span<const Range> /*oper
     return false;
 }
 
-// Makes the range and the ends of an interval agree, each taking what the other knows.
+// Makes the range and the bounds of an interval agree, each taking what the other knows.
 extern const IntervalRule settle;
 
 } // namespace boundsmith

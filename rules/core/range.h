@@ -27,7 +27,7 @@ struct Range {
     Range at_most(const Num &most) const { return {min(lo, most), min(hi, most), subject}; }
 };
 
-// For ends that are in order already, where proving so would be as hard as proving them right.
+// For bounds that are in order already, where proving so would be as hard as proving them right.
 inline Range in_order(const Num &lo, const Num &hi) {
     return {min(lo, hi), hi};
 }
@@ -55,7 +55,7 @@ inline Range limits(Type type) {
 }
 
 // The same, for a value of which nothing is known. Halide expects such a value to be unbounded unless it
-// is an integer of at most 16 bits, so these ends are open.
+// is an integer of at most 16 bits, so these bounds are open.
 inline Range anything(Type type) {
     const Range whole = limits(type);
     const bool open = !type.is_integer() || type.bits > 16;

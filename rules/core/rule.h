@@ -80,8 +80,8 @@ enum class Theory : uint8_t { arithmetic, bit_vectors };
 
 class Rule {
 public:
-    // What the function maps: constant ranges, the ends of intervals, or whole intervals.
-    enum class Layer : uint8_t { range, end, interval };
+    // What the function maps: constant ranges, the bounds of intervals, or whole intervals.
+    enum class Layer : uint8_t { range, bound, interval };
 
     std::string name;
     Layer layer;
@@ -136,15 +136,15 @@ public:
     explicit RuleOn(const Definition &definition)
         : Rule(layer_of_operand(), definition), body_(definition.body) {}
 
-    // Runs the function itself. An end is missing when any end that it is computed from is.
+    // Runs the function itself. A bound is missing when any bound that it is computed from is.
     Operand run(const Signature &signature, std::span<const Operand> operands) const {
-        if constexpr (std::same_as<Operand, End>) {
+        if constexpr (std::same_as<Operand, Bound>) {
             Cond present = true;
-            for (const End &operand : operands) {
+            for (const Bound &operand : operands) {
                 present = present && operand.present;
             }
             if (!holds(present)) {
-                return End::missing(signature.result);
+                return Bound::missing(signature.result);
             }
         }
         return body_(signature, operands);
@@ -165,10 +165,10 @@ public:
         return (*this)(type_of(first), first, rest...);
     }
 
-    // The rule applied to ends, taking as given that it is defined there.
-    End
-    assuming(const Assumption &assumption, const Signature &signature, std::span<const End> operands) const
-        requires std::same_as<Operand, End>
+    // The rule applied to bounds, taking as given that it is defined there.
+    Bound
+    assuming(const Assumption &assumption, const Signature &signature, std::span<const Bound> operands) const
+        requires std::same_as<Operand, Bound>
     {
         if (observer != nullptr) {
             observer->assume_defined(assumption, *this, signature, operands);
@@ -181,7 +181,7 @@ private:
         if (std::same_as<Operand, Range>) {
             return Layer::range;
         }
-        return std::same_as<Operand, End> ? Layer::end : Layer::interval;
+        return std::same_as<Operand, Bound> ? Layer::bound : Layer::interval;
     }
     static Type type_of(const Operand &operand) {
         if constexpr (std::same_as<Operand, Range>) {
@@ -196,10 +196,10 @@ private:
 
 // Claims that the meaning, wherever it is defined, lies in the range returned.
 using RangeRule = RuleOn<Range>;
-// Claims that the end returned is missing, or evaluates without fault to exactly the meaning.
+// Claims that the bound returned is missing, or evaluates without fault to exactly the meaning.
 // Its callers must show that the meaning is defined.
-using EndRule = RuleOn<End>;
-// Claims that the meaning, wherever it is defined, lies in the interval returned, and that the ends of
+using BoundRule = RuleOn<Bound>;
+// Claims that the meaning, wherever it is defined, lies in the interval returned, and that the bounds of
 // that interval evaluate without fault even where it is not.
 using IntervalRule = RuleOn<Interval>;
 

@@ -3,21 +3,23 @@
 namespace boundsmith {
 namespace {
 
-// A stand-in for a missing end is worth reporting once it is as small as a 16-bit value: x >> 24 is bounded
+// A stand-in for a missing bound is worth reporting once it is as small as a 16-bit value: x >> 24 is bounded
 // whatever x is. A float's never is, since the value may be infinite.
-Num closed_if_small(const Num &end) {
-    return end.open() && !end.is_real() && (abs(end) <= UINT16_MAX).is_true() ? end.with_open(false) : end;
+Num closed_if_small(const Num &bound) {
+    return bound.open() && !bound.is_real() && (abs(bound) <= UINT16_MAX).is_true()
+               ? bound.with_open(false)
+               : bound;
 }
 
-// `tighter` says whether the symbolic end can ever beat the constant.
-End better_end(const End &symbolic, const Num &constant, Cond tighter) {
+// `tighter` says whether the symbolic bound can ever beat the constant.
+Bound better_bound(const Bound &symbolic, const Num &constant, Cond tighter) {
     const Cond open = is_open(constant);
     if (holds(symbolic.is_symbolic() && (tighter || open))) {
         return symbolic;
     }
-    End end = End::constant(symbolic.type, constant);
-    end.present = !open;
-    return end;
+    Bound bound = Bound::constant(symbolic.type, constant);
+    bound.present = !open;
+    return bound;
 }
 
 } // namespace
@@ -38,8 +40,8 @@ const IntervalRule settle{{
         const Range range{closed_if_small(min(least, most)), closed_if_small(max(least, most))};
         // An index that can only be one constant may still have no value at all, and then needs no region.
         const Cond varies = t == types::int32 || !range.is_single();
-        return {t, better_end(a.lo, range.lo, varies && a.lo.range.hi > range.lo),
-                better_end(a.hi, range.hi, varies && a.hi.range.lo < range.hi), range};
+        return {t, better_bound(a.lo, range.lo, varies && a.lo.range.hi > range.lo),
+                better_bound(a.hi, range.hi, varies && a.hi.range.lo < range.hi), range};
     },
 }};
 

@@ -46,8 +46,8 @@ private:
 
     void visit(const ir::Realize *storage) override {
         storage->body.accept(this);
-        for (const Halide::Range &side : storage->bounds) {
-            use(side.extent);
+        for (const Halide::Range &dimension : storage->bounds) {
+            use(dimension.extent);
         }
     }
 
@@ -134,8 +134,8 @@ private:
 
     Stmt visit(const ir::Realize *storage) override {
         Expr fits;
-        for (const Halide::Range &side : storage->bounds) {
-            fits = both_hold(fits, values_.fits(side.extent));
+        for (const Halide::Range &dimension : storage->bounds) {
+            fits = both_hold(fits, values_.fits(dimension.extent));
         }
         const ir::ScopedBinding<Expr> pending(extents_fit_, storage->name, fits);
         return IRMutator::visit(storage);

@@ -25,27 +25,27 @@ Deduced Abbreviations::shortened(Deduced bounds) {
     return is_point ? bounds : bounds.unified();
 }
 
-End Abbreviations::shortened(End end) {
-    if (!end.is_symbolic().is_true() ||
-        is_no_larger_than(end.node, simplifies() ? largest_unsimplified : 1)) {
-        return end;
+Bound Abbreviations::shortened(Bound bound) {
+    if (!bound.is_symbolic().is_true() ||
+        is_no_larger_than(bound.node, simplifies() ? largest_unsimplified : 1)) {
+        return bound;
     }
     if (!simplifies()) {
-        end.node = name_for(share_through_lets(end.node));
-        return end;
+        bound.node = name_for(share_through_lets(bound.node));
+        return bound;
     }
-    end = simplified(std::move(end));
-    if (end.is_symbolic().is_true() && !is_no_larger_than(end.node, largest_unnamed)) {
-        end.node = name_for(end.node);
+    bound = simplified(std::move(bound));
+    if (bound.is_symbolic().is_true() && !is_no_larger_than(bound.node, largest_unnamed)) {
+        bound.node = name_for(bound.node);
     }
-    return end;
+    return bound;
 }
 
-bool Abbreviations::is_large(const End &end) const {
+bool Abbreviations::is_large(const Bound &bound) const {
     const auto is_named = [&](const ir::Variable &variable) { return by_name_.contains(variable.name); };
-    return end.node.defined() &&
-           (!is_no_larger_than(end.node, largest_unsimplified) ||
-            (simplifies() && has_node<ir::Variable>(end.node, is_named)));
+    return bound.node.defined() &&
+           (!is_no_larger_than(bound.node, largest_unsimplified) ||
+            (simplifies() && has_node<ir::Variable>(bound.node, is_named)));
 }
 
 Expr Abbreviations::name_for(const Expr &value) {
@@ -66,8 +66,8 @@ void Abbreviations::collect_names(const Expr &expr, std::set<size_t> &found) con
     for_each_child(expr, [&](const Expr &child) { collect_names(child, found); });
 }
 
-Expr Abbreviations::spelled_out(const Expr &end) const {
-    Expr whole = share_through_lets(end);
+Expr Abbreviations::spelled_out(const Expr &bound) const {
+    Expr whole = share_through_lets(bound);
     std::set<size_t> needed;
     if (!named_.empty()) {
         collect_names(whole, needed);

@@ -4,25 +4,26 @@
 
 namespace boundsmith {
 
-// Keeps the ends of a long chain of lets small, by giving them names of their own.
+// Keeps the bounds of a long chain of lets small, by giving them names of their own.
 class Abbreviations {
 public:
     enum class Policy : uint8_t {
-        // An end that grows is simplified, and one that stays large is named, so no part is simplified twice.
-        large_ends,
+        // A bound that grows is simplified, and one that stays large is named, so no part is simplified
+        // twice.
+        large_bounds,
         // Halide's solver expects that of an expression's bounds, and fails on what the simplifier makes of
-        // two lets' ends side by side.
-        varying_ends,
+        // two lets' bounds side by side.
+        varying_bounds,
     };
 
-    explicit Abbreviations(Policy policy = Policy::large_ends) : policy_(policy) {}
+    explicit Abbreviations(Policy policy = Policy::large_bounds) : policy_(policy) {}
 
-    bool simplifies() const { return policy_ == Policy::large_ends; }
+    bool simplifies() const { return policy_ == Policy::large_bounds; }
     Deduced shortened(Deduced bounds);
-    // Whether an end is large, or stands for one that is.
-    bool is_large(const End &end) const;
+    // Whether a bound is large, or stands for one that is.
+    bool is_large(const Bound &bound) const;
     // As an expression that stands alone, with a let for each name that it needs.
-    Expr spelled_out(const Expr &end) const;
+    Expr spelled_out(const Expr &bound) const;
 
 private:
     struct Named {
@@ -30,7 +31,7 @@ private:
         Expr value;
     };
 
-    End shortened(End end);
+    Bound shortened(Bound bound);
     Expr name_for(const Expr &value);
     void collect_names(const Expr &expr, std::set<size_t> &found) const;
 

@@ -14,9 +14,9 @@ class Sizes : public Dependencies {
 
     void visit(const ir::Realize *storage) override {
         storage->body.accept(this);
-        for (const Halide::Range &side : storage->bounds) {
+        for (const Halide::Range &dimension : storage->bounds) {
             if (storage->memory_type == Halide::MemoryType::Register) {
-                use(side.extent);
+                use(dimension.extent);
             }
         }
     }

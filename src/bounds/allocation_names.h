@@ -16,7 +16,7 @@ public:
     AllocationNames &operator=(const AllocationNames &) = delete;
     ~AllocationNames();
 
-    // Whether the expression is a let's value or a loop's end that no allocation depends on.
+    // Whether the expression is a let's value or a loop's bound that no allocation depends on.
     static bool is_unused(const Halide::Expr &expr);
 
 private:

@@ -9,21 +9,21 @@ namespace {
 
 namespace ir = Halide::Internal;
 
-// Nothing for an entry that is inverted, or has an end that is not a literal.
+// Nothing for an entry that is inverted, or has a bound that is not a literal.
 std::optional<Range> range_in_scope(const ir::Variable &variable, const IntervalScope &scope) {
     const Range declared = declared_range(variable);
     const HalideInterval *entry = scope.find(variable.name);
     if (entry == nullptr) {
         return declared;
     }
-    const auto end = [](const Expr &given, bool present, const Num &otherwise) {
+    const auto bound = [](const Expr &given, bool present, const Num &otherwise) {
         return !present ? std::optional(otherwise)
                : given.type() == Halide::Int(32)
                    ? literal_value(given)
                    : std::nullopt;
     };
-    const std::optional<Num> lo = end(entry->min, entry->has_lower_bound(), declared.lo);
-    const std::optional<Num> hi = end(entry->max, entry->has_upper_bound(), declared.hi);
+    const std::optional<Num> lo = bound(entry->min, entry->has_lower_bound(), declared.lo);
+    const std::optional<Num> hi = bound(entry->max, entry->has_upper_bound(), declared.hi);
     return lo && hi && (*lo <= *hi).is_true() && !variable.param.defined()
                ? std::optional(Range{*lo, *hi})
                : std::nullopt;
@@ -73,7 +73,8 @@ HalideInterval find_constant_bounds(const Expr &expr, const IntervalScope &scope
     }
     if (const std::optional<Range> range = uncorrelated_range(expr, scope)) {
         const Type type = types::int32;
-        return to_halide(settle(Interval{type, End::missing(type), End::missing(type), *range}), expr.type());
+        return to_halide(
+            settle(Interval{type, Bound::missing(type), Bound::missing(type), *range}), expr.type());
     }
     constexpr size_t largest_checked = 256;
     std::vector<const std::string *> names;

@@ -4,7 +4,7 @@
 
 namespace boundsmith {
 
-// Each end is a literal or missing.
+// Each bound is a literal or missing.
 HalideInterval find_constant_bounds(const Expr &expr, const IntervalScope &scope);
 
 } // namespace boundsmith

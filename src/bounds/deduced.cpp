@@ -36,25 +36,25 @@ Expr limited_inside_casts(const Expr &expr) {
 
 } // namespace
 
-End simplified(End end) {
-    if (!end.is_symbolic().is_true() || is_no_larger_than(end.node, 1)) {
-        return end;
+Bound simplified(Bound bound) {
+    if (!bound.is_symbolic().is_true() || is_no_larger_than(bound.node, 1)) {
+        return bound;
     }
-    const Expr simple = ir::simplify(share_through_lets(end.node));
+    const Expr simple = ir::simplify(share_through_lets(bound.node));
     if (ir::is_signed_integer_overflow(simple)) {
-        return End::missing(end.type);
+        return Bound::missing(bound.type);
     }
     const std::optional<Num> literal = literal_value(simple);
-    if (literal && end.range.contains(*literal).is_true()) {
-        return End::constant(end.type, *literal);
+    if (literal && bound.range.contains(*literal).is_true()) {
+        return Bound::constant(bound.type, *literal);
     }
-    end.node = simple;
-    return end;
+    bound.node = simple;
+    return bound;
 }
 
-Deduced Deduced::without_ends() const {
+Deduced Deduced::without_bounds() const {
     const Type type = interval_.type;
-    return Deduced({type, End::missing(type), End::missing(type), interval_.range});
+    return Deduced({type, Bound::missing(type), Bound::missing(type), interval_.range});
 }
 
 Deduced Deduced::with_only(bool lower, bool upper) const {
@@ -86,11 +86,11 @@ Deduced Deduced::unified() const {
 
 Deduced Deduced::sharing_with(const Deduced &other) const {
     Interval shared = interval_;
-    for (const auto end : {&Interval::lo, &Interval::hi}) {
-        const End &theirs = (*other).*end;
-        if (theirs.node.defined() && (shared.*end).node.defined() &&
-            ir::graph_equal(theirs.node, (shared.*end).node)) {
-            shared.*end = theirs;
+    for (const auto bound : {&Interval::lo, &Interval::hi}) {
+        const Bound &theirs = (*other).*bound;
+        if (theirs.node.defined() && (shared.*bound).node.defined() &&
+            ir::graph_equal(theirs.node, (shared.*bound).node)) {
+            shared.*bound = theirs;
         }
     }
     return Deduced(std::move(shared));
@@ -99,29 +99,29 @@ Deduced Deduced::sharing_with(const Deduced &other) const {
 Deduced Deduced::with_limits_inside_casts() const {
     constexpr size_t largest_searched = 256;
     Interval moved = interval_;
-    for (End *end : {&moved.lo, &moved.hi}) {
-        if (end == &moved.hi && interval_.is_point().is_true()) {
+    for (Bound *bound : {&moved.lo, &moved.hi}) {
+        if (bound == &moved.hi && interval_.is_point().is_true()) {
             moved.hi = moved.lo;
-        } else if (end->node.defined() && is_no_larger_than(end->node, largest_searched)) {
-            end->node = limited_inside_casts(end->node);
+        } else if (bound->node.defined() && is_no_larger_than(bound->node, largest_searched)) {
+            bound->node = limited_inside_casts(bound->node);
         }
     }
     return Deduced(std::move(moved));
 }
 
 Deduced Deduced::within(const Deduced &limit, const ir::Call *tag) const {
-    const auto tagged = [&](End end, const End &limiting) {
-        if (tag != nullptr && (end.present && limiting.present).is_true()) {
-            end.node = ir::Call::make(to_halide(end.type), tag->name, {end.expr()}, tag->call_type);
+    const auto tagged = [&](Bound bound, const Bound &limiting) {
+        if (tag != nullptr && (bound.present && limiting.present).is_true()) {
+            bound.node = ir::Call::make(to_halide(bound.type), tag->name, {bound.expr()}, tag->call_type);
         }
-        return end;
+        return bound;
     };
     const Interval &old = interval_;
     const Interval marked{old.type, tagged(old.lo, limit->lo), tagged(old.hi, limit->hi), old.range};
     Interval cut = settled_by(box::intersection, old.type, marked, *limit);
-    for (const auto end : {&Interval::lo, &Interval::hi}) {
-        if ((cut.*end).node.defined() && (cut.*end).node.same_as((marked.*end).node)) {
-            cut.*end = old.*end;
+    for (const auto bound : {&Interval::lo, &Interval::hi}) {
+        if ((cut.*bound).node.defined() && (cut.*bound).node.same_as((marked.*bound).node)) {
+            cut.*bound = old.*bound;
         }
     }
     return Deduced(std::move(cut));

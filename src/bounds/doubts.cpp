@@ -47,11 +47,11 @@ bool reaches_a_limit(const Interval &interval) {
     return (interval.range.lo <= whole.lo || interval.range.hi >= whole.hi).is_true();
 }
 
-// Where affine int32 ends overflow, the pipeline's own check fails. Nothing checks data, an end that
+// Where affine int32 bounds overflow, the pipeline's own check fails. Nothing checks data, a bound that
 // saturates, or an int64.
 bool may_overflow_unseen(const Interval &result) {
-    const auto is_checked = [](const End &end) {
-        return end.type == types::int32 && (end.present && end.affine).is_true();
+    const auto is_checked = [](const Bound &bound) {
+        return bound.type == types::int32 && (bound.present && bound.affine).is_true();
     };
     return result.type.overflow_is_undefined() && !(is_checked(result.lo) && is_checked(result.hi)) &&
            reaches_a_limit(result);
@@ -123,7 +123,7 @@ Sources doubts_of(const Operation &operation, std::span<const Bounded> operands,
     const auto hope_if = [](bool is_in_doubt) { return is_in_doubt ? sources::hope : 0; };
     switch (domain) {
     case Domain::total:
-        // Compiled code may round a float otherwise than it rounds the ends.
+        // Compiled code may round a float otherwise than it rounds the bounds.
         return hope_if(s[0].is_float() && !s.result.is_bool());
     case Domain::overflows:
         return may_overflow_unseen(result) ? sources::users_word : 0;

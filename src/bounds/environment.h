@@ -50,7 +50,7 @@ struct Bounded {
     // The position of the outermost binding that the node names.
     uint32_t outermost = no_binding;
     Sources sources = 0;
-    // If an end is missing: the smallest subexpression that lost it.
+    // If a bound is missing: the smallest subexpression that lost it.
     const Halide::Internal::BaseExprNode *lost_at = nullptr;
 };
 
@@ -66,7 +66,7 @@ struct Place {
     const Binding *scope = nullptr;
     // The innermost condition in force, or null.
     Guard *guard = nullptr;
-    // Whether a modulo gets ends that close in at run time.
+    // Whether a modulo gets bounds that close in at run time.
     bool follows_periods = false;
 };
 

@@ -27,8 +27,10 @@ std::optional<HalideInterval> literal_bounds(const Expr &expr, const IntervalSco
 
 HalideInterval
 to_halide(const Interval &interval, Halide::Type type, const Expr &original, const Abbreviations &names) {
-    const auto spelled = [&](const End &end) {
-        return original.defined() && end.node.same_as(original) ? original : names.spelled_out(end.expr());
+    const auto spelled = [&](const Bound &bound) {
+        return original.defined() && bound.node.same_as(original)
+                   ? original
+                   : names.spelled_out(bound.expr());
     };
     if (interval.is_point().is_true()) {
         return HalideInterval::single_point(spelled(interval.lo));
@@ -38,7 +40,7 @@ to_halide(const Interval &interval, Halide::Type type, const Expr &original, con
     if (!has_lo && !has_hi && type.is_int_or_uint() && type.bits() <= 16) {
         return {type.min(), type.max()};
     }
-    // Halide expects a uint32 of which nothing is known to have no lower end either.
+    // Halide expects a uint32 of which nothing is known to have no lower bound either.
     if (!has_hi && interval.is_constant().is_true() &&
         interval.range.contains(limits(interval.type)).is_true()) {
         return HalideInterval::everything();
@@ -55,8 +57,8 @@ HalideInterval bounds_of_expr_in_scope(
     }
     // Halide drops the code that a condition's bounds rule out, and no clamp can make up for that.
     const bool firm = expr.type().is_bool();
-    Abbreviations names(Abbreviations::Policy::varying_ends);
-    // A listener is shown each step's ends, which must stand alone.
+    Abbreviations names(Abbreviations::Policy::varying_bounds);
+    // A listener is shown each step's bounds, which must stand alone.
     Abbreviations *const naming = listener ? nullptr : &names;
     Walker walker(
         scope, func_bounds,

@@ -34,16 +34,16 @@ Interval settled(const Interval &interval) {
     return interval.type.is_opaque() ? interval : settle(interval);
 }
 
-End given_end(Halide::Type type, const Expr &given) {
+Bound given_bound(Halide::Type type, const Expr &given) {
     const Type lane = from_halide(type);
     if (given.type().is_vector()) {
-        return End::missing(lane);
+        return Bound::missing(lane);
     }
     const Expr expr = given.type() == type ? given : ir::Cast::make(type, given);
     if (is_literal(expr)) {
-        const End literal = literal_interval(expr)->lo;
-        // An infinite float is no end at all.
-        return literal.node.defined() ? literal : End::missing(lane);
+        const Bound literal = literal_interval(expr)->lo;
+        // An infinite float is no bound at all.
+        return literal.node.defined() ? literal : Bound::missing(lane);
     }
     return {lane, true, true, constant_range(expr), expr};
 }
@@ -65,7 +65,7 @@ Deduced literal_interval(const Expr &literal) {
     if (!type.is_float() || std::isfinite(value->real())) {
         return point_interval(literal, Range::of(*value));
     }
-    // An infinity lies beyond the last finite float, so it has an end on one side only. A NaN has none.
+    // An infinity lies beyond the last finite float, so it has a bound on one side only. A NaN has none.
     Interval beyond = Interval::unknown(type);
     if (!std::isnan(value->real())) {
         beyond.range = Range::of(value->real() > 0 ? beyond.range.hi : beyond.range.lo);
@@ -89,18 +89,18 @@ Deduced unknown_interval(Type type) {
     return Leaf::of(settled(Interval::unknown(type)));
 }
 
-Deduced side_from(const ir::Interval &given) {
+Deduced dimension_from(const ir::Interval &given) {
     using types::int32;
-    const auto end = [](const Expr &written, bool present) {
+    const auto bound = [](const Expr &written, bool present) {
         if (!present) {
-            return End::missing(int32);
+            return Bound::missing(int32);
         }
         const Expr index = Halide::cast<int32_t>(written);
         return is_literal(index) ? literal_interval(index)->lo
-                                 : End{int32, true, true, anything(int32), index};
+                                 : Bound{int32, true, true, anything(int32), index};
     };
-    return Leaf::of(settle(Interval{int32, end(given.min, given.has_lower_bound()),
-                                    end(given.max, given.has_upper_bound()), anything(int32)}));
+    return Leaf::of(settle(Interval{int32, bound(given.min, given.has_lower_bound()),
+                                    bound(given.max, given.has_upper_bound()), anything(int32)}));
 }
 
 bool is_scalar_param(const ir::Variable &variable) {
@@ -116,8 +116,9 @@ Range declared_range(const ir::Variable &variable) {
     }
     const auto limit = [&](const Expr &given, const Num &otherwise) {
         const bool is_constant = given.defined() && ir::is_const(given);
-        const End end = is_constant ? given_end(variable.type.element_of(), given) : End::missing(type);
-        return end.is_constant().is_true() ? end.range.lo : otherwise;
+        const Bound bound =
+            is_constant ? given_bound(variable.type.element_of(), given) : Bound::missing(type);
+        return bound.is_constant().is_true() ? bound.range.lo : otherwise;
     };
     const auto at = [&](const Num &value) { return Interval::constant(type, Range::of(value)); };
     const Interval least = at(limit(variable.param.min_value(), range.lo));
@@ -136,19 +137,19 @@ Deduced given_interval(Halide::Type type, const ir::Interval &entry, bool consta
     Interval interval = Interval::unknown(from_halide(lane));
     interval.range = declared.value_or(interval.range);
     if (entry.has_lower_bound()) {
-        interval.lo = given_end(lane, entry.min);
+        interval.lo = given_bound(lane, entry.min);
     }
     if (entry.has_upper_bound()) {
         const bool is_point = entry.has_lower_bound() && ir::graph_equal(entry.min, entry.max);
-        interval.hi = is_point ? interval.lo : given_end(lane, entry.max);
+        interval.hi = is_point ? interval.lo : given_bound(lane, entry.max);
     }
     interval = settled(interval);
     if (!constant_mode || interval.is_constant().is_true()) {
         return Leaf::of(std::move(interval));
     }
-    for (End *end : {&interval.lo, &interval.hi}) {
-        if (end->is_symbolic().is_true()) {
-            *end = End::missing(interval.type);
+    for (Bound *bound : {&interval.lo, &interval.hi}) {
+        if (bound->is_symbolic().is_true()) {
+            *bound = Bound::missing(interval.type);
         }
     }
     return Leaf::of(settled(interval));

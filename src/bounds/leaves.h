@@ -1,4 +1,4 @@
-// The intervals that a walk starts from: literals, variables, and ends that the caller supplies.
+// The intervals that a walk starts from: literals, variables, and bounds that the caller supplies.
 #pragma once
 
 #include "src/bounds/deduced.h"
@@ -11,14 +11,14 @@ Deduced literal_interval(const Expr &literal);
 // An expression that is its own bound, and whose value lies in `range`.
 Deduced point_interval(const Expr &expr, const Range &range);
 
-// An operand that is known only by its type, or by constant limits. The last has the ends that its type
+// An operand that is known only by its type, or by constant limits. The last has the bounds that its type
 // gives.
 Deduced any_value_of(Type type);
 Deduced any_value_in(Type type, const Range &values);
 Deduced unknown_interval(Type type);
 
-// A side of a box, as a caller wrote it. Its ends are not looked into.
-Deduced side_from(const Halide::Internal::Interval &given);
+// A dimension of a box, as a caller wrote it. Its bounds are not looked into.
+Deduced dimension_from(const Halide::Internal::Interval &given);
 
 bool is_scalar_param(const Halide::Internal::Variable &variable);
 

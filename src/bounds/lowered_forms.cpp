@@ -20,7 +20,7 @@ Expr lowered(const ir::Call &call) {
 
 } // namespace
 
-Expr lowered_for_its_ends(const Expr &node, std::span<const Bounded> operands, const Deduced &result) {
+Expr lowered_for_its_bounds(const Expr &node, std::span<const Bounded> operands, const Deduced &result) {
     const auto is_constant = [](const Bounded &operand) { return operand.interval->is_constant().is_true(); };
     const ir::Call *call = ir::Call::as_intrinsic(
         node, {ir::Call::extract_bits, ir::Call::concat_bits, ir::Call::mul_shift_right,

@@ -12,7 +12,7 @@ namespace ir = Halide::Internal;
 
 constexpr size_t largest_subject = 64;
 
-bool is_alike(const End &a, const End &b) {
+bool is_alike(const Bound &a, const Bound &b) {
     return (same(a, b) || (!a.present && !b.present)).is_true();
 }
 
@@ -33,11 +33,11 @@ Deduced limit_by(const IntervalRule &relation, const Deduced &other) {
     return Deduced::by(relation, other->type, any_value_of(other->type), other);
 }
 
-bool is_saturated(const End &end) {
-    return end.node.defined() && ir::Call::as_intrinsic(end.node, {ir::Call::saturating_cast}) != nullptr;
+bool is_saturated(const Bound &bound) {
+    return bound.node.defined() && ir::Call::as_intrinsic(bound.node, {ir::Call::saturating_cast}) != nullptr;
 }
 
-// Halide's simplifier moves terms from a region's other end onto the limit, which a saturated one cannot
+// Halide's simplifier moves terms from a region's other bound onto the limit, which a saturated one cannot
 // bear.
 Deduced with_headroom(const Deduced &limit, const Bounded &subject) {
     constexpr Sources immodest =
@@ -259,7 +259,7 @@ void Narrower::assume_equality(const Expr &a, const Expr &b, bool truth, Context
     begin_comparison(left, right, context);
     const auto by = [&](const Bounded &subject, const Bounded &other) {
         return truth ? as_limit(other.interval, context)
-                     : Deduced::by(narrow::unequal, type, subject.interval.without_ends(), other.interval);
+                     : Deduced::by(narrow::unequal, type, subject.interval.without_bounds(), other.interval);
     };
     limit(a, left, by(left, right), context);
     limit(b, right, by(right, left), context);
@@ -350,7 +350,7 @@ void Narrower::record(const Binding *variable, const Expr &subject, const Bounde
     if ((compared_ & sources::changeable) != 0 && !guard_.is_branch) {
         return;
     }
-    // Each select would double such ends, which do well enough as they are.
+    // Each select would double such bounds, which do well enough as they are.
     const Abbreviations *names = walker_.options_.abbreviations;
     const Interval &own = *bounded.interval;
     if (!guard_.is_branch && names != nullptr && (own.lo.present && own.hi.present).is_true() &&

@@ -51,7 +51,7 @@ private:
     int steps_left_ = 128;
 };
 
-// The subject, cut to a limit. Under a likely tag the old ends get the tag, for loop partitioning.
+// The subject, cut to a limit. Under a likely tag the old bounds get the tag, for loop partitioning.
 Bounded within(Bounded subject, const Deduced &limit, Sources doubts, const Halide::Internal::Call *tag);
 
 } // namespace boundsmith

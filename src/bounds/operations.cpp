@@ -27,11 +27,11 @@ bool passes_periods_on(const Operator &op) {
            &op == &ops::max || &op == &ops::cast || op.definition.name == "promise_clamped";
 }
 
-// Its ends repeat those of the dividend, so a chain of them must start afresh.
+// Its bounds repeat those of the dividend, so a chain of them must start afresh.
 bool may_follow_period(const Bounded &dividend, const Interval &divisor) {
     constexpr size_t largest_repeated = 64;
-    const auto is_small = [](const End &end) {
-        return !end.node.defined() || is_no_larger_than(end.node, largest_repeated);
+    const auto is_small = [](const Bound &bound) {
+        return !bound.node.defined() || is_no_larger_than(bound.node, largest_repeated);
     };
     return divisor.type == types::int32 &&
            Range{shortest_period_followed, longest_period_followed}.contains(divisor.range).is_true() &&
@@ -40,7 +40,7 @@ bool may_follow_period(const Bounded &dividend, const Interval &divisor) {
 
 // abs is unsigned, and an index casts it back. Only that of the least value would wrap there.
 bool is_magnitude_of_coordinates(const Bounded &operand, const Signature &cast) {
-    const End &most = operand.interval->hi;
+    const Bound &most = operand.interval->hi;
     return (operand.sources & sources::magnitude) != 0 && has_rule(idiom::saturated_magnitude, cast) &&
            (most.is_symbolic() && operand.interval->range.hi >= limits(cast.result).hi + 1).is_true();
 }
@@ -171,7 +171,7 @@ Walker::Step Walker::by_own_rule(
         return {"as_written", as_written_or_unknown(node, operands, varies), 0, true};
     }
     Step step{own.name, Deduced::by(*operation.op, operation.signature, intervals_of(operands))};
-    const Expr lowered = is_in_a_lowering_ ? Expr() : lowered_for_its_ends(node, operands, step.interval);
+    const Expr lowered = is_in_a_lowering_ ? Expr() : lowered_for_its_bounds(node, operands, step.interval);
     if (lowered.defined()) {
         const ir::ScopedValue<bool> once(is_in_a_lowering_, true);
         const ir::ScopedValue<bool> repeating(repeating_, true);

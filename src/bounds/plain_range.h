@@ -6,12 +6,12 @@
 
 namespace boundsmith {
 
-// Of a side or a scope's entry that is two int32 literals in order, and far from overflowing. An
+// Of a box's dimension or a scope's entry that is two int32 literals in order, and far from overflowing. An
 // autoscheduler asks about such ones by the hundred thousand.
-inline std::optional<Range> literal_range(const Halide::Internal::Interval &ends) {
+inline std::optional<Range> literal_range(const Halide::Internal::Interval &bounds) {
     constexpr int64_t far = 1 << 29;
-    const auto *lo = ends.min.as<Halide::Internal::IntImm>();
-    const auto *hi = ends.max.as<Halide::Internal::IntImm>();
+    const auto *lo = bounds.min.as<Halide::Internal::IntImm>();
+    const auto *hi = bounds.max.as<Halide::Internal::IntImm>();
     const bool is_plain =
         lo != nullptr && hi != nullptr && lo->type.bits() == 32 && hi->type.bits() == 32 &&
         -far < lo->value && lo->value <= hi->value && hi->value < far;

@@ -58,9 +58,9 @@ Sources doubts_noted(const FuncValueBounds &table, const Halide::Internal::Call 
 }
 
 bool repeats_an_argument(const HalideInterval &summary) {
-    const auto repeats = [](const Expr &end) {
+    const auto repeats = [](const Expr &bound) {
         std::set<std::string_view> seen;
-        return has_node<Halide::Internal::Variable>(end, [&](const Halide::Internal::Variable &variable) {
+        return has_node<Halide::Internal::Variable>(bound, [&](const Halide::Internal::Variable &variable) {
             return !variable.param.defined() && !seen.insert(variable.name).second;
         });
     };

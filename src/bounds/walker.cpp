@@ -147,7 +147,7 @@ Bounded Walker::visit_let(const Expr &node, Place place) {
     }
     Bounded result = visit(*body, place);
     // The lets themselves may stand in a bound only if every one of them may. Callers check that a scoped
-    // name is gone from a bound, and a let of that name would count. Nor may they where ends get
+    // name is gone from a bound, and a let of that name would count. Nor may they where bounds get
     // simplified, as the simplifier cannot bear a name that hides another.
     bool may_stand = options_.abbreviations == nullptr || !options_.abbreviations->simplifies();
     for (const Binding *let = place.scope; let != nullptr && let->position > frame.outer_size();

@@ -19,7 +19,7 @@ struct WalkOptions {
     bool casts_fit = settings().casts_fit;
     // Whether to do without every hope, so that the bounds hold whatever the operands are.
     bool firm = false;
-    // Whether Halide will solve the ends for a variable that is free here.
+    // Whether Halide will solve the bounds for a variable that is free here.
     bool is_for_solving = false;
     StepListener listener{};
     // If given, it shortens the bounds of each let.
@@ -29,7 +29,7 @@ struct WalkOptions {
 // The expression that each operand is, given that all are points.
 std::vector<Expr> points_of(std::span<const Bounded> operands);
 
-// Ends are shared by pointer and mention only names that are free in the whole query, so none is captured.
+// Bounds are shared by pointer and mention only names that are free in the whole query, so none is captured.
 class Walker {
 public:
     Walker(const IntervalScope &scope, const FuncValueBounds &func_bounds, WalkOptions options = {})

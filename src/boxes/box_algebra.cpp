@@ -13,7 +13,7 @@ namespace ir = Halide::Internal;
 using types::boolean;
 using types::int32;
 
-Expr both_used(const Region &a, const Region &b) {
+Expr both_used(const DeducedBox &a, const DeducedBox &b) {
     return a.used.defined() && b.used.defined() ? ir::And::make(a.used, b.used)
            : a.used.defined()                   ? a.used
                                                 : b.used;
@@ -36,7 +36,7 @@ Interval exactly(const Expr &expr) {
 
 Interval span_between(const Expr &lo, const Expr &hi);
 
-// If both ends apply one operator to one right operand, the span follows from that of their left operands.
+// If both bounds apply one operator to one right operand, the span follows from that of their left operands.
 template <class Node>
 std::optional<Interval> peeled(const Expr &lo, const Expr &hi, const IntervalRule &rule) {
     const auto *first = lo.as<Node>();
@@ -61,7 +61,7 @@ Interval span_between(const Expr &lo, const Expr &hi) {
     return box::span(exactly(Halide::cast(wide, lo)), exactly(Halide::cast(wide, hi)));
 }
 
-// The range rules alone decide it where every end is a literal.
+// The range rules alone decide it where every bound is a literal.
 std::optional<Box> literal_union(const Box &a, const Box &b) {
     static const Signature signature(int32, {int32, int32});
     if (a.used.defined() || b.used.defined() || a.size() != b.size()) {
@@ -91,8 +91,8 @@ Box box_union(const Box &a, const Box &b) {
     if (std::optional<Box> plain = literal_union(a, b)) {
         return *std::move(plain);
     }
-    const Region first = region_from(a);
-    const Region second = region_from(b);
+    const DeducedBox first = deduced_from(a);
+    const DeducedBox second = deduced_from(b);
     return to_box(tidied(merged(first, second), first, second));
 }
 
@@ -101,11 +101,12 @@ Box box_intersection(const Box &a, const Box &b) {
         return {};
     }
     require_one_rank(a, b);
-    const Region first = region_from(a);
-    const Region second = region_from(b);
-    Region common{both_used(first, second), {}};
+    const DeducedBox first = deduced_from(a);
+    const DeducedBox second = deduced_from(b);
+    DeducedBox common{both_used(first, second), {}};
     for (size_t i = 0; i < a.size(); i++) {
-        common.sides.push_back(Deduced::by(box::intersection, int32, first.sides[i], second.sides[i]));
+        common.dimensions.push_back(
+            Deduced::by(box::intersection, int32, first.dimensions[i], second.dimensions[i]));
     }
     return to_box(tidied(std::move(common), first, second));
 }
@@ -115,41 +116,42 @@ bool boxes_overlap(const Box &a, const Box &b) {
         return false;
     }
     require_one_rank(a, b);
-    const Region first = region_from(a);
-    const Region second = region_from(b);
+    const DeducedBox first = deduced_from(a);
+    const DeducedBox second = deduced_from(b);
     Expr possibly = ir::const_true();
     for (size_t i = 0; i < a.size(); i++) {
-        possibly = possibly && Deduced::by(box::overlap, boolean, first.sides[i], second.sides[i])->hi.expr();
+        possibly = possibly &&
+                   Deduced::by(box::overlap, boolean, first.dimensions[i], second.dimensions[i])->hi.expr();
     }
     return !can_prove(!possibly, both_used(first, second));
 }
 
 bool provably_contains(const Interval &outer, const Interval &inner, const Expr &given) {
     const Range whole = limits(outer.type);
-    const auto at = [&](const End &end, const Num &otherwise) {
-        return Interval::point(end.present.is_true() ? end : End::constant(outer.type, otherwise));
+    const auto at = [&](const Bound &bound, const Num &otherwise) {
+        return Interval::point(bound.present.is_true() ? bound : Bound::constant(outer.type, otherwise));
     };
-    const End surely =
+    const Bound surely =
         settled_by(box::contains, boolean, at(outer.lo, whole.lo), inner, at(outer.hi, whole.hi)).lo;
     return surely.is_constant().is_true()
                ? (surely.range.lo == 1).is_true()
                : can_prove(surely.expr(), given);
 }
 
-bool provably_at_most(const End &a, const End &b) {
-    const End surely = ops::le.at(boolean, a, b);
+bool provably_at_most(const Bound &a, const Bound &b) {
+    const Bound surely = ops::le.at(boolean, a, b);
     return surely.is_constant().is_true()
                ? (surely.range.lo == 1).is_true()
                : can_prove(surely.expr(), Expr());
 }
 
 bool box_contains(const Box &outer, const Box &inner) {
-    const Region container = region_from(outer);
-    const Region content = region_from(inner);
+    const DeducedBox container = deduced_from(outer);
+    const DeducedBox content = deduced_from(inner);
     bool contains = inner.size() <= outer.size() &&
                     (!container.used.defined() || can_prove(container.used, content.used));
     for (size_t i = 0; contains && i < inner.size(); i++) {
-        contains = provably_contains(*container.sides[i], *content.sides[i], content.used);
+        contains = provably_contains(*container.dimensions[i], *content.dimensions[i], content.used);
     }
     return contains;
 }

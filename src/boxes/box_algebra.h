@@ -14,8 +14,8 @@ bool box_contains(const Box &outer, const Box &inner);
 // At least max - min.
 Expr span_of_bounds(const HalideInterval &bounds);
 
-bool provably_at_most(const End &a, const End &b);
-// Whether every value of `inner` is proved to lie between the ends of `outer`.
+bool provably_at_most(const Bound &a, const Bound &b);
+// Whether every value of `inner` is proved to lie between the bounds of `outer`.
 bool provably_contains(const Interval &outer, const Interval &inner, const Expr &given = {});
 
 } // namespace boundsmith

@@ -36,16 +36,16 @@ bool keeps_condition(const Stmt &branch, const Expr &condition) {
 }
 
 // Halide cannot compile the size of hoisted storage if it reads an input.
-Deduced without_input_reads(const Deduced &side) {
-    const auto reads_an_input = [](const End &end) {
-        return end.node.defined() &&
-               has_call(end.node, [](const ir::Call &call) { return call.call_type == ir::Call::Image; });
+Deduced without_input_reads(const Deduced &dimension) {
+    const auto reads_an_input = [](const Bound &bound) {
+        return bound.node.defined() &&
+               has_call(bound.node, [](const ir::Call &call) { return call.call_type == ir::Call::Image; });
     };
-    if (!reads_an_input(side->lo) && !reads_an_input(side->hi)) {
-        return side;
+    if (!reads_an_input(dimension->lo) && !reads_an_input(dimension->hi)) {
+        return dimension;
     }
-    const Deduced constant = Deduced::by(values::fall_back, types::int32, side);
-    return is_usable(constant) ? constant : side;
+    const Deduced constant = Deduced::by(values::fall_back, types::int32, dimension);
+    return is_usable(constant) ? constant : dimension;
 }
 
 bool is_tagged(const Expr &condition) {
@@ -150,8 +150,8 @@ private:
 
     void access(const Accessed &accessed, const std::vector<Expr> &indices, Place place) {
         const std::string &name = accessed.name;
-        Region region;
-        region.sides.reserve(indices.size());
+        DeducedBox region;
+        region.dimensions.reserve(indices.size());
         for (size_t i = 0; i < indices.size(); i++) {
             place.follows_periods = find_note(query_.func_bounds, Note::staged, name, i) != nullptr;
             Bounded index = bound_index(Halide::cast<int32_t>(indices[i]), place);
@@ -163,7 +163,7 @@ private:
                     {name, i, indices[i], Expr(index.lost_at), std::string(producer_)}, query_.func_bounds);
             }
             const Deduced held = index.interval.adjusted(box::held_to_range);
-            region.sides.push_back(abbreviations_.shortened(held.with_limits_inside_casts()));
+            region.dimensions.push_back(abbreviations_.shortened(held.with_limits_inside_casts()));
         }
         found_.footprints.add(accessed, std::move(region));
     }
@@ -220,7 +220,7 @@ private:
     }
 
     void walk_extern(const ir::Call &call, Place place) {
-        for (auto &[name, region] : extern_regions(
+        for (auto &[name, region] : extern_boxes(
                  call, {query_.reads, query_.writes && in_wanted_producer_, query_.only}, walker_, place)) {
             found_.footprints.add({name}, std::move(region));
         }

@@ -17,23 +17,23 @@ Deduced truth_of(const Expr &condition) {
                : point_interval(condition, limits(types::boolean));
 }
 
-Expr used_or_true(const Region &region) {
+Expr used_or_true(const DeducedBox &region) {
     return region.used.defined() ? region.used : ir::const_true();
 }
 
 template <class Combine>
-std::vector<Deduced> side_by_side(const Region &a, const Region &b, Combine combine) {
-    if (a.sides.size() != b.sides.size()) {
+std::vector<Deduced> by_dimension(const DeducedBox &a, const DeducedBox &b, Combine combine) {
+    if (a.dimensions.size() != b.dimensions.size()) {
         throw Halide::InternalError(
-            "boundsmith: boxes of " + std::to_string(a.sides.size()) + " and " +
-            std::to_string(b.sides.size()) + " dimensions cannot be merged\n");
+            "boundsmith: boxes of " + std::to_string(a.dimensions.size()) + " and " +
+            std::to_string(b.dimensions.size()) + " dimensions cannot be merged\n");
     }
-    std::vector<Deduced> sides;
-    sides.reserve(a.sides.size());
-    for (size_t i = 0; i < a.sides.size(); i++) {
-        sides.push_back(combine(a.sides[i], b.sides[i].sharing_with(a.sides[i])));
+    std::vector<Deduced> dimensions;
+    dimensions.reserve(a.dimensions.size());
+    for (size_t i = 0; i < a.dimensions.size(); i++) {
+        dimensions.push_back(combine(a.dimensions[i], b.dimensions[i].sharing_with(a.dimensions[i])));
     }
-    return sides;
+    return dimensions;
 }
 
 bool are_opposite(const Expr &a, const Expr &b) {
@@ -49,14 +49,14 @@ Expr simplified_use(const Expr &used) {
 }
 
 // Halide works out max + 1 - min in int32, and refuses a program in which constants overflow.
-bool has_room(const Interval &side) {
+bool has_room(const Interval &dimension) {
     const Range whole = limits(int32);
     const Cond at_limit =
-        (side.lo.is_constant() && side.lo.range.lo == whole.lo) ||
-        (side.hi.is_constant() && side.hi.range.hi == whole.hi);
+        (dimension.lo.is_constant() && dimension.lo.range.lo == whole.lo) ||
+        (dimension.hi.is_constant() && dimension.hi.range.hi == whole.hi);
     const Cond too_wide =
-        side.lo.is_constant() && side.hi.is_constant() &&
-        abs(side.hi.range.hi - side.lo.range.lo) >= whole.hi;
+        dimension.lo.is_constant() && dimension.hi.is_constant() &&
+        abs(dimension.hi.range.hi - dimension.lo.range.lo) >= whole.hi;
     return (!at_limit && !too_wide).is_true();
 }
 
@@ -75,8 +75,8 @@ bool names_any(const Expr &expr, const std::vector<const std::string *> &names) 
     });
 }
 
-// The simplifier can make nothing of the lesser or the greater of two ends with no name in common.
-bool is_settled(const End &end) {
+// The simplifier can make nothing of the lesser or the greater of two bounds with no name in common.
+bool is_settled(const Bound &bound) {
     constexpr size_t largest_searched = 4096;
     const auto are_unrelated = [&](const auto *node) {
         std::vector<const std::string *> names;
@@ -87,74 +87,74 @@ bool is_settled(const End &end) {
         collect_names(node->b, names);
         return !names.empty() && !names_any(node->a, names);
     };
-    return are_unrelated(end.node.as<ir::Min>()) || are_unrelated(end.node.as<ir::Max>());
+    return are_unrelated(bound.node.as<ir::Min>()) || are_unrelated(bound.node.as<ir::Max>());
 }
 
 } // namespace
 
-bool is_usable(const Deduced &side) {
-    return (side->lo.present && side->hi.present).is_true() && has_room(*side);
+bool is_usable(const Deduced &dimension) {
+    return (dimension->lo.present && dimension->hi.present).is_true() && has_room(*dimension);
 }
 
-Region region_from(const Box &box) {
-    Region region{box.used.defined() && !ir::is_const_one(box.used) ? box.used : Expr(), {}};
-    region.sides.reserve(box.size());
-    for (const HalideInterval &side : box.bounds) {
-        region.sides.push_back(side_from(side));
+DeducedBox deduced_from(const Box &box) {
+    DeducedBox region{box.used.defined() && !ir::is_const_one(box.used) ? box.used : Expr(), {}};
+    region.dimensions.reserve(box.size());
+    for (const HalideInterval &dimension : box.bounds) {
+        region.dimensions.push_back(dimension_from(dimension));
     }
     return region;
 }
 
-Box to_box(const Region &region, const Abbreviations *abbreviations) {
-    const auto spelled = [&](const End &end) {
-        return abbreviations != nullptr ? abbreviations->spelled_out(end.expr()) : end.expr();
+Box to_box(const DeducedBox &region, const Abbreviations *abbreviations) {
+    const auto spelled = [&](const Bound &bound) {
+        return abbreviations != nullptr ? abbreviations->spelled_out(bound.expr()) : bound.expr();
     };
     Box box;
     box.used = region.used;
-    for (const Deduced &deduced : region.sides) {
-        const Interval &side = *deduced;
-        HalideInterval ends = HalideInterval::everything();
-        if (has_room(side)) {
-            ends.min = side.lo.present.is_true() ? spelled(side.lo) : ends.min;
-            ends.max =
-                side.is_point().is_true() ? ends.min
-                : side.hi.present.is_true()
-                    ? spelled(side.hi)
-                    : ends.max;
+    for (const Deduced &deduced : region.dimensions) {
+        const Interval &dimension = *deduced;
+        HalideInterval bounds = HalideInterval::everything();
+        if (has_room(dimension)) {
+            bounds.min = dimension.lo.present.is_true() ? spelled(dimension.lo) : bounds.min;
+            bounds.max =
+                dimension.is_point().is_true() ? bounds.min
+                : dimension.hi.present.is_true()
+                    ? spelled(dimension.hi)
+                    : bounds.max;
         }
-        box.push_back(ends);
+        box.push_back(bounds);
     }
     return box;
 }
 
-Region merged(const Region &a, const Region &b) {
+DeducedBox merged(const DeducedBox &a, const DeducedBox &b) {
     const auto hull = [](const Deduced &x, const Deduced &y) { return Deduced::by(box::hull, int32, x, y); };
     const auto sometimes = [&](const Deduced &x, const Deduced &y) {
         return Deduced::by(box::merge, int32, truth_of(b.used), x, y);
     };
     if (a.used.defined() == b.used.defined() && (!a.used.defined() || ir::graph_equal(a.used, b.used))) {
-        return {a.used, side_by_side(a, b, hull)};
+        return {a.used, by_dimension(a, b, hull)};
     }
     if (!a.used.defined()) {
-        return {{}, side_by_side(a, b, sometimes)};
+        return {{}, by_dimension(a, b, sometimes)};
     }
     if (!b.used.defined()) {
         return merged(b, a);
     }
     if (are_opposite(a.used, b.used)) {
-        const Region if_true{{}, a.sides};
-        const Region if_false{{}, b.sides};
+        const DeducedBox if_true{{}, a.dimensions};
+        const DeducedBox if_false{{}, b.dimensions};
         return chosen(a.used, &if_true, &if_false);
     }
-    const Region with_a{{}, side_by_side(a, b, sometimes)};
+    const DeducedBox with_a{{}, by_dimension(a, b, sometimes)};
     return chosen(a.used, &with_a, &b);
 }
 
-Region chosen(const Expr &condition, const Region *if_true, const Region *if_false) {
+DeducedBox chosen(const Expr &condition, const DeducedBox *if_true, const DeducedBox *if_false) {
     if (if_true == nullptr || if_false == nullptr) {
-        const Region &only = if_true != nullptr ? *if_true : *if_false;
+        const DeducedBox &only = if_true != nullptr ? *if_true : *if_false;
         const Expr taken = if_true != nullptr ? condition : ir::Not::make(condition);
-        return {only.used.defined() ? ir::And::make(only.used, taken) : taken, only.sides};
+        return {only.used.defined() ? ir::And::make(only.used, taken) : taken, only.dimensions};
     }
     const auto choose = [&](const Deduced &x, const Deduced &y) {
         return Deduced::by(ops::select, int32, truth_of(condition), x, y);
@@ -164,17 +164,18 @@ Region chosen(const Expr &condition, const Region *if_true, const Region *if_fal
         is_always_used
             ? Expr()
             : simplified_use(ir::Select::make(condition, used_or_true(*if_true), used_or_true(*if_false)));
-    return {used, side_by_side(*if_true, *if_false, choose)};
+    return {used, by_dimension(*if_true, *if_false, choose)};
 }
 
-Region tidied(Region region, const Region &a, const Region &b) {
-    for (size_t i = 0; i < region.sides.size(); i++) {
-        const auto is_new = [&](End Interval::*which) {
-            const End &end = (*region.sides[i]).*which;
-            return !(same(end, (*a.sides[i]).*which) || same(end, (*b.sides[i]).*which)).is_true() &&
-                   !is_settled(end);
+DeducedBox tidied(DeducedBox region, const DeducedBox &a, const DeducedBox &b) {
+    for (size_t i = 0; i < region.dimensions.size(); i++) {
+        const auto is_new = [&](Bound Interval::*which) {
+            const Bound &bound = (*region.dimensions[i]).*which;
+            return !(same(bound, (*a.dimensions[i]).*which) || same(bound, (*b.dimensions[i]).*which))
+                        .is_true() &&
+                   !is_settled(bound);
         };
-        region.sides[i] = region.sides[i].simplified(is_new(&Interval::lo), is_new(&Interval::hi));
+        region.dimensions[i] = region.dimensions[i].simplified(is_new(&Interval::lo), is_new(&Interval::hi));
     }
     return region;
 }

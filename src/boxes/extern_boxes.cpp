@@ -8,36 +8,37 @@ namespace {
 
 namespace ir = Halide::Internal;
 
-Deduced side_by(const IntervalRule &rule, const Expr &first, const Expr &other, Walker &walker, Place place) {
+Deduced
+dimension_by(const IntervalRule &rule, const Expr &first, const Expr &other, Walker &walker, Place place) {
     const Deduced from = walker.bound(first, place).interval;
     return Deduced::by(
         rule, types::int32, from, walker.bound(other, place).interval, any_value_of(types::int32));
 }
 
-Region declared_region(const ir::Call &call, Walker &walker, Place place) {
-    Region region;
+DeducedBox declared_region(const ir::Call &call, Walker &walker, Place place) {
+    DeducedBox box;
     for (size_t i = 1; i + 1 < call.args.size(); i += 2) {
-        region.sides.push_back(side_by(loop::between, call.args[i], call.args[i + 1], walker, place));
+        box.dimensions.push_back(dimension_by(loop::between, call.args[i], call.args[i + 1], walker, place));
     }
-    return region;
+    return box;
 }
 
 // A crop of the named buffer, perhaps with some dimensions set again.
-std::optional<Region>
-cropped_region(const Expr &buffer, const std::string &name, Walker &walker, Place place) {
+std::optional<DeducedBox>
+cropped_box(const Expr &buffer, const std::string &name, Walker &walker, Place place) {
     const auto *call = buffer.as<ir::Call>();
     // Simplified first, since a start and an extent often move together.
-    const auto side = [&](const Expr &min, const Expr &extent) {
-        return side_by(loop::between, min, ir::simplify(min + extent - 1), walker, place);
+    const auto counted = [&](const Expr &min, const Expr &extent) {
+        return dimension_by(loop::between, min, ir::simplify(min + extent - 1), walker, place);
     };
     if (call != nullptr && call->name == ir::Call::buffer_set_bounds) {
-        std::optional<Region> region = cropped_region(call->args.at(0), name, walker, place);
+        std::optional<DeducedBox> box = cropped_box(call->args.at(0), name, walker, place);
         const std::optional<int64_t> dimension = ir::as_const_int(call->args.at(1));
-        if (!region || !dimension) {
+        if (!box || !dimension) {
             return std::nullopt;
         }
-        region->sides.at(static_cast<size_t>(*dimension)) = side(call->args.at(2), call->args.at(3));
-        return region;
+        box->dimensions.at(static_cast<size_t>(*dimension)) = counted(call->args.at(2), call->args.at(3));
+        return box;
     }
     const auto *source =
         call != nullptr && call->name == ir::Call::buffer_crop
@@ -48,18 +49,18 @@ cropped_region(const Expr &buffer, const std::string &name, Walker &walker, Plac
     }
     const std::vector<Expr> mins = children_of(call->args.at(3));
     const std::vector<Expr> extents = children_of(call->args.at(4));
-    Region region;
+    DeducedBox box;
     for (size_t i = 0; i < mins.size(); i++) {
-        region.sides.push_back(side(mins[i], extents.at(i)));
+        box.dimensions.push_back(counted(mins[i], extents.at(i)));
     }
-    return region;
+    return box;
 }
 
 } // namespace
 
-std::vector<std::pair<std::string, Region>>
-extern_regions(const ir::Call &call, WantedAccesses wanted, Walker &walker, Place place) {
-    std::vector<std::pair<std::string, Region>> regions;
+std::vector<std::pair<std::string, DeducedBox>>
+extern_boxes(const ir::Call &call, WantedAccesses wanted, Walker &walker, Place place) {
+    std::vector<std::pair<std::string, DeducedBox>> regions;
     if (call.is_intrinsic(ir::Call::declare_box_touched)) {
         const auto *func = call.args.at(0).as<ir::Variable>();
         if (func != nullptr && (wanted.only.empty() || func->name == wanted.only)) {
@@ -80,9 +81,9 @@ extern_regions(const ir::Call &call, WantedAccesses wanted, Walker &walker, Plac
         if (let == nullptr || let->value == nullptr) {
             continue;
         }
-        if (std::optional<Region> region =
-                cropped_region(*let->value, name, walker, {let->place.scope, place.guard})) {
-            regions.emplace_back(name, std::move(*region));
+        if (std::optional<DeducedBox> box =
+                cropped_box(*let->value, name, walker, {let->place.scope, place.guard})) {
+            regions.emplace_back(name, std::move(*box));
         }
     }
     return regions;

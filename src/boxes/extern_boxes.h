@@ -13,7 +13,7 @@ struct WantedAccesses {
     std::string_view only;
 };
 
-std::vector<std::pair<std::string, Region>>
-extern_regions(const Halide::Internal::Call &call, WantedAccesses wanted, Walker &walker, Place place);
+std::vector<std::pair<std::string, DeducedBox>>
+extern_boxes(const Halide::Internal::Call &call, WantedAccesses wanted, Walker &walker, Place place);
 
 } // namespace boundsmith

@@ -6,31 +6,31 @@
 
 namespace boundsmith {
 
-void Footprints::add(const Accessed &name, Region region) {
+void Footprints::add(const Accessed &name, DeducedBox region) {
     const auto found = by_name_.find(name);
     if (found == by_name_.end()) {
         by_name_.emplace(name, Footprint{region, region});
         return;
     }
     Footprint &footprint = found->second;
-    if (region.sides.empty() || footprint.region.sides.empty()) {
-        footprint = region.sides.empty() ? std::move(footprint) : Footprint{region, region};
+    if (region.dimensions.empty() || footprint.region.dimensions.empty()) {
+        footprint = region.dimensions.empty() ? std::move(footprint) : Footprint{region, region};
         return;
     }
     if (!region.used.defined() && !footprint.region.used.defined() &&
-        region.sides.size() == footprint.region.sides.size()) {
-        footprint.counted.resize(region.sides.size());
-        for (size_t i = 0; i < region.sides.size(); i++) {
-            Deduced &side = region.sides[i];
-            const auto bound_by = [&](const End &end, size_t which) -> const Deduced & {
+        region.dimensions.size() == footprint.region.dimensions.size()) {
+        footprint.counted.resize(region.dimensions.size());
+        for (size_t i = 0; i < region.dimensions.size(); i++) {
+            Deduced &dimension = region.dimensions[i];
+            const auto bound_by = [&](const Bound &bound, size_t which) -> const Deduced & {
                 const bool is_counted =
-                    end.node.defined() && !footprint.counted[i].at(which).insert(end.node).second;
-                return is_counted ? footprint.region.sides[i] : side;
+                    bound.node.defined() && !footprint.counted[i].at(which).insert(bound.node).second;
+                return is_counted ? footprint.region.dimensions[i] : dimension;
             };
-            const Deduced &lower = bound_by(side->lo, 0);
-            const Deduced &upper = bound_by(side->hi, 1);
-            if (&lower != &side || &upper != &side) {
-                side = lower.adjusted(values::bind, upper, side);
+            const Deduced &lower = bound_by(dimension->lo, 0);
+            const Deduced &upper = bound_by(dimension->hi, 1);
+            if (&lower != &dimension || &upper != &dimension) {
+                dimension = lower.adjusted(values::bind, upper, dimension);
             }
         }
     }
@@ -46,7 +46,7 @@ void Footprints::add(const Accessed &name, Region region) {
     }
 }
 
-Region Footprints::finished(Footprint &&footprint) {
+DeducedBox Footprints::finished(Footprint &&footprint) {
     return tidied(std::move(footprint.region), footprint.as_simplified, footprint.as_simplified);
 }
 
@@ -58,17 +58,17 @@ void Footprints::add(Footprints &&others) {
 
 void Footprints::add_choice(const Expr &condition, Footprints &&if_true, Footprints &&if_false) {
     for (auto &[name, footprint] : if_true.by_name_) {
-        const Region taken = finished(std::move(footprint));
+        const DeducedBox taken = finished(std::move(footprint));
         auto other = if_false.by_name_.extract(name);
         if (other.empty()) {
             add(name, chosen(condition, &taken, nullptr));
         } else {
-            const Region not_taken = finished(std::move(other.mapped()));
+            const DeducedBox not_taken = finished(std::move(other.mapped()));
             add(name, tidied(chosen(condition, &taken, &not_taken), taken, not_taken));
         }
     }
     for (auto &[name, footprint] : if_false.by_name_) {
-        const Region not_taken = finished(std::move(footprint));
+        const DeducedBox not_taken = finished(std::move(footprint));
         add(name, chosen(condition, nullptr, &not_taken));
     }
 }

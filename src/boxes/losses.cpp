@@ -21,7 +21,7 @@ std::string brief(const Expr &expr) {
     return text.str();
 }
 
-// Where a pure Func's own definition loses an end, when its arguments are bounded.
+// Where a pure Func's own definition loses a bound, when its arguments are bounded.
 Expr lost_inside(const ir::Call &call, const FuncValueBounds &func_bounds) {
     const ir::Function func(call.func);
     const IntervalScope region = any_region_of(func.args());

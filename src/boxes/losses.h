@@ -10,7 +10,7 @@ struct Loss {
     std::string accessed;
     size_t dimension;
     Expr index;
-    // Undefined if the index has both ends, and they are too far apart.
+    // Undefined if the index has both bounds, and they are too far apart.
     Expr lost_at;
     // Empty if the query does not say.
     std::string producer;

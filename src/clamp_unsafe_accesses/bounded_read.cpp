@@ -8,31 +8,32 @@ namespace {
 
 namespace ir = Halide::Internal;
 
-// Each end from the summary if it has one. An end that its type implies counts as missing.
+// Each bound from the summary if it has one. A bound that its type implies counts as missing.
 HalideInterval bounds_at(const FuncValueBounds &table, const ir::Call &read) {
-    HalideInterval ends = global_bounds(table, read);
+    HalideInterval bounds = global_bounds(table, read);
     if (const HalideInterval *summary = summary_of(table, read)) {
-        ends = {summary->has_lower_bound() ? summary->min : ends.min,
-                summary->has_upper_bound() ? summary->max : ends.max};
+        bounds = {summary->has_lower_bound() ? summary->min : bounds.min,
+                  summary->has_upper_bound() ? summary->max : bounds.max};
     }
-    return from_halide(read.type).is_opaque() || !says_more_than_its_type(ends, read.type)
+    return from_halide(read.type).is_opaque() || !says_more_than_its_type(bounds, read.type)
                ? HalideInterval::everything()
-               : ends;
+               : bounds;
 }
 
 } // namespace
 
-Expr clamped(const Expr &value, const HalideInterval &ends) {
+Expr clamped(const Expr &value, const HalideInterval &bounds) {
     const Type type = from_halide(value.type());
-    const auto end = [&](const Expr &written, bool present, const Num &otherwise) {
+    const auto bound = [&](const Expr &written, bool present, const Num &otherwise) {
         if (!present) {
-            return End::constant(type, otherwise);
+            return Bound::constant(type, otherwise);
         }
-        const End literal = is_literal(written) ? literal_interval(written)->lo : End::missing(type);
-        return literal.node.defined() ? literal : End{type, true, true, limits(type), written};
+        const Bound literal = is_literal(written) ? literal_interval(written)->lo : Bound::missing(type);
+        return literal.node.defined() ? literal : Bound{type, true, true, limits(type), written};
     };
-    const End lower = end(ends.min, ends.has_lower_bound(), limits(type).lo);
-    return values::clamp(lower, end(value, true, 0), end(ends.max, ends.has_upper_bound(), limits(type).hi))
+    const Bound lower = bound(bounds.min, bounds.has_lower_bound(), limits(type).lo);
+    return values::clamp(
+               lower, bound(value, true, 0), bound(bounds.max, bounds.has_upper_bound(), limits(type).hi))
         .expr();
 }
 
@@ -58,8 +59,8 @@ Expr promised(const Expr &value, const Expr &least, const Expr &most) {
 }
 
 Expr bounded_read(const ir::Call &read, const FuncValueBounds &table, bool is_valid) {
-    const HalideInterval ends = bounds_at(table, read);
-    if (ends.is_everything()) {
+    const HalideInterval bounds = bounds_at(table, read);
+    if (bounds.is_everything()) {
         return &read;
     }
     const bool follows_arguments = summary_of(table, read) != nullptr;
@@ -76,11 +77,11 @@ Expr bounded_read(const ir::Call &read, const FuncValueBounds &table, bool is_va
         return ir::Call::make(read.type, ir::Call::return_second, {value, exact}, ir::Call::PureIntrinsic);
     };
     Expr result =
-        ends.is_single_point() ? (is_awaited ? after_loading(ends.min) : ends.min)
+        bounds.is_single_point() ? (is_awaited ? after_loading(bounds.min) : bounds.min)
         : is_valid
-            ? promised(
-                  value, ends.has_lower_bound() ? ends.min : value, ends.has_upper_bound() ? ends.max : value)
-            : clamped(value, ends);
+            ? promised(value, bounds.has_lower_bound() ? bounds.min : value,
+                       bounds.has_upper_bound() ? bounds.max : value)
+            : clamped(value, bounds);
     if (!follows_arguments) {
         return result;
     }

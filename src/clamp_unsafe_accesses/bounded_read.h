@@ -16,7 +16,7 @@ bool is_cheaper_than_loading(const FuncValueBounds &table, const Halide::Interna
 // Under a promise if the read is valid, and clamped if it may not be. An exact one is just its value.
 Expr bounded_read(const Halide::Internal::Call &read, const FuncValueBounds &table, bool is_valid);
 
-Expr clamped(const Expr &value, const HalideInterval &ends);
+Expr clamped(const Expr &value, const HalideInterval &bounds);
 Expr promised(const Expr &value, const Expr &least, const Expr &most);
 
 } // namespace boundsmith

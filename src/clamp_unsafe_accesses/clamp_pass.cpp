@@ -142,12 +142,12 @@ private:
         return may_be_cut(read) && nesting_of(&read) == 0 ? without_summary(read) : FuncValueBounds();
     }
 
-    // A clamp works its ends out at each read, and float arithmetic there costs more than a larger
+    // A clamp works its bounds out at each read, and float arithmetic there costs more than a larger
     // allocation.
     bool is_costly_to_clamp(const ir::Call &read) const {
         const HalideInterval *summary = summary_of(table_, read);
-        const auto has_floats = [](const Expr &end) {
-            return has_node<ir::Cast>(end, [](const ir::Cast &cast) { return cast.type.is_float(); });
+        const auto has_floats = [](const Expr &bound) {
+            return has_node<ir::Cast>(bound, [](const ir::Cast &cast) { return cast.type.is_float(); });
         };
         return !use_.reaches_a_buffer && summary != nullptr && !summary->is_single_point() &&
                global_bounds(table_, read).is_bounded() &&

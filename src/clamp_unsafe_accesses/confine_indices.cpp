@@ -98,50 +98,50 @@ private:
     }
 
     // The taps of a stencil ask the same many times.
-    bool is_at_most(const End &a, const End &b) {
+    bool is_at_most(const Bound &a, const Bound &b) {
         const auto [entry, is_new] = in_order_.emplace(ir::LE::make(a.expr(), b.expr()), false);
         return entry->second = is_new ? provably_at_most(a, b) : entry->second;
     }
 
-    // The sides of the storage that the index may pass. The others are missing.
-    HalideInterval sides_at_risk(const Expr &index, const HalideInterval &sides, bool is_outside_loops) {
+    // The bounds of the storage that the index may pass. The others are missing.
+    HalideInterval bounds_at_risk(const Expr &index, const HalideInterval &held, bool is_outside_loops) {
         const Bounded hoped = hopeful_.walker.bound(index, hopeful_.place);
         HalideInterval at_risk = HalideInterval::everything();
         if ((hoped.sources & sources::hope) == 0) {
             return at_risk;
         }
         const Interval firm = *firm_.walker.bound(index, firm_.place).interval;
-        const auto is_safe = [&](End Interval::*end, End Interval::*opposite, const Expr &side) {
-            if (!(firm.*end).present.is_true()) {
+        const auto is_safe = [&](Bound Interval::*bound, Bound Interval::*opposite, const Expr &limit) {
+            if (!(firm.*bound).present.is_true()) {
                 return false;
             }
             // Such storage was sized by this very walk.
-            if (is_outside_loops && ((*hoped.interval).*end).present.is_true() &&
-                ir::graph_equal((firm.*end).expr(), ((*hoped.interval).*end).expr())) {
+            if (is_outside_loops && ((*hoped.interval).*bound).present.is_true() &&
+                ir::graph_equal((firm.*bound).expr(), ((*hoped.interval).*bound).expr())) {
                 return true;
             }
-            const Interval of_side = *hopeful_.walker.bound(side, hopeful_.place).interval;
-            const End &tightest = of_side.*opposite;
+            const Interval of_limit = *hopeful_.walker.bound(limit, hopeful_.place).interval;
+            const Bound &tightest = of_limit.*opposite;
             return tightest.present.is_true() &&
-                   (end == &Interval::lo ? is_at_most(tightest, firm.lo) : is_at_most(firm.hi, tightest));
+                   (bound == &Interval::lo ? is_at_most(tightest, firm.lo) : is_at_most(firm.hi, tightest));
         };
-        at_risk.min = is_safe(&Interval::lo, &Interval::hi, sides.min) ? at_risk.min : sides.min;
-        at_risk.max = is_safe(&Interval::hi, &Interval::lo, sides.max) ? at_risk.max : sides.max;
+        at_risk.min = is_safe(&Interval::lo, &Interval::hi, held.min) ? at_risk.min : held.min;
+        at_risk.max = is_safe(&Interval::hi, &Interval::lo, held.max) ? at_risk.max : held.max;
         return at_risk;
     }
 
-    Expr clamped_index(const Expr &index, HalideInterval sides, size_t storage_depth) const {
+    Expr clamped_index(const Expr &index, HalideInterval held, size_t storage_depth) const {
         // The buffer holds all of a filter's taps, so one clamp of their base does, and it moves out of the
         // loop.
         if (const ir::For *taps = enclosing_.loop_of_taps(index, storage_depth)) {
-            sides.min = sides.has_lower_bound() ? sides.min - taps->min : sides.min;
-            sides.max = sides.has_upper_bound() ? sides.max - (taps->min + extent_of(*taps) - 1) : sides.max;
-            return clamped(ir::substitute(taps->name, 0, index), sides) +
+            held.min = held.has_lower_bound() ? held.min - taps->min : held.min;
+            held.max = held.has_upper_bound() ? held.max - (taps->min + extent_of(*taps) - 1) : held.max;
+            return clamped(ir::substitute(taps->name, 0, index), held) +
                    ir::Variable::make(index.type(), taps->name);
         }
         // Loop partitioning then leaves a dense load dense.
         const bool is_dense = in_vector_loop_ && lanes_of(index) == Lanes::in_step;
-        return clamped(is_dense ? Halide::likely(index) : index, sides);
+        return clamped(is_dense ? Halide::likely(index) : index, held);
     }
 
     template <class FindStorage>
@@ -155,9 +155,9 @@ private:
             }
             result.push_back(with_defined_operands(mutate(site[i])));
             const Storage storage = find_storage();
-            const HalideInterval sides = sides_at_risk(site[i], storage.box[i], storage.is_outside_loops);
-            if (!sides.is_everything()) {
-                result.back() = clamped_index(result.back(), sides, storage.depth);
+            const HalideInterval held = bounds_at_risk(site[i], storage.box[i], storage.is_outside_loops);
+            if (!held.is_everything()) {
+                result.back() = clamped_index(result.back(), held, storage.depth);
             }
         }
         return result;

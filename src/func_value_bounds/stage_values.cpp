@@ -65,7 +65,7 @@ public:
             is_sum[i] = sum.has_value();
             claim[i] = sum ? *sum : either_of(before[i], claim[i]);
         }
-        // With no domain it takes one step. Otherwise each round drops an end, or is nearly the last.
+        // With no domain it takes one step. Otherwise each round drops a bound, or is nearly the last.
         while (!definition_.schedule().rvars().empty()) {
             const Values next = step(claim);
             bool is_kept = true;
@@ -125,20 +125,20 @@ private:
         return next;
     }
 
-    // Drops each end of the claim that a step can pass. True if there is none.
+    // Drops each bound of the claim that a step can pass. True if there is none.
     static bool keep_what_holds(Bounded &claim, const Bounded &next) {
         const Type type = claim.interval->type;
         const auto holds = [&](bool lower) {
             const Interval &claimed = *claim.interval;
-            const End none = End::missing(type);
-            const Interval one_end{
+            const Bound none = Bound::missing(type);
+            const Interval one_bound{
                 type, lower ? claimed.lo : none, lower ? none : claimed.hi, anything(type)};
             return !(lower ? claimed.lo : claimed.hi).present.is_true() ||
-                   (!type.is_opaque() && provably_contains(one_end, *next.interval));
+                   (!type.is_opaque() && provably_contains(one_bound, *next.interval));
         };
         const bool lower_holds = holds(true);
         const bool upper_holds = holds(false);
-        // Only the ends were checked, so the range must come from them alone.
+        // Only the bounds were checked, so the range must come from them alone.
         const Deduced checked = claim.interval.with_only(lower_holds, upper_holds);
         const bool is_unchanged =
             lower_holds && upper_holds &&

@@ -19,28 +19,28 @@ namespace ir = Halide::Internal;
 constexpr size_t largest_entry = 4096;
 constexpr size_t largest_left_to_grow = 8;
 
-bool mentions_arguments(const Expr &end, size_t count) {
+bool mentions_arguments(const Expr &bound, size_t count) {
     ir::Scope<> arguments;
     for (size_t i = 0; i < count; i++) {
         arguments.push(argument_name(i));
     }
-    return ir::expr_uses_vars(end, arguments);
+    return ir::expr_uses_vars(bound, arguments);
 }
 
-bool fits(const HalideInterval &ends, size_t budget) {
-    return is_no_larger_than(ends.min, budget) && is_no_larger_than(ends.max, budget);
+bool fits(const HalideInterval &bounds, size_t budget) {
+    return is_no_larger_than(bounds.min, budget) && is_no_larger_than(bounds.max, budget);
 }
 
-// Halide's simplifier subtracts one end from the other, and refuses a program in which constants overflow.
-bool has_a_great_offset(const HalideInterval &ends) {
+// Halide's simplifier subtracts one bound from the other, and refuses a program in which constants overflow.
+bool has_a_great_offset(const HalideInterval &bounds) {
     const auto is_great = [](const ir::IntImm &literal) {
         return literal.type.bits() == 32 && std::abs(literal.value) >= int64_t{1} << 30;
     };
-    return !ends.is_single_point() && has_node<ir::IntImm>(ends.min, is_great) &&
-           has_node<ir::IntImm>(ends.max, is_great);
+    return !bounds.is_single_point() && has_node<ir::IntImm>(bounds.min, is_great) &&
+           has_node<ir::IntImm>(bounds.max, is_great);
 }
 
-HalideInterval simplified_ends(const Deduced &bounds, Halide::Type type) {
+HalideInterval simplified_bounds(const Deduced &bounds, Halide::Type type) {
     return to_halide(*bounds.simplified().unified(), type);
 }
 
@@ -58,8 +58,8 @@ Sources doubts_over_a_region(const HalideInterval &summary, size_t argument_coun
     const IntervalScope region = any_region(argument_count);
     Walker walker(region, ir::empty_func_value_bounds());
     Sources doubts = 0;
-    for (const Expr &end : {summary.min, summary.max}) {
-        doubts |= end.type().is_handle() ? 0 : walker.bound(end).sources & sources::hope;
+    for (const Expr &bound : {summary.min, summary.max}) {
+        doubts |= bound.type().is_handle() ? 0 : walker.bound(bound).sources & sources::hope;
     }
     return doubts;
 }
@@ -84,9 +84,9 @@ HalideInterval entry_for(const Deduced &bounds, Halide::Type type) {
     if (bounds->type.is_opaque()) {
         return to_halide(*bounds, type);
     }
-    const HalideInterval ends = simplified_ends(bounds, type);
-    return fits(ends, largest_entry)
-               ? ends
+    const HalideInterval entry = simplified_bounds(bounds, type);
+    return fits(entry, largest_entry)
+               ? entry
                : to_halide(*Deduced::by(values::fall_back, bounds->type, bounds), type);
 }
 
@@ -149,7 +149,7 @@ private:
         return does;
     }
 
-    // A cast that wraps for some arguments has no ends that hold for all. Where an access needs them, the
+    // A cast that wraps for some arguments has no bounds that hold for all. Where an access needs them, the
     // definition itself is bounded at each call.
     bool summarize_as_written(size_t element, const Bounded &value) {
         const bool is_lost_at_a_cast =
@@ -173,28 +173,29 @@ private:
         if (value.interval->is_constant().is_true() || (value.sources & sources::func_arguments) == 0) {
             return false;
         }
-        HalideInterval ends = to_halide(*value.interval, type);
-        if (!mentions_arguments(ends.min, func_.args().size()) &&
-            !mentions_arguments(ends.max, func_.args().size())) {
+        HalideInterval bounds = to_halide(*value.interval, type);
+        if (!mentions_arguments(bounds.min, func_.args().size()) &&
+            !mentions_arguments(bounds.max, func_.args().size())) {
             return false;
         }
         if (value.interval->type.is_opaque() || withholds(value, sources::users_word | sources::changeable)) {
             return true;
         }
-        if (is_wary_ && has_a_great_offset(ends)) {
+        if (is_wary_ && has_a_great_offset(bounds)) {
             has_withheld_ = true;
             return true;
         }
         const size_t budget = settings().value_budget;
         const bool may_grow =
             (value.sources & sources::func_values) != 0 && value.interval->type.is_integer() &&
-            !fits(ends, largest_left_to_grow);
-        if (may_grow || !fits(ends, budget)) {
-            const HalideInterval simple = simplified_ends(value.interval, type);
-            ends = !fits(ends, budget) || bound_alike(ends, simple, func_.args().size()) ? simple : ends;
+            !fits(bounds, largest_left_to_grow);
+        if (may_grow || !fits(bounds, budget)) {
+            const HalideInterval simple = simplified_bounds(value.interval, type);
+            bounds =
+                !fits(bounds, budget) || bound_alike(bounds, simple, func_.args().size()) ? simple : bounds;
         }
-        if (choice_ == ValueBounds::transparent || fits(ends, budget)) {
-            summaries_.emplace_back(element, ends);
+        if (choice_ == ValueBounds::transparent || fits(bounds, budget)) {
+            summaries_.emplace_back(element, bounds);
         } else {
             add_note(table_, Note::cut, func_.name(), element);
         }

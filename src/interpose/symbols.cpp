@@ -66,8 +66,9 @@ bool Box::maybe_unused() const {
 
 std::ostream &operator<<(std::ostream &stream, const Box &box) {
     stream << '{';
-    for (const Interval &side : box.bounds) {
-        stream << (&side == box.bounds.data() ? "[" : ", [") << side.min << ", " << side.max << ']';
+    for (const Interval &dimension : box.bounds) {
+        stream << (&dimension == box.bounds.data() ? "[" : ", [") << dimension.min << ", " << dimension.max
+               << ']';
     }
     stream << '}';
     return box.used.defined() ? stream << " if " << box.used : stream;

@@ -10,7 +10,7 @@ namespace boundsmith {
 // out. A name that hides another makes both count.
 class Dependencies : public Halide::Internal::IRVisitor {
 public:
-    // The expressions that were given to use(), and the values of those lets and the ends of those loops.
+    // The expressions that were given to use(), and the values of those lets and the bounds of those loops.
     std::unordered_set<const void *> used;
 
 protected:

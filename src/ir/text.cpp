@@ -10,9 +10,9 @@ std::string to_string(const Halide::Expr &expr) {
     return text.str();
 }
 
-std::string to_string(const Halide::Internal::Interval &ends) {
-    return "[" + (ends.has_lower_bound() ? to_string(ends.min) : "-inf") + ", " +
-           (ends.has_upper_bound() ? to_string(ends.max) : "inf") + "]";
+std::string to_string(const Halide::Internal::Interval &bounds) {
+    return "[" + (bounds.has_lower_bound() ? to_string(bounds.min) : "-inf") + ", " +
+           (bounds.has_upper_bound() ? to_string(bounds.max) : "inf") + "]";
 }
 
 std::string gist_of(const Halide::Error &error) {

@@ -6,7 +6,7 @@ namespace boundsmith {
 
 // As Halide prints it.
 std::string to_string(const Halide::Expr &expr);
-std::string to_string(const Halide::Internal::Interval &ends);
+std::string to_string(const Halide::Internal::Interval &bounds);
 
 // What went wrong, without the lines that say where in Halide's source.
 std::string gist_of(const Halide::Error &error);

@@ -10,7 +10,7 @@ namespace {
 
 namespace ir = Halide::Internal;
 
-// The end of a trimmed loop is clamped to the old loop, so saturation leaves it as if nothing overflowed.
+// The bound of a trimmed loop is clamped to the old loop, so saturation leaves it as if nothing overflowed.
 class TrimmedLoops : public ir::IRMutator {
 public:
     using IRMutator::mutate;
@@ -52,18 +52,18 @@ private:
             return expr;
         }
         const std::vector<Expr> held{saturating(operands[0]), saturating(operands[1])};
-        const auto end = [](const Expr &value) { return point_interval(value, limits(types::int32))->lo; };
-        const EndRule &rule = expr.as<ir::Add>() != nullptr ? in_32_bits::sum : in_32_bits::difference;
-        return is_sum ? rule(end(held[0]), end(held[1])).expr() : with_children(expr, held, 1);
+        const auto bound = [](const Expr &value) { return point_interval(value, limits(types::int32))->lo; };
+        const BoundRule &rule = expr.as<ir::Add>() != nullptr ? in_32_bits::sum : in_32_bits::difference;
+        return is_sum ? rule(bound(held[0]), bound(held[1])).expr() : with_children(expr, held, 1);
     }
 
     ir::Stmt visit(const ir::LetStmt *outermost) override {
         std::vector<std::pair<const ir::LetStmt *, Expr>> chain;
         for (const auto *let = outermost; let != nullptr; let = let->body.as<ir::LetStmt>()) {
-            const bool is_trimmed_end =
+            const bool is_trimmed_bound =
                 let->name.find(".new_min") != std::string::npos ||
                 let->name.find(".new_max") != std::string::npos;
-            chain.emplace_back(let, is_trimmed_end ? saturating(let->value) : let->value);
+            chain.emplace_back(let, is_trimmed_bound ? saturating(let->value) : let->value);
             if (is_data(let->value)) {
                 data_.push(let->name);
             }

@@ -52,7 +52,7 @@ private:
     bool in_kernel_ = false;
 };
 
-End as_end(const Expr &expr) {
+Bound as_bound(const Expr &expr) {
     return (is_literal(expr) ? literal_interval(expr) : point_interval(expr, limits(int32)))->lo;
 }
 
@@ -65,22 +65,22 @@ public:
 private:
     using IRMutator::visit;
 
-    End shifted_left(const Expr &value, const Expr &amount) {
+    Bound shifted_left(const Expr &value, const Expr &amount) {
         constexpr int longest_step = 30;
-        const End by = saturated(amount);
-        const End step = lesser(greater(by, zero(int32)), End::constant(int32, longest_step));
-        const End one = End::constant(int32, 1);
-        const End up = in_32_bits::product(saturated(value), ops::shift_left.at(one, step));
-        const End twice = in_32_bits::sum(up, up);
-        const End down =
+        const Bound by = saturated(amount);
+        const Bound step = lesser(greater(by, zero(int32)), Bound::constant(int32, longest_step));
+        const Bound one = Bound::constant(int32, 1);
+        const Bound up = in_32_bits::product(saturated(value), ops::shift_left.at(one, step));
+        const Bound twice = in_32_bits::sum(up, up);
+        const Bound down =
             ops::shift_right.at(saturated(value), ops::sub.at(zero(int32), lesser(by, zero(int32))));
-        const End upward =
-            either(int32, ops::le.at(types::boolean, by, End::constant(int32, longest_step)), up, twice);
+        const Bound upward =
+            either(int32, ops::le.at(types::boolean, by, Bound::constant(int32, longest_step)), up, twice);
         return either(int32, ops::lt.at(types::boolean, by, zero(int32)), down, upward);
     }
 
-    End saturated_call(const ir::Call &call) {
-        const auto by = [&](const EndRule &rule) {
+    Bound saturated_call(const ir::Call &call) {
+        const auto by = [&](const BoundRule &rule) {
             return rule(saturated(call.args[0]), saturated(call.args[1]));
         };
         if (call.is_intrinsic({ir::Call::widening_add, ir::Call::widen_right_add})) {
@@ -98,30 +98,30 @@ private:
         if (call.is_intrinsic({ir::Call::shift_right, ir::Call::widening_shift_right})) {
             return shifted_left(call.args[0], 0 - Halide::cast<int64_t>(call.args[1]));
         }
-        return End::missing(int32);
+        return Bound::missing(int32);
     }
 
     // The value held to int32, or missing. The simplifier may have moved a constant out of an operand, so
     // each step saturates.
-    End saturated(const Expr &expr) {
-        const auto by = [&](const EndRule &rule, const auto *node) {
+    Bound saturated(const Expr &expr) {
+        const auto by = [&](const BoundRule &rule, const auto *node) {
             return rule(saturated(node->a), saturated(node->b));
         };
         if (const std::optional<Num> literal = literal_value(expr)) {
-            return End::constant(int32, clamp(*literal, limits(int32).lo, limits(int32).hi));
+            return Bound::constant(int32, clamp(*literal, limits(int32).lo, limits(int32).hi));
         }
         if (!expr.type().is_int_or_uint()) {
-            return End::missing(int32);
+            return Bound::missing(int32);
         }
         if (!is_wide(expr)) {
-            return as_end(Halide::saturating_cast(Halide::Int(32, expr.type().lanes()), mutate(expr)));
+            return as_bound(Halide::saturating_cast(Halide::Int(32, expr.type().lanes()), mutate(expr)));
         }
         switch (expr.node_type()) {
         case ir::IRNodeType::Cast:
             return saturated(expr.as<ir::Cast>()->value);
         case ir::IRNodeType::Variable: {
             const Expr *value = wide_lets_.find(expr.as<ir::Variable>()->name);
-            return value == nullptr ? End::missing(int32) : saturated(Expr(*value));
+            return value == nullptr ? Bound::missing(int32) : saturated(Expr(*value));
         }
         case ir::IRNodeType::Add:
             return by(in_32_bits::sum, expr.as<ir::Add>());
@@ -138,14 +138,14 @@ private:
         case ir::IRNodeType::Call:
             return saturated_call(*expr.as<ir::Call>());
         default:
-            return End::missing(int32);
+            return Bound::missing(int32);
         }
     }
 
     Expr visit(const ir::Call *call) override {
         if (in_kernel_ && call->is_intrinsic(ir::Call::saturating_cast) && call->type == Halide::Int(32) &&
             is_wide(call->args[0])) {
-            if (const End narrow = saturated(call->args[0]); narrow.present.is_true()) {
+            if (const Bound narrow = saturated(call->args[0]); narrow.present.is_true()) {
                 has_changed_ = true;
                 return ir::common_subexpression_elimination(narrow.expr());
             }

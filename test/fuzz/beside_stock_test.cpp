@@ -22,7 +22,7 @@ std::vector<Expr> operands_of(Type type, size_t position) {
     return operands;
 }
 
-bool stock_has_symbolic_ends(const Expr &index, const IntervalScope &scope) {
+bool stock_has_symbolic_bounds(const Expr &index, const IntervalScope &scope) {
     try {
         const HalideInterval ends = ir::bounds_of_expr_in_scope(index, scope);
         return ends.is_bounded() && !ir::is_const(ir::simplify(ends.min)) &&
@@ -52,7 +52,7 @@ TEST(BesideStock, EachOperatorThatStockBoundsIsBounded) {
                 operands.push_back(kinds[(choice >> 2 * i) % 4 % kinds.size()]);
             }
             const Expr index = Halide::cast<int32_t>(probe.build(operands));
-            if (index.type().is_scalar() && stock_has_symbolic_ends(index, scope)) {
+            if (index.type().is_scalar() && stock_has_symbolic_bounds(index, scope)) {
                 compared++;
                 const Expr read = ir::Call::make(Halide::Int(32), "f", {index}, ir::Call::Halide);
                 if (!find_boxes(read, {true, false, "f", scope, {}}).at("f")[0].is_bounded()) {

@@ -15,8 +15,8 @@ using Node = Halide::Internal::IRNodeType;
 const std::vector<Signature> on_int32{{int32, {int32, int32}}};
 const std::vector<Signature> on_uint8{{uint8, {uint8, uint8}}};
 
-// Shifts the lower end by the least amount, which is wrong for a negative value.
-const Operator shift_by_ends{{
+// Shifts the lower bound by the least amount, which is wrong for a negative value.
+const Operator shift_by_bounds{{
     .name = "draft.shift_left",
     .syntax = Syntax::intrinsic("shift_left"),
     .signatures = on_int32,
@@ -50,45 +50,45 @@ const Operator needle{{
         },
 }};
 
-// Takes the range of the value for that of its ends, which may wrap where the value does not.
-const Operator ends_that_wrap{{
+// Takes the range of the value for that of its bounds, which may wrap where the value does not.
+const Operator bounds_that_wrap{{
     .name = "draft.ends_that_wrap",
     .syntax = Syntax::node(Node::Add),
     .signatures = on_uint8,
     .meaning = [](Type t, const Num &a, const Num &b) { return fitted(t, a + b); },
     .range = [](Type t, const Range &a, const Range &b) { return fit(t, sum(a, b)); },
-    .ends =
+    .bounds =
         [](Type t, const Interval &a, const Interval &b) {
-            return may_wrap(t, sum(a.range, b.range)) ? Ends{} : increasing(ops::add, t, a, b);
+            return may_wrap(t, sum(a.range, b.range)) ? Bounds{} : increasing(ops::add, t, a, b);
         },
 }};
 
-// Right whenever there is a value. But in an empty loop the end may be zero, and dividing by it traps.
+// Right whenever there is a value. But in an empty loop the bound may be zero, and dividing by it traps.
 const Operator traps_when_empty{{
     .name = "draft.traps_when_empty",
     .signatures = on_int32,
     .meaning = [](const Num &a, const Num & /*b*/) { return a; },
     .range = [](const Range &a, const Range & /*b*/) { return a; },
-    .ends = [](Type t, const Interval &a, const Interval &b) -> Ends {
+    .bounds = [](Type t, const Interval &a, const Interval &b) -> Bounds {
         if (!holds(b.range.lo >= 1 && a.lo.present && b.hi.present && a.lo.range.lo >= 0)) {
             return {};
         }
-        End lo = a.lo;
+        Bound lo = a.lo;
         lo.node = Halide::div_round_to_zero(a.lo.expr(), b.hi.expr());
         lo.range = limits(t);
         return {lo, {}};
     },
 }};
 
-// Multiplies two varying ends in int32, with no assumption to cover the overflow.
+// Multiplies two varying bounds in int32, with no assumption to cover the overflow.
 const Operator product_that_overflows{{
     .name = "draft.product_that_overflows",
     .signatures = on_int32,
     .meaning = [](Type t, const Num &a, const Num &b) { return fitted(t, a * b); },
     .range = [](Type t, const Range &a, const Range &b) { return fit(t, product(a, b)); },
-    .ends =
+    .bounds =
         [](const Interval &a, const Interval &b) {
-            return corners(ends_of(a), ends_of(b), [](const End &x, const End &y) {
+            return corners(bounds_of(a), bounds_of(b), [](const Bound &x, const Bound &y) {
                 return ops::mul.at(x, y);
             });
         },

@@ -43,13 +43,13 @@ TEST(Rules, KeepAffineInt32EndsPlain) {
 
 TEST(Rules, ComputeProductsAndShiftsOfTwoVaryingOperandsWider) {
     for (const std::string expr : {"x*(65536 - x) + 1", "((65536 - x) << x/4370) + 1"}) {
-        const HalideInterval ends = raw_bounds(expr, {"x=[a,b]"});
+        const HalideInterval bounds = raw_bounds(expr, {"x=[a,b]"});
         Evaluator evaluator;
         evaluator.bind("a", 0);
         evaluator.bind("b", 65536);
-        const Value hi = evaluator.evaluate(ends.max);
-        EXPECT_TRUE(hi.defined.is_true()) << ends.max;
-        EXPECT_GE(hi.lanes[0].real(), 1 << 30) << ends.max;
+        const Value hi = evaluator.evaluate(bounds.max);
+        EXPECT_TRUE(hi.defined.is_true()) << bounds.max;
+        EXPECT_GE(hi.lanes[0].real(), 1 << 30) << bounds.max;
     }
 }
 

@@ -7,7 +7,7 @@ namespace {
 using nlohmann::json;
 using testing::HasSubstr;
 
-class Bounds : public ProgramTest {
+class BoundsCommand : public ProgramTest {
 protected:
     json bounds(const std::string &expr, const std::vector<std::string> &variables, int status) const {
         std::vector<std::string> arguments{"bounds", expr};
@@ -23,7 +23,7 @@ std::string ends(const json &interval) {
     return text(interval["min"]) + " .. " + text(interval["max"]);
 }
 
-TEST_F(Bounds, ShowsStockOursAndExactWithEachStep) {
+TEST_F(BoundsCommand, ShowsStockOursAndExactWithEachStep) {
     const json result = bounds("(x << y) + 1", {"x:int32=[-7,19]", "y:int32=[0,1]"}, 1);
     EXPECT_EQ(ends(result["stock"]), "-6 .. 39");
     EXPECT_EQ(result["stock"]["verdict"], "refuted");
@@ -36,7 +36,7 @@ TEST_F(Bounds, ShowsStockOursAndExactWithEachStep) {
     EXPECT_EQ(ends(result["steps"][0]), "-14 .. 38");
 }
 
-TEST_F(Bounds, PrintsText) {
+TEST_F(BoundsCommand, PrintsText) {
     const Finished finished = run({"bounds", "--var", "x=[0,10]", "x*(5 - x)"});
     EXPECT_EQ(finished.status, 0);
     EXPECT_THAT(
@@ -44,25 +44,25 @@ TEST_F(Bounds, PrintsText) {
     EXPECT_THAT(finished.out, HasSubstr("  sub  (5 - x) in [-5, 5]\n"));
 }
 
-TEST_F(Bounds, TakesSymbolicAndInfiniteEnds) {
+TEST_F(BoundsCommand, TakesSymbolicAndInfiniteEnds) {
     const json result = bounds("(let t$1 = f.s0.x*2 in max(t$1, 3))", {"f.s0.x=[-inf,f.s0.x.max]"}, 0);
     EXPECT_EQ(ends(result["ours"]), "3 .. max(f.s0.x.max*2, 3)");
     EXPECT_EQ(result["exact"], nullptr);
     EXPECT_EQ(ends(bounds("x % 7", {"x=[-inf,inf]"}, 0)["exact"]), "0 .. 6");
 }
 
-TEST_F(Bounds, AnEndMayNameAVariableThatIsDeclaredLater) {
+TEST_F(BoundsCommand, AnEndMayNameAVariableThatIsDeclaredLater) {
     EXPECT_EQ(ends(bounds("x", {"x=[0,int32(n)]", "n:uint8"}, 0)["ours"]), "0 .. int32((uint8)n)");
 }
 
-TEST_F(Bounds, AnEndThatOverflowsIsAFinding) {
+TEST_F(BoundsCommand, AnEndThatOverflowsIsAFinding) {
     const json result = bounds("x*(65536 - x)", {"x=[0,65536]"}, 1);
     EXPECT_THAT(result["stock"]["reason"].get<std::string>(), HasSubstr("an end overflows"));
     EXPECT_EQ(ends(result["ours"]), "0 .. none");
     EXPECT_EQ(ends(result["exact"]), "0 .. 1073741824");
 }
 
-TEST_F(Bounds, FloatsVectorsAndLoads) {
+TEST_F(BoundsCommand, FloatsVectorsAndLoads) {
     EXPECT_EQ(ends(bounds("x % -3.0f", {"x:float32=[0,2]"}, 1)["ours"]), "-3 .. 0");
     EXPECT_EQ(ends(bounds("x*0.5f + 1.0f", {"x:float32=[0,3]"}, 0)["exact"]), "1 .. 2.5");
     EXPECT_EQ(ends(bounds("(uint8)vector_reduce_add(v)", {"v:uint8x2=[0,128]"}, 1)["exact"]), "0 .. 255");
@@ -71,7 +71,7 @@ TEST_F(Bounds, FloatsVectorsAndLoads) {
               "0 .. 127");
 }
 
-TEST_F(Bounds, WhatCannotBeCheckedIsUndecided) {
+TEST_F(BoundsCommand, WhatCannotBeCheckedIsUndecided) {
     const json unknown = bounds("min(tanh(x), 0.5f)", {"x:float32=[0,1]"}, 3);
     EXPECT_THAT(unknown["ours"]["reason"].get<std::string>(), HasSubstr("has no stated meaning"));
     const json throws = bounds("x + y", {"x:uint8=[-inf,5]", "y:uint8=[1,2]"}, 3);
@@ -79,7 +79,7 @@ TEST_F(Bounds, WhatCannotBeCheckedIsUndecided) {
     EXPECT_EQ(ends(throws["ours"]), "1 .. 7");
 }
 
-TEST_F(Bounds, RefusesBadInputWithItsPosition) {
+TEST_F(BoundsCommand, RefusesBadInputWithItsPosition) {
     expect_bad_input({"bounds", "x + * 2"}, "EXPR, column 5: ");
     expect_bad_input({"bounds", "x + y", "--var", "x:uint8", "--var", "y:int16"}, "EXPR, column 5: ");
     expect_bad_input({"bounds", "x", "--var", "x=[5,1]"}, "--var, column ");
@@ -91,7 +91,7 @@ TEST_F(Bounds, RefusesBadInputWithItsPosition) {
     expect_bad_input({"bounds"}, "EXPR is required");
 }
 
-TEST_F(Bounds, ReadsAFileAsEditorsSaveIt) {
+TEST_F(BoundsCommand, ReadsAFileAsEditorsSaveIt) {
     const std::string file = folder / "r\u00e9sum\u00e9 2.txt";
     write_file(file, "\xEF\xBB\xBF\r\n(x +\r\n\r\n\t1) * 2\r\n\r\n");
     const nlohmann::json ours = run_json({"bounds", "--file", file, "--var", "x=[0,9]"}, 0)["ours"];
@@ -102,7 +102,7 @@ TEST_F(Bounds, ReadsAFileAsEditorsSaveIt) {
     expect_bad_input({"bounds", "--file", folder / "missing"}, "No such file");
 }
 
-TEST_F(Bounds, HasColourOnlyOnATerminalAndWithoutNoColor) {
+TEST_F(BoundsCommand, HasColourOnlyOnATerminalAndWithoutNoColor) {
     const auto on_a_terminal = [&](const std::string &no_color) {
         return run_program({"env", "TERM=xterm", "NO_COLOR=" + no_color, BOUNDSMITH_PYTHON, "-c",
                             "import pty, sys; pty.spawn(sys.argv[1:])", program, "bounds", "x", "--no-cache"})
@@ -115,7 +115,7 @@ TEST_F(Bounds, HasColourOnlyOnATerminalAndWithoutNoColor) {
     }
 }
 
-TEST_F(Bounds, EveryCommandHasHelpWithAnExampleAndTheVersionNamesAllFour) {
+TEST_F(BoundsCommand, EveryCommandHasHelpWithAnExampleAndTheVersionNamesAllFour) {
     EXPECT_THAT(run({"--version"}).out,
                 testing::MatchesRegex("boundsmith [0-9.]+ .Halide 21[0-9.]+, Z3 [0-9.]+, LLVM [0-9.]+.\n"));
     const std::function<size_t(std::vector<std::string>)> count_helps = [&](std::vector<std::string> words) {

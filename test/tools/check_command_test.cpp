@@ -32,7 +32,7 @@ shifted, shifts = (x - 8) << (x % 4), [(i - 8) << i % 4 for i in range(16)]
 modulo, moduli = hl.i32(hl.f32(x) % -3.0), [-(-i % 3) for i in range(16)]
 )";
 
-class InquiryCommand : public ProgramTest {
+class CheckCommand : public ProgramTest {
 protected:
     std::vector<std::string> on(std::vector<std::string> words, const std::string &script) const {
         if (words.front() == "bisect") {
@@ -64,7 +64,7 @@ print(image.get().dim(0).min(), image.get().dim(0).max())
 )";
 };
 
-TEST_F(InquiryCommand, CheckConfirmsASoundProgramAndLeavesItsOutputAlone) {
+TEST_F(CheckCommand, CheckConfirmsASoundProgramAndLeavesItsOutputAlone) {
     const Finished finished = run(on({"check"}, "index = hl.select(x < 3, 3, x > 5, 5, x)" + asking));
     EXPECT_EQ(finished.status, 0);
     EXPECT_EQ(finished.out, "0 5\n");
@@ -73,7 +73,7 @@ TEST_F(InquiryCommand, CheckConfirmsASoundProgramAndLeavesItsOutputAlone) {
         testing::ContainsRegex("of which [1-9][0-9]* (is|are) looser than ours; 0 refuted; 0 undecided"));
 }
 
-TEST_F(InquiryCommand, CheckRefutesWithAWitnessAndSaysWhatWouldChange) {
+TEST_F(CheckCommand, CheckRefutesWithAWitnessAndSaysWhatWouldChange) {
     const json result =
         run_json(on({"check"}, R"(
 u = hl.ImageParam(hl.UInt(32), 1, "u")
@@ -89,14 +89,14 @@ stage("out", lookup("a", shifted) + lookup("b", hl.min(hl.i32(hl.max(hl.u32(u[x]
     EXPECT_THAT(each(result["lifted"], "read"), ElementsAre("offset(0)"));
 }
 
-TEST_F(InquiryCommand, CheckSaysWhenAWitnessNeedsGreatSizes) {
+TEST_F(CheckCommand, CheckSaysWhenAWitnessNeedsGreatSizes) {
     const json result =
         run_json(on({"check"}, R"(stage("out", lookup("a", x * (65536 - x) // 1048576)).compile_jit())"), 1);
     EXPECT_EQ(result["refuted"][0]["operator"], "mul");
     EXPECT_FALSE(result["refuted"][0]["unusual"].empty());
 }
 
-TEST_F(InquiryCommand, CheckValidatesOurOwnAnswers) {
+TEST_F(CheckCommand, CheckValidatesOurOwnAnswers) {
     const json result =
         run_json(on({"check", "--engine", "verified"}, R"(expect(lookup("a", shifted), shifts))"), 0);
     EXPECT_GT(result["summary"]["confirmed"], 10);
@@ -108,7 +108,7 @@ stage("out", lookup("b", hl.min(hl.i32(hl.ImageParam(hl.UInt(32), 1, "u")[x]), 2
     EXPECT_THAT(each(assuming["refuted"], "func"), ElementsAre("b"));
 }
 
-TEST_F(InquiryCommand, CheckFollowsChildrenAndThreads) {
+TEST_F(CheckCommand, CheckFollowsChildrenAndThreads) {
     const json result =
         run_json(on({"check"}, R"(
 import os, threading
@@ -122,7 +122,7 @@ threading.Thread(target=lambda: stage("thread", lookup("b", modulo)).compile_jit
     EXPECT_THAT(each(result["refuted"], "operator"), ElementsAre("shift_left", "mod"));
 }
 
-TEST_F(InquiryCommand, BisectFindsAFaultBuriedInFiftyStages) {
+TEST_F(CheckCommand, BisectFindsAFaultBuriedInFiftyStages) {
     const json result =
         run_json(on({"bisect"}, R"(
 value = x
@@ -142,7 +142,7 @@ expect(value, [i + 49 + shifts[i] for i in range(16)])
     EXPECT_THAT(read_file(culprit["program"].get<std::string>()), HasSubstr("bounds_of_expr_in_scope"));
 }
 
-TEST_F(InquiryCommand, BisectFindsTwoFaultsAtOnce) {
+TEST_F(CheckCommand, BisectFindsTwoFaultsAtOnce) {
     const json result =
         run_json(on({"bisect"}, R"(
 expect(stage("first", lookup("a", shifted))[x] + lookup("b", modulo), [a + b for a, b in zip(shifts, moduli)])
@@ -151,7 +151,7 @@ expect(stage("first", lookup("a", shifted))[x] + lookup("b", modulo), [a + b for
     EXPECT_THAT(each(result["culprits"], "operator"), testing::UnorderedElementsAre("shift_left", "mod"));
 }
 
-TEST_F(InquiryCommand, BisectNamesTheClampPass) {
+TEST_F(CheckCommand, BisectNamesTheClampPass) {
     const json result =
         run_json(on({"bisect"}, R"(
 middle = stage("middle", lookup("table", hl.max(stage("index", hl.min(x, 100))[x], 0)))
@@ -162,7 +162,7 @@ expect(middle[x], [0, 1, 2])
     EXPECT_THAT(each(result["culprits"], "kind"), ElementsAre("clamp pass"));
 }
 
-TEST_F(InquiryCommand, BisectTellsALooserBoundFromAnUnsoundOne) {
+TEST_F(CheckCommand, BisectTellsALooserBoundFromAnUnsoundOne) {
     const json refused = run_json(on({"bisect"}, "index = stage('f', 2 * x + 1)[x]" + asking), 1);
     EXPECT_THAT(each(refused["culprits"], "kind"), ElementsAre("looser"));
     const json reverse = run_json(
@@ -171,7 +171,7 @@ TEST_F(InquiryCommand, BisectTellsALooserBoundFromAnUnsoundOne) {
     EXPECT_THAT(each(reverse["culprits"], "kind"), ElementsAre("shaped differently"));
 }
 
-TEST_F(InquiryCommand, BisectBlamesNothingUnlessTheEnginesDiffer) {
+TEST_F(CheckCommand, BisectBlamesNothingUnlessTheEnginesDiffer) {
     EXPECT_EQ(run_json(on({"bisect"}, "expect(x, [0])"), 0)["result"], "passes with both");
     EXPECT_EQ(run_json(on({"bisect"}, "expect(x, [1])"), 3)["result"], "fails with both");
     environment = {"MARK=" + (folder / "mark").string()};
@@ -188,7 +188,7 @@ if not os.path.isdir(os.environ["MARK"]):
     EXPECT_TRUE(flaky["culprits"].empty());
 }
 
-TEST_F(InquiryCommand, CommandsThatCannotBeJudgedGetAClearMessage) {
+TEST_F(CheckCommand, CommandsThatCannotBeJudgedGetAClearMessage) {
     for (const std::string command : {"check", "bisect"}) {
         expect_bad_input({command, "--", "no such program"}, "cannot run no such program");
         expect_bad_input({command, "--", "true"}, "no bounds query came");
@@ -198,7 +198,7 @@ TEST_F(InquiryCommand, CommandsThatCannotBeJudgedGetAClearMessage) {
     expect_bad_input({"bisect", "python", "test.py"}, "or a command after --");
 }
 
-TEST_F(InquiryCommand, AFindingIsTriedOnEachHalideAsGitBisectWants) {
+TEST_F(CheckCommand, AFindingIsTriedOnEachHalideAsGitBisectWants) {
     const std::string own = fs::path(BOUNDSMITH_HALIDE).parent_path().parent_path();
     const std::string good = folder / "good.cpp";
     const std::string bad = folder / "bad.cpp";

@@ -7,7 +7,7 @@ namespace {
 using nlohmann::json;
 using testing::HasSubstr;
 
-class RegionsCommand : public ProgramTest {
+class CheckPipelineCommand : public ProgramTest {
 protected:
     static std::vector<std::string> checking(const std::string &engine, const std::string &script) {
         const std::string start =
@@ -55,18 +55,18 @@ protected:
     }
 };
 
-TEST_F(RegionsCommand, AWrongRuleIsRefutedWithAParamAndAnInput) {
+TEST_F(CheckPipelineCommand, AWrongRuleIsRefutedWithAParamAndAnInput) {
     expect_only_stock_refuted(
         "image, p = hl.ImageParam(hl.UInt(8), 1, 'image'), hl.Param(hl.Int(32), 'p')\n"
         "out[x] = a[((hl.i32(image[x]) - 256) << (x % 4)) + p]",
         "allocation_bounds_inference");
 }
 
-TEST_F(RegionsCommand, ABoundThatOverflowsAloneIsRefuted) {
+TEST_F(CheckPipelineCommand, ABoundThatOverflowsAloneIsRefuted) {
     expect_only_stock_refuted("out[x] = a[x * (65536 - x) // 1048576]", "allocation_bounds_inference");
 }
 
-TEST_F(RegionsCommand, AMissingClampIsRefuted) {
+TEST_F(CheckPipelineCommand, AMissingClampIsRefuted) {
     expect_only_stock_refuted(
         "b[x] = hl.min(x, 100); c[x] = a[hl.max(b[x], 0)]; out[x] = c[x]\n"
         "b.compute_root().store_in(hl.MemoryType.Heap)\n"
@@ -74,7 +74,7 @@ TEST_F(RegionsCommand, AMissingClampIsRefuted) {
         "clamp_unsafe_accesses");
 }
 
-TEST_F(RegionsCommand, APromiseBelievedOutsideItsGuardIsLaidToTheSplit) {
+TEST_F(CheckPipelineCommand, APromiseBelievedOutsideItsGuardIsLaidToTheSplit) {
     expect_only_stock_refuted(
         "b[x] = a[x + 1]; c[x] = b[2 * x]; out[x] = c[2 * x - 2] + c[2 * x + 2]\n"
         "out.bound(x, 0, 15).split(x, xo, xi, 4, hl.TailStrategy.PredicateStores)\n"
@@ -82,7 +82,7 @@ TEST_F(RegionsCommand, APromiseBelievedOutsideItsGuardIsLaidToTheSplit) {
         "apply_split");
 }
 
-TEST_F(RegionsCommand, AWindowThatIsOverwrittenIsLaidToSliding) {
+TEST_F(CheckPipelineCommand, AWindowThatIsOverwrittenIsLaidToSliding) {
     const auto script = [](const std::string &tail) {
         return "b[x] = a[x]; out[x] = b[9 - x] + b[10 - x]\n"
                "b.store_root().compute_at(out, x).vectorize(x, 8, hl.TailStrategy." +
@@ -92,13 +92,13 @@ TEST_F(RegionsCommand, AWindowThatIsOverwrittenIsLaidToSliding) {
     expect_all_proved("verified", script("GuardWithIf"));
 }
 
-TEST_F(RegionsCommand, AReductionThatLeavesItsDomainIsLaidToBoundsInference) {
+TEST_F(CheckPipelineCommand, AReductionThatLeavesItsDomainIsLaidToBoundsInference) {
     const std::string update = "r = hl.RDom([(2, 5)]); out[r.x] += 10 * r.x";
     EXPECT_EQ(only_fault("verified", update).at("pass"), "bounds_inference");
     expect_all_proved("verified", "out[x] = 0; " + update);
 }
 
-TEST_F(RegionsCommand, WhatRestsOnNoOverflowIsSaid) {
+TEST_F(CheckPipelineCommand, WhatRestsOnNoOverflowIsSaid) {
     const Finished finished =
         run(checking("verified", "out[x] = a[x] + a[x + hl.Param(hl.Int(32), 'p')]; print('mine')"));
     EXPECT_EQ(finished.status, 0);
@@ -108,18 +108,18 @@ TEST_F(RegionsCommand, WhatRestsOnNoOverflowIsSaid) {
                           "4096, p is safe in [-2147479551, 2147475455]."));
 }
 
-TEST_F(RegionsCommand, WhatZ3CannotTellIsNotCountedAsSafe) {
+TEST_F(CheckPipelineCommand, WhatZ3CannotTellIsNotCountedAsSafe) {
     const json result = run_json(
         checking("stock", "out[x] = a[hl.i32(hl.strict_float(hl.f32(x) + 16777216.0 - 16777216.0))]"), 3);
     EXPECT_EQ(result.at("summary").at("undecided"), 1);
     EXPECT_EQ(result.at("pipelines").at(0).at("faults").at(0).at("verdict"), "undecided");
 }
 
-TEST_F(RegionsCommand, ACommandThatLowersNothingIsBadInput) {
+TEST_F(CheckPipelineCommand, ACommandThatLowersNothingIsBadInput) {
     expect_bad_input({"check", "--pipeline", "--", "true"}, "no bounds query came");
 }
 
-TEST_F(RegionsCommand, AGuardedSplitHasEveryPropertyForAllFactors) {
+TEST_F(CheckPipelineCommand, AGuardedSplitHasEveryPropertyForAllFactors) {
     const std::map<std::string, json> rows = audited("split(x, GuardWithIf)", 0);
     EXPECT_EQ(rows.size(), 7);
     for (const auto &[property, row] : rows) {
@@ -128,7 +128,7 @@ TEST_F(RegionsCommand, AGuardedSplitHasEveryPropertyForAllFactors) {
     }
 }
 
-TEST_F(RegionsCommand, APredicatedTailBreaksItsPromise) {
+TEST_F(CheckPipelineCommand, APredicatedTailBreaksItsPromise) {
     const json row = audited("split(x, PredicateStores)", 1).at("each promise_clamped is true");
     ASSERT_EQ(row.at("verdict"), "refuted");
     const auto value = [&](const char *name) {
@@ -137,13 +137,13 @@ TEST_F(RegionsCommand, APredicatedTailBreaksItsPromise) {
     EXPECT_NE(value("x.extent") % value("factor"), 0);
 }
 
-TEST_F(RegionsCommand, ABlendUnderARoundedUpLoopRepeatsAnUpdate) {
+TEST_F(CheckPipelineCommand, ABlendUnderARoundedUpLoopRepeatsAnUpdate) {
     const std::map<std::string, json> rows = audited("split(x, ShiftInwardsAndBlend).split(xo, RoundUp)", 1);
     EXPECT_EQ(rows.at("an update visits each point once").at("verdict"), "refuted");
     EXPECT_EQ(rows.at("every point is visited").at("verdict"), "proved");
 }
 
-TEST_F(RegionsCommand, AScheduleThatDoesNotExistIsBadInput) {
+TEST_F(CheckPipelineCommand, AScheduleThatDoesNotExistIsBadInput) {
     expect_bad_input({"audit", "splits", "tile"}, "no schedule that Halide accepts matches 'tile'");
 }
 

@@ -9,18 +9,18 @@
 namespace boundsmith {
 namespace {
 
-enum class Outcome : uint8_t { holds, undecided, outside_contract, refuted };
+enum class AuditVerdict : uint8_t { holds, undecided, outside_contract, refuted };
 
-Outcome outcome_of(const AuditRow &row) {
+AuditVerdict verdict_of(const AuditRow &row) {
     if (row.counterexample) {
-        return row.outside_contract ? Outcome::outside_contract : Outcome::refuted;
+        return row.outside_contract ? AuditVerdict::outside_contract : AuditVerdict::refuted;
     }
-    return row.undecided > 0 ? Outcome::undecided : Outcome::holds;
+    return row.undecided > 0 ? AuditVerdict::undecided : AuditVerdict::holds;
 }
 
-size_t count(const std::vector<AuditRow> &rows, Outcome outcome) {
+size_t count(const std::vector<AuditRow> &rows, AuditVerdict verdict) {
     return static_cast<size_t>(std::count_if(rows.begin(), rows.end(), [&](const AuditRow &row) {
-        return outcome_of(row) == outcome;
+        return verdict_of(row) == verdict;
     }));
 }
 
@@ -41,15 +41,15 @@ Json as_json(const std::vector<AuditRow> &rows) {
         {"halide", halide_version()},
         {"z3", solver_version()},
         {"summary",
-         {{"refuted", count(rows, Outcome::refuted) + count(rows, Outcome::outside_contract)},
-          {"holds", count(rows, Outcome::holds)},
-          {"undecided", count(rows, Outcome::undecided)},
+         {{"refuted", count(rows, AuditVerdict::refuted) + count(rows, AuditVerdict::outside_contract)},
+          {"holds", count(rows, AuditVerdict::holds)},
+          {"undecided", count(rows, AuditVerdict::undecided)},
           {"refuted_operators", refuted_operators(rows)}}}};
     for (const AuditRow &row : rows) {
         json["rows"].push_back(
             {{"rule", row.op},
              {"type", row.type.name()},
-             {"verdict", verdicts.at(static_cast<size_t>(outcome_of(row)))},
+             {"verdict", verdicts.at(static_cast<size_t>(verdict_of(row)))},
              {"outside_contract", row.outside_contract},
              {"counterexample", to_json(row.counterexample)},
              {"shapes", row.shapes},
@@ -104,7 +104,7 @@ std::string as_text(const std::vector<AuditRow> &rows, double seconds) {
     TypeTable table;
     size_t shapes = 0;
     for (const AuditRow &row : rows) {
-        table.set(row.op, row.type, cells.at(static_cast<size_t>(outcome_of(row))));
+        table.set(row.op, row.type, cells.at(static_cast<size_t>(verdict_of(row))));
         shapes += row.shapes;
     }
     return table.to_string("operator") +
@@ -115,9 +115,9 @@ std::string as_text(const std::vector<AuditRow> &rows, double seconds) {
                "\nHalide {}: {} refuted. By operator and type, {} refuted, {} hold for the shapes "
                "tried, {} undecided. {} in {:.1f} s.\n",
                halide_version(), counted(refuted_operators(rows).size(), "operator"),
-               count(rows, Outcome::refuted) + count(rows, Outcome::outside_contract),
-               count(rows, Outcome::holds), count(rows, Outcome::undecided), counted(shapes, "shape"),
-               seconds);
+               count(rows, AuditVerdict::refuted) + count(rows, AuditVerdict::outside_contract),
+               count(rows, AuditVerdict::holds), count(rows, AuditVerdict::undecided),
+               counted(shapes, "shape"), seconds);
 }
 
 } // namespace
@@ -139,7 +139,7 @@ ExitCode run_audit(const CommonArguments &common) {
     } else {
         print_verdicts(stdout, as_text(rows, seconds));
     }
-    return exit_code(!refuted_operators(rows).empty(), count(rows, Outcome::undecided) > 0);
+    return exit_code(!refuted_operators(rows).empty(), count(rows, AuditVerdict::undecided) > 0);
 }
 
 } // namespace boundsmith

@@ -118,8 +118,8 @@ ExitCode run_bisect(const CommonArguments &common, const BisectArguments &argume
             no_query_from(arguments.words[0]) + (found.stock_fails() ? "; it " + found.with_stock : ""));
     }
     const std::unique_ptr<AnswerCache> cache = open_cache(common);
-    print_bisection(found, {*cache, common.resources != 0 ? common.resources : inquiry_resources},
-                    common.jobs, arguments.folder, common.json);
+    print_bisection(found, {*cache, common.resources != 0 ? common.resources : check_resources}, common.jobs,
+                    arguments.folder, common.json);
     return exit_code(
         found.result == Bisection::Result::found, found.result != Bisection::Result::passes_with_both);
 }

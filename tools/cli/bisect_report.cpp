@@ -16,14 +16,14 @@ struct Explanation {
     // "unsound", "looser", "shaped differently", "clamp pass" or "undecided".
     std::string kind;
     Record query;
-    std::optional<SideVerdict> side;
+    std::optional<IntervalVerdict> interval;
     std::vector<std::string> index_funcs;
 };
 
 // What an interval says of a failure, the most telling first.
-int rank_of(const SideVerdict &verdict, const Record &query) {
+int rank_of(const IntervalVerdict &verdict, const Record &query) {
     const bool is_refusal =
-        !verdict.side.is_bounded && verdict.side.is_other_bounded && query.kind.starts_with("box");
+        !verdict.interval.is_bounded && verdict.interval.is_other_bounded && query.kind.starts_with("box");
     return verdict.fault                               ? 0
            : is_refusal                                ? 1
            : verdict.soundness == Soundness::undecided ? 2
@@ -40,12 +40,13 @@ explain(const Bisection::Culprit &culprit, const std::vector<QueryVerdict> &verd
     for (const QueryVerdict &verdict : verdicts) {
         index_funcs.insert(
             index_funcs.end(), verdict.record.index_funcs.begin(), verdict.record.index_funcs.end());
-        for (const SideVerdict &side : verdict.sides) {
+        for (const IntervalVerdict &interval : verdict.intervals) {
             constexpr std::array kinds{"unsound", "looser", "undecided", "looser", "shaped differently"};
-            const int rank = rank_of(side, verdict.record);
-            if (side.differs && (!side.fault || operators.insert(side.fault->operator_name).second)) {
+            const int rank = rank_of(interval, verdict.record);
+            if (interval.differs &&
+                (!interval.fault || operators.insert(interval.fault->operator_name).second)) {
                 ranked.emplace(
-                    rank, Explanation{kinds.at(static_cast<size_t>(rank)), verdict.record, side, {}});
+                    rank, Explanation{kinds.at(static_cast<size_t>(rank)), verdict.record, interval, {}});
             }
         }
     }
@@ -70,8 +71,8 @@ explain(const Bisection::Culprit &culprit, const std::vector<QueryVerdict> &verd
 }
 
 Json json_of(const Explanation &told) {
-    Json fields = told.side ? to_json(told.query, *told.side)
-                            : Json{{"pass", told.query.pass}, {"query", told.query.kind}};
+    Json fields = told.interval ? to_json(told.query, *told.interval)
+                                : Json{{"pass", told.query.pass}, {"query", told.query.kind}};
     fields["kind"] = told.kind;
     fields["index_funcs"] = told.index_funcs;
     return fields;
@@ -112,7 +113,7 @@ std::string summary_of(const Bisection &found) {
 }
 
 std::string text_of(const Explanation &told, bool by_stock, const std::string &stem) {
-    const std::string text = told.side ? describe(*told.side, by_stock) : "";
+    const std::string text = told.interval ? describe(*told.interval, by_stock) : "";
     if (told.kind == "clamp pass") {
         return fmt::format(
             "  No interval is wrong, so the fault is in the clamp pass: it lets a value that was never\n"
@@ -147,11 +148,12 @@ void print_bisection(const Bisection &found, Solver solver, unsigned jobs,
                 "\n{}. {}{}: {}\n", number, place_of(told.query),
                 culprit.is_unit() ? ", swapped with all that uses value bounds" : "", told.kind);
             size_t first = number;
-            if (const SideVerdict side = told.side.value_or(SideVerdict()); side.fault) {
-                write_files(*side.fault, by_stock, stem);
+            if (const IntervalVerdict interval = told.interval.value_or(IntervalVerdict()); interval.fault) {
+                write_files(*interval.fault, by_stock, stem);
                 fields["program"] = stem + ".cpp";
                 fields["smtlib"] = stem + ".smt2";
-                first = first_with.emplace(side.side.about + side.fault->operator_name, number).first->second;
+                first = first_with.emplace(interval.interval.about + interval.fault->operator_name, number)
+                            .first->second;
             }
             text += first == number ? text_of(told, by_stock, stem)
                                     : fmt::format("  The same fault as in {}.\n", first);

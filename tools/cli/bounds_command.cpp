@@ -41,17 +41,17 @@ std::string brief(const Expr &expr) {
 }
 
 // In another process, since the simplifier may not return.
-std::optional<std::string> simplified_text(const Expr &end, bool present) {
-    if (!present || ir::is_const(end)) {
-        const std::optional<Num> literal = present ? literal_value(end) : std::nullopt;
-        return !present ? std::nullopt : std::optional(literal ? literal->to_string() : to_string(end));
+std::optional<std::string> simplified_text(const Expr &bound, bool present) {
+    if (!present || ir::is_const(bound)) {
+        const std::optional<Num> literal = present ? literal_value(bound) : std::nullopt;
+        return !present ? std::nullopt : std::optional(literal ? literal->to_string() : to_string(bound));
     }
     const std::optional<std::string> text = in_isolation(halide_time_limit, [&] {
-        const Expr simple = ir::simplify(end);
+        const Expr simple = ir::simplify(bound);
         const std::optional<Num> literal = literal_value(simple);
         return literal ? literal->to_string() : to_string(simple);
     });
-    return text ? text : to_string(end);
+    return text ? text : to_string(bound);
 }
 
 void judge(BoundsAnswer &answer, const HalideInterval &bounds, const BoundsInput &input, AnswerCache &cache,
@@ -85,8 +85,8 @@ void judge(BoundsAnswer &answer, const HalideInterval &bounds, const BoundsInput
             answer.verdict = BoundsVerdict::refuted;
             answer.reason.clear();
         } else if (answer.verdict == BoundsVerdict::holds &&
-                   can_ends_be(false, claim, cache, resources) != Answer::unsat) {
-            const bool never_defined = can_ends_be(true, claim, cache, resources) == Answer::unsat;
+                   can_bounds_be(false, claim, cache, resources) != Answer::unsat) {
+            const bool never_defined = can_bounds_be(true, claim, cache, resources) == Answer::unsat;
             answer.verdict = never_defined ? BoundsVerdict::refuted : BoundsVerdict::holds;
             answer.reason =
                 never_defined ? "an end overflows or is otherwise undefined, though the expression has values"
@@ -128,7 +128,7 @@ void find_exact(BoundsReport &report, const BoundsInput &input, AnswerCache &cac
     }
     try {
         const ProblemBuilder builder(input.expr, input.scope);
-        if (!builder.has_constant_ends()) {
+        if (!builder.has_constant_bounds()) {
             report.why_not_exact = "a variable has symbolic ends, or no range";
             return;
         }
@@ -145,11 +145,11 @@ void find_exact(BoundsReport &report, const BoundsInput &input, AnswerCache &cac
 }
 
 BoundsStep step_of(const Expr &node, std::string_view rule, const Interval &result) {
-    const auto text = [](const End &end) -> std::optional<std::string> {
-        if (end.present.is_false()) {
+    const auto text = [](const Bound &bound) -> std::optional<std::string> {
+        if (bound.present.is_false()) {
             return std::nullopt;
         }
-        return end.is_constant().is_true() ? end.range.lo.to_string() : brief(end.node);
+        return bound.is_constant().is_true() ? bound.range.lo.to_string() : brief(bound.node);
     };
     return {brief(node), std::string(rule), text(result.lo), text(result.hi)};
 }

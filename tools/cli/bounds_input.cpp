@@ -25,17 +25,17 @@ auto read(std::string_view what, const std::string &text, Parse parse) {
     }
 }
 
-// So that a name has one type in every end and in the expression.
-void declare_variables_of(const Expr &end, VariableTypes &declared) {
-    if (const auto *variable = end.as<Halide::Internal::Variable>()) {
+// So that a name has one type in every bound and in the expression.
+void declare_variables_of(const Expr &bound, VariableTypes &declared) {
+    if (const auto *variable = bound.as<Halide::Internal::Variable>()) {
         declared.emplace(variable->name, variable->type);
     }
-    for (const Expr &child : children_of(end)) {
+    for (const Expr &child : children_of(bound)) {
         declare_variables_of(child, declared);
     }
 }
 
-// The parser sees only literal ends. This also catches [2 + 3, 4].
+// The parser sees only literal bounds. This also catches [2 + 3, 4].
 bool is_inverted(const VariableRange &variable) {
     if (!variable.lo.defined() || !variable.hi.defined()) {
         return false;
@@ -48,7 +48,7 @@ bool is_inverted(const VariableRange &variable) {
 } // namespace
 
 BoundsInput read_bounds_input(const BoundsArguments &arguments) {
-    // An end may mention a variable that is declared later, so all types are read before any end.
+    // A bound may mention a variable that is declared later, so all types are read before any bound.
     VariableTypes declared;
     for (const std::string &text : arguments.variables) {
         const std::string head = text.substr(0, text.find('='));
@@ -69,9 +69,9 @@ BoundsInput read_bounds_input(const BoundsArguments &arguments) {
             reject("--var", text, text.find('=') + 1,
                    "the range is inverted: its lower end is above its upper end");
         }
-        for (const Expr &end : {variable.lo, variable.hi}) {
-            if (end.defined()) {
-                declare_variables_of(end, declared);
+        for (const Expr &bound : {variable.lo, variable.hi}) {
+            if (bound.defined()) {
+                declare_variables_of(bound, declared);
             }
         }
         // With no range it is only a declaration: like a Param, it has one value, which is not known.

@@ -23,14 +23,15 @@ std::string name_of(Halide::Type type) {
     return text.str();
 }
 
-template <class HasEnds>
-std::string interval_text(const HasEnds &ends) {
-    return fmt::format("[{}, {}]", ends.min.value_or("-inf"), ends.max.value_or("inf"));
+template <class HasBounds>
+std::string interval_text(const HasBounds &bounds) {
+    return fmt::format("[{}, {}]", bounds.min.value_or("-inf"), bounds.max.value_or("inf"));
 }
 
-template <class HasEnds>
-Json interval_json(const HasEnds &ends) {
-    return {{"min", ends.min ? Json(*ends.min) : Json()}, {"max", ends.max ? Json(*ends.max) : Json()}};
+template <class HasBounds>
+Json interval_json(const HasBounds &bounds) {
+    return {{"min", bounds.min ? Json(*bounds.min) : Json()},
+            {"max", bounds.max ? Json(*bounds.max) : Json()}};
 }
 
 std::string answer_text(std::string_view whose, const BoundsAnswer &answer) {

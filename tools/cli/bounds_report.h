@@ -1,4 +1,4 @@
-// The result of `bounds`. An end is text, and a missing one is nothing.
+// The result of `bounds`. A bound is text, and a missing one is nothing.
 #pragma once
 
 #include "tools/cli/output.h"

@@ -30,8 +30,8 @@ public:
                 add(undecided_, verdict.record, {.reason = verdict.record.obstacle},
                     verdict.record.pass + verdict.record.obstacle);
             }
-            for (const SideVerdict &side : verdict.sides) {
-                file(verdict.record, side);
+            for (const IntervalVerdict &interval : verdict.intervals) {
+                file(verdict.record, interval);
             }
         }
     }
@@ -49,8 +49,8 @@ public:
               {"undecided", count(Soundness::undecided)}}}};
         for (const List *list : {&refuted_, &undecided_, &refused_, &enlarged_}) {
             result[list->key] = Json::array();
-            for (const auto &[query, side] : list->entries) {
-                result[list->key].push_back(to_json(*query, side));
+            for (const auto &[query, interval] : list->entries) {
+                result[list->key].push_back(to_json(*query, interval));
             }
         }
         result["lifted"] = Json::array();
@@ -65,11 +65,13 @@ public:
         std::string text;
         for (const List *list : {&refuted_, &undecided_, &refused_, &enlarged_}) {
             for (size_t i = 0; i < std::min(list->entries.size(), most_shown); i++) {
-                auto [query, side] = list->entries[i];
-                side.fault = list == &refuted_ ? side.fault : std::nullopt;
+                auto [query, interval] = list->entries[i];
+                interval.fault = list == &refuted_ ? interval.fault : std::nullopt;
                 text += fmt::format(
                     "\n{}: {}\n{}", list->heading, place_of(*query),
-                    side.side.about.empty() ? "  " + side.reason + "\n" : describe(side, by_stock_));
+                    interval.interval.about.empty()
+                        ? "  " + interval.reason + "\n"
+                        : describe(interval, by_stock_));
             }
             if (list->entries.size() > most_shown) {
                 text += fmt::format(
@@ -96,35 +98,36 @@ private:
     struct List {
         const char *key;
         const char *heading;
-        std::vector<std::pair<const Record *, SideVerdict>> entries{};
+        std::vector<std::pair<const Record *, IntervalVerdict>> entries{};
         std::set<std::string> told{};
     };
 
     // Several passes ask about one access, and it is told of once.
-    static void add(List &list, const Record &query, const SideVerdict &side, const std::string &key) {
+    static void
+    add(List &list, const Record &query, const IntervalVerdict &interval, const std::string &key) {
         if (list.told.insert(key).second) {
-            list.entries.emplace_back(&query, side);
+            list.entries.emplace_back(&query, interval);
         }
     }
 
-    void file(const Record &query, const SideVerdict &verdict) {
-        const Side &side = verdict.side;
+    void file(const Record &query, const IntervalVerdict &verdict) {
+        const ClaimedInterval &interval = verdict.interval;
         if (verdict.soundness != Soundness::confirmed) {
             add(verdict.fault ? refuted_ : undecided_, query, verdict,
-                side.about + (verdict.fault ? verdict.fault->operator_name : query.pass));
+                interval.about + (verdict.fault ? verdict.fault->operator_name : query.pass));
         }
         if (!sizes_buffers(query)) {
             return;
         }
-        const bool stock_accepts = by_stock_ ? side.is_bounded : side.is_other_bounded;
-        const bool ours_accepts = by_stock_ ? side.is_other_bounded : side.is_bounded;
+        const bool stock_accepts = by_stock_ ? interval.is_bounded : interval.is_other_bounded;
+        const bool ours_accepts = by_stock_ ? interval.is_other_bounded : interval.is_bounded;
         if (stock_accepts && !ours_accepts) {
-            add(refused_, query, verdict, side.about);
+            add(refused_, query, verdict, interval.about);
         } else if (stock_accepts && (by_stock_ ? verdict.is_narrower : verdict.is_wider)) {
-            add(enlarged_, query, verdict, side.about);
+            add(enlarged_, query, verdict, interval.about);
         }
-        for (const std::string &read : side.lifted) {
-            lifted_.emplace(read, side.func);
+        for (const std::string &read : interval.lifted) {
+            lifted_.emplace(read, interval.func);
         }
     }
 
@@ -167,8 +170,8 @@ ExitCode run_check(const CommonArguments &common, const CheckArguments &argument
     const bool stock = arguments.engine.engine == "stock";
     const Tally &tally = interpose(arguments.engine);
     const std::chrono::seconds limit(arguments.timeout);
-    const Referee referee(arguments.command);
-    const RefereedRun done = referee.run(
+    const RecordedCommand recorder(arguments.command);
+    const RecordedRun done = recorder.run(
         {.depth = arguments.pipeline ? Orders::Depth::lowerings : Orders::Depth::check,
          .stock = stock,
          .judges_stock = stock},
@@ -182,10 +185,10 @@ ExitCode run_check(const CommonArguments &common, const CheckArguments &argument
             : "";
     const uint64_t seen = tally.queries;
     const std::unique_ptr<AnswerCache> cache = open_cache(common);
-    const Solver solver{*cache, common.resources != 0 ? common.resources : inquiry_resources};
+    const Solver solver{*cache, common.resources != 0 ? common.resources : check_resources};
     const std::vector<PipelineProof> proofs =
         arguments.pipeline
-            ? prove_lowerings(referee, fuzz::witness_runner(stock), solver, common.jobs)
+            ? prove_lowerings(recorder, fuzz::witness_runner(stock), solver, common.jobs)
             : std::vector<PipelineProof>();
     if (done.records.empty() && proofs.empty()) {
         throw BadInput(

@@ -18,14 +18,14 @@ std::string place_of(const Record &query) {
            (query.kind == query.pass ? "" : " (" + query.kind + ")");
 }
 
-Json to_json(const Record &query, const SideVerdict &verdict) {
+Json to_json(const Record &query, const IntervalVerdict &verdict) {
     Json fields{
         {"pass", query.pass},
         {"query", query.kind},
-        {"func", verdict.side.func},
-        {"about", verdict.side.about},
-        {"claimed", verdict.side.claimed},
-        {"other", verdict.side.other}};
+        {"func", verdict.interval.func},
+        {"about", verdict.interval.about},
+        {"claimed", verdict.interval.claimed},
+        {"other", verdict.interval.other}};
     if (verdict.fault) {
         fields["operator"] = verdict.fault->operator_name;
         fields["operands"] = verdict.fault->operands;
@@ -38,10 +38,10 @@ Json to_json(const Record &query, const SideVerdict &verdict) {
     return fields;
 }
 
-std::string describe(const SideVerdict &verdict, bool by_stock) {
+std::string describe(const IntervalVerdict &verdict, bool by_stock) {
     std::string text = fmt::format(
-        "  {}\n    {:<10} {}\n    {:<10} {}\n", verdict.side.about, by_stock ? "stock" : "ours",
-        brief(verdict.side.claimed), by_stock ? "ours" : "stock", brief(verdict.side.other));
+        "  {}\n    {:<10} {}\n    {:<10} {}\n", verdict.interval.about, by_stock ? "stock" : "ours",
+        brief(verdict.interval.claimed), by_stock ? "ours" : "stock", brief(verdict.interval.other));
     if (!verdict.fault) {
         return text + (verdict.reason.empty() ? "" : "    Undecided: " + verdict.reason + "\n");
     }

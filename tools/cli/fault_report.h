@@ -8,8 +8,8 @@ namespace boundsmith {
 
 // "bounds_inference, for out (boxes_required)".
 std::string place_of(const Record &query);
-Json to_json(const Record &query, const SideVerdict &verdict);
+Json to_json(const Record &query, const IntervalVerdict &verdict);
 // Indented, on several lines.
-std::string describe(const SideVerdict &verdict, bool by_stock);
+std::string describe(const IntervalVerdict &verdict, bool by_stock);
 
 } // namespace boundsmith

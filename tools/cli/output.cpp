@@ -55,10 +55,10 @@ void print_json(const Json &result) {
 std::string describe(const Counterexample &example) {
     std::string text = fmt::format("    {}: {}\n", example.expression, example.failure);
     for (const Counterexample::Operand &operand : example.operands) {
-        const bool has_ends = operand.bounds.lo || operand.bounds.hi;
+        const bool has_bounds = operand.bounds.lo || operand.bounds.hi;
         text += fmt::format(
             "    {:<8} = {} as {}{}{}\n", operand.name, operand.value.to_string(), operand.type.name(),
-            has_ends ? ", in " + to_string(operand.bounds) : "",
+            has_bounds ? ", in " + to_string(operand.bounds) : "",
             operand.note.empty() ? "" : " (" + operand.note + ")");
     }
     if (example.claimed) {

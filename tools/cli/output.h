@@ -9,7 +9,7 @@ namespace boundsmith {
 
 using Json = nlohmann::ordered_json;
 
-// Numbers are strings, since JSON readers lose the low bits of a 64-bit one. A missing end is null.
+// Numbers are strings, since JSON readers lose the low bits of a 64-bit one. A missing bound is null.
 Json to_json(const Counterexample::Bounds &bounds);
 Json to_json(const std::optional<Counterexample> &example);
 void print_json(const Json &result);

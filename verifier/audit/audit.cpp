@@ -87,9 +87,9 @@ private:
         Shape shape = shapes[static_cast<size_t>(escaped - claims.begin())];
         std::vector<Num *> numbers = escaped->problem.entries_in(values);
         for (OperandShape &operand : shape) {
-            for (EndShape *end : {&operand.lo, &operand.hi}) {
-                if (end->kind == EndShape::Kind::constant) {
-                    numbers.push_back(&end->constant);
+            for (BoundShape *bound : {&operand.lo, &operand.hi}) {
+                if (bound->kind == BoundShape::Kind::constant) {
+                    numbers.push_back(&bound->constant);
                 }
             }
         }

@@ -7,10 +7,10 @@ namespace boundsmith {
 namespace {
 
 namespace ir = Halide::Internal;
-using EndKind = EndShape::Kind;
+using BoundKind = BoundShape::Kind;
 using Form = OperandShape::Form;
 
-// A sign, a shift amount's limits and a type's limits are what rules test, so ends are drawn from around
+// A sign, a shift amount's limits and a type's limits are what rules test, so bounds are drawn from around
 // those.
 Num landmark(Type type, Sampler &sampler) {
     if (type.is_float() || sampler.one_in(5)) {
@@ -29,15 +29,15 @@ Num landmark(Type type, Sampler &sampler) {
 OperandShape constant_shape(Type type, Sampler &sampler) {
     const Num a = landmark(type, sampler);
     const Num b = landmark(type, sampler);
-    OperandShape shape{Form::range, {EndKind::constant, min(a, b)}, {EndKind::constant, max(a, b)}};
+    OperandShape shape{Form::range, {BoundKind::constant, min(a, b)}, {BoundKind::constant, max(a, b)}};
     switch (sampler.below(10)) {
     case 0:
     case 1:
-        return {Form::point, {EndKind::constant, a}, {}};
+        return {Form::point, {BoundKind::constant, a}, {}};
     case 2:
-        return {Form::literal, {EndKind::constant, a}, {}};
+        return {Form::literal, {BoundKind::constant, a}, {}};
     case 3:
-        (sampler.one_in(2) ? shape.lo : shape.hi).kind = EndKind::missing;
+        (sampler.one_in(2) ? shape.lo : shape.hi).kind = BoundKind::missing;
         return shape;
     default:
         return shape;
@@ -45,30 +45,30 @@ OperandShape constant_shape(Type type, Sampler &sampler) {
 }
 
 OperandShape symbolic_shape(Type type, Sampler &sampler) {
-    const auto end = [&](EndKind known_sign) {
-        const std::array kinds{EndKind::missing, EndKind::symbolic, EndKind::symbolic,
-                               type.is_unsigned() ? EndKind::symbolic : known_sign};
-        return EndShape{kinds.at(sampler.below(kinds.size())), {}};
+    const auto bound = [&](BoundKind known_sign) {
+        const std::array kinds{BoundKind::missing, BoundKind::symbolic, BoundKind::symbolic,
+                               type.is_unsigned() ? BoundKind::symbolic : known_sign};
+        return BoundShape{kinds.at(sampler.below(kinds.size())), {}};
     };
     if (sampler.one_in(3)) {
         return constant_shape(type, sampler);
     }
     if (sampler.one_in(4)) {
-        return {Form::point, {EndKind::symbolic, {}}, {}};
+        return {Form::point, {BoundKind::symbolic, {}}, {}};
     }
-    return {Form::range, end(EndKind::symbolic_not_negative), end(EndKind::symbolic_negative)};
+    return {Form::range, bound(BoundKind::symbolic_not_negative), bound(BoundKind::symbolic_negative)};
 }
 
-Expr end_expr(const EndShape &end, Type type, const std::string &name, Problem &problem) {
-    if (end.kind == EndKind::missing || end.kind == EndKind::constant) {
-        return end.kind == EndKind::missing ? Expr() : make_literal(type, end.constant);
+Expr bound_expr(const BoundShape &bound, Type type, const std::string &name, Problem &problem) {
+    if (bound.kind == BoundKind::missing || bound.kind == BoundKind::constant) {
+        return bound.kind == BoundKind::missing ? Expr() : make_literal(type, bound.constant);
     }
     problem.variables.push_back({name, type, {}, {}});
     Expr symbol = ir::Variable::make(to_halide(type), name);
-    if (end.kind == EndKind::symbolic) {
+    if (bound.kind == BoundKind::symbolic) {
         return symbol;
     }
-    return end.kind == EndKind::symbolic_negative
+    return bound.kind == BoundKind::symbolic_negative
                ? ir::Min::make(symbol, make_literal(type, -1))
                : ir::Max::make(symbol, make_literal(type, 0));
 }
@@ -91,7 +91,7 @@ Shapes shapes_for(const Signature &signature) {
     while (shapes.constant.size() < constant_count) {
         shapes.constant.push_back(draw(constant_shape));
     }
-    const EndShape symbol{EndKind::symbolic, {}};
+    const BoundShape symbol{BoundKind::symbolic, {}};
     for (const OperandShape &all :
          {OperandShape{Form::range, symbol, symbol}, OperandShape{Form::range, symbol, {}},
           OperandShape{Form::range, {}, symbol}}) {
@@ -115,9 +115,9 @@ Claim stock_claim(const Probe &probe, const Shape &shape) {
         }
         const size_t position = problem.variables.size();
         problem.variables.push_back({operand.name, operand.type, {}, {}});
-        const Expr lo = end_expr(its.lo, operand.type, operand.name + ".lo", problem);
+        const Expr lo = bound_expr(its.lo, operand.type, operand.name + ".lo", problem);
         const Expr hi =
-            its.form == Form::point ? lo : end_expr(its.hi, operand.type, operand.name + ".hi", problem);
+            its.form == Form::point ? lo : bound_expr(its.hi, operand.type, operand.name + ".hi", problem);
         problem.variables[position].lo = lo;
         problem.variables[position].hi = hi;
         scope.push(operand.name, interval_between(lo, hi));

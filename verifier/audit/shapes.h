@@ -1,5 +1,5 @@
-// The kinds of interval that an operand is given in an audit. A bounds function branches on which ends exist,
-// on which are constants, and on what it can prove of their signs.
+// The kinds of interval that an operand is given in an audit. A bounds function branches on which bounds
+// exist, on which are constants, and on what it can prove of their signs.
 #pragma once
 
 #include "verifier/audit/probes.h"
@@ -7,7 +7,7 @@
 
 namespace boundsmith {
 
-struct EndShape {
+struct BoundShape {
     enum class Kind : uint8_t { missing, constant, symbolic, symbolic_not_negative, symbolic_negative };
     Kind kind = Kind::missing;
     Num constant;
@@ -16,14 +16,14 @@ struct EndShape {
 struct OperandShape {
     enum class Form : uint8_t {
         range,
-        // Both ends are `lo`.
+        // Both bounds are `lo`.
         point,
         // The constant `lo` stands in the expression itself.
         literal,
     };
     Form form = Form::range;
-    EndShape lo;
-    EndShape hi;
+    BoundShape lo;
+    BoundShape hi;
 };
 
 using Shape = std::vector<OperandShape>;

@@ -279,17 +279,17 @@ private:
         return stage.trace.promises.empty() ? std::nullopt : std::optional(about(all));
     }
 
-    // A side that is unbounded holds everything, and is not exact.
+    // A dimension that is unbounded holds everything, and is not exact.
     std::vector<Limits> box_of(const char *func, bool writes) {
         const Box box =
             find_boxes(nest_.stmt, {!writes, writes, func, IntervalScope::empty_scope(), {}}).at(func);
-        std::vector<Limits> sides;
-        for (const HalideInterval &side : box.bounds) {
-            const std::vector<Num> ends =
-                side.is_bounded() ? values_of({side.min, side.max}) : std::vector<Num>(2);
-            sides.push_back({ends[0], ends[1], side.is_bounded()});
+        std::vector<Limits> dimensions;
+        for (const HalideInterval &dimension : box.bounds) {
+            const std::vector<Num> bounds =
+                dimension.is_bounded() ? values_of({dimension.min, dimension.max}) : std::vector<Num>(2);
+            dimensions.push_back({bounds[0], bounds[1], dimension.is_bounded()});
         }
-        return sides;
+        return dimensions;
     }
 
     Cond box_holds() {

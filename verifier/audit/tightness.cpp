@@ -11,7 +11,7 @@ namespace {
 
 namespace ir = Halide::Internal;
 
-// The type that an operand's ends are drawn from. An offset of extract_bits has no 8-bit form of its own.
+// The type that an operand's bounds are drawn from. An offset of extract_bits has no 8-bit form of its own.
 Type drawn_as(const Probe &probe, size_t operand) {
     const Type type = probe.signature[operand];
     return probe.name == "extract_bits" && operand == 1 ? type.with_bits(8) : type;
@@ -70,18 +70,18 @@ private:
     std::vector<Num> values_;
 };
 
-// A missing end is the type's limit. Nothing, if an end is undefined.
+// A missing bound is the type's limit. Nothing, if a bound is undefined.
 std::optional<Range> evaluated(const HalideInterval &bounds, Type type) {
     Range range = limits(type);
     for (const bool upper : {false, true}) {
         if (upper ? bounds.has_upper_bound() : bounds.has_lower_bound()) {
-            const Value end =
+            const Value bound =
                 Evaluator(upper ? Latitude::highest : Latitude::lowest)
                     .evaluate(upper ? bounds.max : bounds.min);
-            if (end.defined.is_false()) {
+            if (bound.defined.is_false()) {
                 return std::nullopt;
             }
-            (upper ? range.hi : range.lo) = end.lanes.front();
+            (upper ? range.hi : range.lo) = bound.lanes.front();
         }
     }
     return range;

@@ -1,4 +1,4 @@
-// How often our bounds, and stock Halide's, are the exact hull on constant 8-bit ends.
+// How often our intervals, and stock Halide's, are the exact hull on constant 8-bit bounds.
 #pragma once
 
 #include <map>

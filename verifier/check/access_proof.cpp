@@ -27,13 +27,13 @@ bool uses(const std::set<TermId> &terms, Cond condition, const Unknowns &unknown
 }
 
 PathGoal goal_of(const Access &access, size_t dimension) {
-    const Limits &side = access.region.at(dimension);
+    const Limits &held = access.region.at(dimension);
     const Value &index = access.site[dimension];
-    return {access.path, side.contains(index.lanes.at(0)), side.defined && index.defined};
+    return {access.path, held.contains(index.lanes.at(0)), held.defined && index.defined};
 }
 
 // One dimension of the accesses to a Func that have the same index at the same place.
-struct SideGoal {
+struct IndexGoal {
     const Access *access;
     size_t dimension;
     PathGoal goal;
@@ -45,13 +45,13 @@ public:
     AccessProver(const Trace &trace, Decider &decider) : decider_(decider) {
         std::map<std::tuple<std::string, PathId, TermId>, size_t> known;
         for (const Access &access : trace.accesses) {
-            std::vector<size_t> &own = sides_of_.emplace_back();
+            std::vector<size_t> &own = indices_of_.emplace_back();
             for (size_t i = 0; i < access.site.size(); i++) {
                 const PathGoal goal = goal_of(access, i);
                 const auto [entry, is_new] =
-                    known.try_emplace({access.func, goal.path, goal.holds.term()}, sides_.size());
+                    known.try_emplace({access.func, goal.path, goal.holds.term()}, indices_.size());
                 if (is_new) {
-                    sides_.push_back({&access, i, goal});
+                    indices_.push_back({&access, i, goal});
                 }
                 own.push_back(entry->second);
             }
@@ -59,8 +59,8 @@ public:
     }
 
     void decide(const std::function<bool(const Access &)> &is_wanted) {
-        for (SideGoal &side : sides_) {
-            side.violated = is_wanted(*side.access) ? Answer::unknown : Answer::unsat;
+        for (IndexGoal &tried : indices_) {
+            tried.violated = is_wanted(*tried.access) ? Answer::unknown : Answer::unsat;
         }
         try_quickly(true, false);
         try_quickly(true, true);
@@ -68,20 +68,20 @@ public:
         // Once a Func has a few accesses that are not proved, more of them would only cost time.
         constexpr size_t most_failures = 4;
         std::map<std::string, size_t> failures;
-        for (SideGoal &side : sides_) {
-            if (side.violated != Answer::unsat && failures[side.access->func] < most_failures) {
-                side.violated = decider_.find_violation(side.goal);
-                failures[side.access->func] += side.violated == Answer::unsat ? 0 : 1;
+        for (IndexGoal &tried : indices_) {
+            if (tried.violated != Answer::unsat && failures[tried.access->func] < most_failures) {
+                tried.violated = decider_.find_violation(tried.goal);
+                failures[tried.access->func] += tried.violated == Answer::unsat ? 0 : 1;
             }
         }
     }
 
-    const std::vector<SideGoal> &sides() const { return sides_; }
+    const std::vector<IndexGoal> &indices() const { return indices_; }
 
     Answer violated(size_t access) const {
         Answer worst = Answer::unsat;
-        for (const size_t side : sides_of_[access]) {
-            const Answer answer = sides_[side].violated;
+        for (const size_t tried : indices_of_[access]) {
+            const Answer answer = indices_[tried].violated;
             worst = answer == Answer::unsat || worst == Answer::sat ? worst : answer;
         }
         return worst;
@@ -90,32 +90,32 @@ public:
 private:
     // `together` asks about all of one dimension of a Func at one place.
     void try_quickly(bool together, bool with_checks) {
-        std::map<std::tuple<PathId, std::string, size_t>, std::vector<SideGoal *>> groups;
-        for (SideGoal &side : sides_) {
-            if (side.violated != Answer::unsat && (with_checks || side.access->buffer.empty())) {
-                groups[{side.goal.path, side.access->func, together ? side.dimension : groups.size()}]
-                    .push_back(&side);
+        std::map<std::tuple<PathId, std::string, size_t>, std::vector<IndexGoal *>> groups;
+        for (IndexGoal &tried : indices_) {
+            if (tried.violated != Answer::unsat && (with_checks || tried.access->buffer.empty())) {
+                groups[{tried.goal.path, tried.access->func, together ? tried.dimension : groups.size()}]
+                    .push_back(&tried);
             }
         }
         std::vector<PathGoal> goals;
         for (const auto &[key, group] : groups) {
             PathGoal &all = goals.emplace_back(PathGoal{std::get<0>(key)});
-            for (const SideGoal *side : group) {
-                all.holds = all.holds && side->goal.holds;
+            for (const IndexGoal *tried : group) {
+                all.holds = all.holds && tried->goal.holds;
             }
         }
         const std::vector<bool> proved = decider_.prove_quickly(goals, with_checks);
         auto is_proved = proved.begin();
         for (const auto &[key, group] : groups) {
-            for (SideGoal *side : *is_proved++ ? group : std::vector<SideGoal *>()) {
-                side->violated = Answer::unsat;
+            for (IndexGoal *tried : *is_proved++ ? group : std::vector<IndexGoal *>()) {
+                tried->violated = Answer::unsat;
             }
         }
     }
 
     Decider &decider_;
-    std::vector<SideGoal> sides_;
-    std::vector<std::vector<size_t>> sides_of_;
+    std::vector<IndexGoal> indices_;
+    std::vector<std::vector<size_t>> indices_of_;
 };
 
 class AccessReport {
@@ -124,52 +124,52 @@ public:
                  const PipelineOptions &options)
         : lowering_(lowering), trace_(trace), unknowns_(unknowns), decider_(decider), options_(options) {}
 
-    PipelineFault fault_at(const SideGoal &side) {
-        PipelineFault fault = described(side);
-        if (side.violated == Answer::sat) {
-            try_witnesses(side, side.goal, 0, fault);
+    PipelineFault fault_at(const IndexGoal &tried) {
+        PipelineFault fault = described(tried);
+        if (tried.violated == Answer::sat) {
+            try_witnesses(tried, tried.goal, 0, fault);
         }
         if (!fault.witness) {
             fault.reason = "Z3 could not tell";
             return fault;
         }
-        fault.reason = fault.confirmed.empty() ? doubt_about(decider_.violation(side.goal), unknowns_) : "";
+        fault.reason = fault.confirmed.empty() ? doubt_about(decider_.violation(tried.goal), unknowns_) : "";
         fault.is_refuted = fault.reason.empty();
         if (fault.is_refuted && !options_.only_accesses) {
-            blame(side, fault);
+            blame(tried, fault);
         }
         return fault;
     }
 
     // A product that wraps can make a bound wrong though the index is right. Only a run is believed of that.
-    std::optional<PipelineFault> fault_by_wrapping(const SideGoal &side) {
-        PipelineFault fault = described(side);
-        const Value &index = side.access->site[side.dimension];
-        try_witnesses(side, {side.goal.path, side.goal.holds, index.defined}, 1 << 17, fault);
+    std::optional<PipelineFault> fault_by_wrapping(const IndexGoal &tried) {
+        PipelineFault fault = described(tried);
+        const Value &index = tried.access->site[tried.dimension];
+        try_witnesses(tried, {tried.goal.path, tried.goal.holds, index.defined}, 1 << 17, fault);
         fault.is_refuted = true;
-        fault.pass = side.access->buffer.empty() ? "allocation_bounds_inference" : "add_image_checks";
+        fault.pass = tried.access->buffer.empty() ? "allocation_bounds_inference" : "add_image_checks";
         fault.reason = "a product in the region's bounds overflows, though the index does not";
         return fault.confirmed.empty() ? std::nullopt : std::optional(fault);
     }
 
 private:
-    static PipelineFault described(const SideGoal &side) {
-        const Access &access = *side.access;
+    static PipelineFault described(const IndexGoal &tried) {
+        const Access &access = *tried.access;
         return {.what = fmt::format(
                     "each {} {} lies inside its {} in dimension {}", access.is_store ? "store to" : "load of",
-                    access.func, access.buffer.empty() ? "allocation" : "buffer", side.dimension),
+                    access.func, access.buffer.empty() ? "allocation" : "buffer", tried.dimension),
                 .func = access.func};
     }
 
     // An overrun shows only once it is past an allocation's padding, so one of that kind is tried first.
-    void try_witnesses(const SideGoal &side, const PathGoal &goal, int most, PipelineFault &fault) {
+    void try_witnesses(const IndexGoal &tried, const PathGoal &goal, int most, PipelineFault &fault) {
         constexpr int padding = 64;
-        const Limits &region = side.access->region[side.dimension];
-        const Num &index = side.access->site[side.dimension].lanes.at(0);
+        const Limits &region = tried.access->region[tried.dimension];
+        const Num &index = tried.access->site[tried.dimension].lanes.at(0);
         const PathGoal far{goal.path, Limits{region.lo, region.hi + padding}.contains(index), goal.defined};
-        for (const auto &[tried, size] : {std::pair(far, most == 0 ? 512 : most), std::pair(goal, most)}) {
+        for (const auto &[sought, size] : {std::pair(far, most == 0 ? 512 : most), std::pair(goal, most)}) {
             if (auto witness =
-                    find_pipeline_witness(unknowns_, decider_, tried, {region.lo, region.hi, index}, size)) {
+                    find_pipeline_witness(unknowns_, decider_, sought, {region.lo, region.hi, index}, size)) {
                 fault.confirmed = options_.run ? options_.run(*witness, fault.func) : "";
                 fault.witness = std::move(witness);
                 if (!options_.run || !fault.confirmed.empty()) {
@@ -183,22 +183,22 @@ private:
         const Trace unfolded = run_on_terms(lowering_.checked, unknowns_);
         AccessProver prover(unfolded, decider_);
         prover.decide([&](const Access &access) { return access.func == func; });
-        return std::ranges::all_of(prover.sides(), [](const SideGoal &side) {
-            return side.violated == Answer::unsat;
+        return std::ranges::all_of(prover.indices(), [](const IndexGoal &tried) {
+            return tried.violated == Answer::unsat;
         });
     }
 
-    void blame(const SideGoal &side, PipelineFault &fault) {
-        const Access &access = *side.access;
-        const PathGoal if_promised{side.goal.path, side.goal.holds || !access.promises, side.goal.defined};
+    void blame(const IndexGoal &tried, PipelineFault &fault) {
+        const Access &access = *tried.access;
+        const PathGoal if_promised{tried.goal.path, tried.goal.holds || !access.promises, tried.goal.defined};
         if (!access.promises.is_true() && decider_.find_violation(if_promised) == Answer::unsat) {
             fault.pass = "apply_split";
             fault.reason = "a split's promise is false there, and its bounds were believed";
         } else if (is_safe_before_folding(access.func)) {
             fault.pass = "storage_folding";
             fault.reason = "it lay inside until the storage was folded";
-        } else if (unknowns_.has(side.goal.holds.term(), Unknown::Kind::load) &&
-                   !uses(trace_.summaries, side.goal.holds, unknowns_)) {
+        } else if (unknowns_.has(tried.goal.holds.term(), Unknown::Kind::load) &&
+                   !uses(trace_.summaries, tried.goal.holds, unknowns_)) {
             fault.pass = "clamp_unsafe_accesses";
             fault.reason = "the index is loaded from a Func, and has no clamp";
         } else {
@@ -257,14 +257,14 @@ std::map<size_t, PipelineFault> faults_by_wrapping(
     std::map<size_t, PipelineFault> faults;
     for (size_t i = 0; i < wrapping.accesses.size(); i++) {
         const Access &access = wrapping.accesses[i];
-        for (size_t side = 0; side < access.site.size() && !access.is_store && access.buffer.empty();
-             side++) {
-            const Limits &region = access.region[side];
+        for (size_t dimension = 0;
+             dimension < access.site.size() && !access.is_store && access.buffer.empty(); dimension++) {
+            const Limits &region = access.region[dimension];
             if (uses(wrapping.wrapped_products, region.lo <= region.hi, unknowns) &&
-                uses(wrapping.wrapped_products, access.site[side].lanes.at(0) < 0, unknowns) &&
+                uses(wrapping.wrapped_products, access.site[dimension].lanes.at(0) < 0, unknowns) &&
                 settled.insert(access.func).second) {
                 if (std::optional<PipelineFault> fault =
-                        report.fault_by_wrapping({&access, side, goal_of(access, side)})) {
+                        report.fault_by_wrapping({&access, dimension, goal_of(access, dimension)})) {
                     faults.emplace(i, *fault);
                 }
             }
@@ -284,10 +284,10 @@ void prove_accesses(const Lowering &lowering, const Trace &trace, Unknowns &unkn
     std::set<std::string> told;
     std::set<std::string> refuted;
     for (const Answer kind : {Answer::sat, Answer::unknown}) {
-        for (const SideGoal &side : prover.sides()) {
-            if (side.violated == kind && told.insert(side.access->func).second) {
-                proof.faults.push_back(report.fault_at(side));
-                refuted.insert(proof.faults.back().is_refuted ? side.access->func : "");
+        for (const IndexGoal &tried : prover.indices()) {
+            if (tried.violated == kind && told.insert(tried.access->func).second) {
+                proof.faults.push_back(report.fault_at(tried));
+                refuted.insert(proof.faults.back().is_refuted ? tried.access->func : "");
             }
         }
     }

@@ -17,8 +17,8 @@ using Role = StatedClaim::Role;
 
 constexpr size_t largest_followed = 5000;
 
-bool has_overflowed(const Expr &end) {
-    return has_node<ir::Call>(end, [](const ir::Call &call) {
+bool has_overflowed(const Expr &bound) {
+    return has_node<ir::Call>(bound, [](const ir::Call &call) {
         return call.is_intrinsic(ir::Call::signed_integer_overflow);
     });
 }
@@ -84,10 +84,10 @@ public:
 
 private:
     ir::Interval bounds_of(const Expr &expr, bool stock) const {
-        const ir::Interval ends =
+        const ir::Interval bounds =
             stock ? ir::bounds_of_expr_in_scope(expr, scope_)
                   : boundsmith::bounds_of_expr_in_scope(expr, scope_);
-        return {ir::simplify(ends.min), ir::simplify(ends.max)};
+        return {ir::simplify(bounds.min), ir::simplify(bounds.max)};
     }
 
     // With only the variables that it needs.
@@ -120,8 +120,8 @@ private:
         }
         ir::Interval claimed = bounds_of(part, by_stock_);
         // Stock goes on with zero for a constant that has overflowed.
-        for (Expr *end : {&claimed.min, &claimed.max}) {
-            *end = has_overflowed(*end) ? ir::make_zero(part.type().element_of()) : *end;
+        for (Expr *bound : {&claimed.min, &claimed.max}) {
+            *bound = has_overflowed(*bound) ? ir::make_zero(part.type().element_of()) : *bound;
         }
         const Claim claim = claim_about(part, claimed);
         return claim.is_escaped_at(witness_) ? std::optional(Claim{claim.problem, claimed}) : std::nullopt;

@@ -61,7 +61,7 @@ std::vector<OverflowRange> find_overflow_ranges(const Trace &trace, Unknowns &un
             if (!is_safe(0, 0)) {
                 break;
             }
-            const auto is_safe_up_to = [&](const Num &end) { return is_safe(0, end); };
+            const auto is_safe_up_to = [&](const Num &bound) { return is_safe(0, bound); };
             safe = {furthest_safe(safe.lo, is_safe_up_to), furthest_safe(safe.hi, is_safe_up_to)};
             found->safe = safe;
         }

@@ -2,11 +2,11 @@
 
 namespace boundsmith {
 
-std::vector<PipelineProof>
-prove_lowerings(const Referee &referee, const WitnessRunner &run_witness, Solver solver, unsigned jobs) {
+std::vector<PipelineProof> prove_lowerings(
+    const RecordedCommand &recorder, const WitnessRunner &run_witness, Solver solver, unsigned jobs) {
     std::set<std::filesystem::path> files;
     for (const std::filesystem::directory_entry &entry :
-         std::filesystem::directory_iterator(referee.folder())) {
+         std::filesystem::directory_iterator(recorder.folder())) {
         if (entry.path().extension() == lowering_extension) {
             files.insert(entry.path());
         }

@@ -10,8 +10,8 @@ namespace boundsmith {
 using WitnessRunner = std::function<std::string(
     const std::filesystem::path &pipeline, const PipelineWitness &, const std::string &func)>;
 
-// In the order in which the referee saw them. One that came twice is there once.
-std::vector<PipelineProof>
-prove_lowerings(const Referee &referee, const WitnessRunner &run_witness, Solver solver, unsigned jobs);
+// In the order in which the recorder saw them. One that came twice is there once.
+std::vector<PipelineProof> prove_lowerings(
+    const RecordedCommand &recorder, const WitnessRunner &run_witness, Solver solver, unsigned jobs);
 
 } // namespace boundsmith

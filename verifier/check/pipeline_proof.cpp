@@ -20,7 +20,7 @@ public:
         if (!options_.only_accesses) {
             prove_size_checks();
             prove_bounds_query();
-            prove_reduction_ends();
+            prove_reduction_bounds();
             try_windows();
             proof_.overflows = find_overflow_ranges(trace_, unknowns_, decider_);
         }
@@ -106,14 +106,14 @@ private:
         }
     }
 
-    void prove_reduction_ends() {
+    void prove_reduction_bounds() {
         std::set<std::string> failed;
-        for (const Assertion &end : run_on_terms(lowering_.inferred, unknowns_).reduction_ends) {
-            const std::string loop = end.about.substr(0, end.about.rfind('.'));
+        for (const Assertion &bound : run_on_terms(lowering_.inferred, unknowns_).reduction_bounds) {
+            const std::string loop = bound.about.substr(0, bound.about.rfind('.'));
             if (!failed.contains(loop) &&
-                !require({end.path, end.holds},
+                !require({bound.path, bound.holds},
                          {.what = "the loop " + loop + " runs over its RDom",
-                          .func = end.func,
+                          .func = bound.func,
                           .pass = "bounds_inference",
                           .reason = "it is given other ends"})) {
                 failed.insert(loop);

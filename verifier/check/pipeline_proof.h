@@ -27,7 +27,7 @@ struct PipelineFault {
     // The pass at fault.
     std::string pass{};
     std::string reason{};
-    // With an access, its values are the region's ends and the index.
+    // With an access, its values are the region's bounds and the index.
     std::optional<PipelineWitness> witness{};
     // What a run of the pipeline showed.
     std::string confirmed{};

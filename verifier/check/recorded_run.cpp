@@ -6,15 +6,15 @@
 
 namespace boundsmith {
 
-Referee::Referee(std::vector<std::string> command) : command_(std::move(command)) {
-    setenv(referee_variable, folder_.path().c_str(), 1);
+RecordedCommand::RecordedCommand(std::vector<std::string> command) : command_(std::move(command)) {
+    setenv(recorder_variable, folder_.path().c_str(), 1);
 }
 
-RefereedRun Referee::run(const Orders &orders, std::chrono::seconds limit, Streams streams) const {
+RecordedRun RecordedCommand::run(const Orders &orders, std::chrono::seconds limit, Streams streams) const {
     write_file(folder_.path() / orders_file, to_line(orders));
     write_file(folder_.path() / records_file, "");
     setenv(engine_variable, orders.stock ? "stock" : "verified", 1);
-    RefereedRun done{run_within(command_, limit, streams), {}};
+    RecordedRun done{run_within(command_, limit, streams), {}};
     std::set<uint64_t> seen;
     std::istringstream lines(read_file(folder_.path() / records_file));
     // A process that is killed may leave its last line unfinished.

@@ -1,4 +1,4 @@
-// Runs a user's command with a referee in each of its processes.
+// Runs a user's command with a recorder in each of its processes.
 #pragma once
 
 #include "verifier/recorder/record.h"
@@ -7,18 +7,18 @@
 
 namespace boundsmith {
 
-struct RefereedRun {
+struct RecordedRun {
     Ending ending;
     // In the order in which they came, each once.
     std::vector<Record> records;
 };
 
-class Referee {
+class RecordedCommand {
 public:
     // This process's environment must preload the front library.
-    explicit Referee(std::vector<std::string> command);
+    explicit RecordedCommand(std::vector<std::string> command);
 
-    RefereedRun run(const Orders &orders, std::chrono::seconds limit, Streams streams) const;
+    RecordedRun run(const Orders &orders, std::chrono::seconds limit, Streams streams) const;
 
     const std::filesystem::path &folder() const { return folder_.path(); }
 

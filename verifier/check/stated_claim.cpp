@@ -9,7 +9,7 @@ namespace {
 
 namespace ir = Halide::Internal;
 
-// The referee writes a float by its bits.
+// The recorder writes a float by its bits.
 Expr with_plain_floats(const Expr &node) {
     const auto *bits = node.as<ir::Reinterpret>();
     const std::optional<uint64_t> word =
@@ -59,7 +59,7 @@ Claim StatedClaim::limited_to(int most) const {
     return limited;
 }
 
-ir::Interval with_wrapping_products(const ir::Interval &ends) {
+ir::Interval with_wrapping_products(const ir::Interval &bounds) {
     const auto wrapping = [](const Expr &node) {
         const auto *product = node.as<ir::Mul>();
         if (product == nullptr || node.type() != Halide::Int(32) || ir::is_const(product->a) ||
@@ -69,7 +69,7 @@ ir::Interval with_wrapping_products(const ir::Interval &ends) {
         const auto wide = [](const Expr &factor) { return ir::Cast::make(Halide::Int(64), factor); };
         return ir::Cast::make(Halide::Int(32), ir::Mul::make(wide(product->a), wide(product->b)));
     };
-    return {rewritten(ends.min, wrapping), rewritten(ends.max, wrapping)};
+    return {rewritten(bounds.min, wrapping), rewritten(bounds.max, wrapping)};
 }
 
 } // namespace boundsmith

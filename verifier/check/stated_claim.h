@@ -23,7 +23,8 @@ struct StatedClaim {
     Claim limited_to(int most) const;
 };
 
-// A product of two unknowns is no affine end, so nothing says that it fits. This has it wrap, as machines do.
-Halide::Internal::Interval with_wrapping_products(const Halide::Internal::Interval &ends);
+// A product of two unknowns is no affine bound, so nothing says that it fits. This has it wrap, as machines
+// do.
+Halide::Internal::Interval with_wrapping_products(const Halide::Internal::Interval &bounds);
 
 } // namespace boundsmith

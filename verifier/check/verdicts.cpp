@@ -6,14 +6,14 @@
 namespace boundsmith {
 namespace {
 
-void decide_one(const Obligation &obligation, bool by_stock, Solver solver, SideVerdict &verdict) {
+void decide_one(const Obligation &obligation, bool by_stock, Solver solver, IntervalVerdict &verdict) {
     const auto give_up = [&](const std::string &reason) {
         verdict.soundness = Soundness::undecided;
         verdict.reason = reason;
     };
     try {
         const StatedClaim stated(obligation);
-        // A side that is undecided can only become refuted, and sampling is the quick way to that.
+        // An interval that is undecided can only become refuted, and sampling is the quick way to that.
         const bool is_open = verdict.soundness == Soundness::undecided;
         const Search found = is_open ? sample_for_witness(stated) : find_witness(stated, solver);
         if (!std::exchange(verdict.differs, true) && found.answer != Answer::unknown &&
@@ -46,18 +46,18 @@ void decide_one(const Obligation &obligation, bool by_stock, Solver solver, Side
 QueryVerdict decide_query(const Record &record, bool by_stock, Solver solver) {
     QueryVerdict verdict{
         record, record.obstacle.empty() ? Soundness::confirmed : Soundness::undecided, record.is_looser, {}};
-    for (const Side &side : record.sides) {
-        verdict.sides.push_back({side});
+    for (const ClaimedInterval &interval : record.intervals) {
+        verdict.intervals.push_back({interval});
     }
     for (const Obligation &obligation : record.obligations) {
-        if (SideVerdict &side = verdict.sides.at(obligation.side);
-            side.soundness == Soundness::confirmed || !side.fault) {
-            decide_one(obligation, by_stock, solver, side);
+        if (IntervalVerdict &interval = verdict.intervals.at(obligation.interval);
+            interval.soundness == Soundness::confirmed || !interval.fault) {
+            decide_one(obligation, by_stock, solver, interval);
         }
     }
-    for (const SideVerdict &side : verdict.sides) {
-        verdict.soundness = std::max(verdict.soundness, side.soundness);
-        verdict.is_looser |= side.is_wider && !side.is_narrower;
+    for (const IntervalVerdict &interval : verdict.intervals) {
+        verdict.soundness = std::max(verdict.soundness, interval.soundness);
+        verdict.is_looser |= interval.is_wider && !interval.is_narrower;
     }
     verdict.is_looser &= verdict.soundness == Soundness::confirmed;
     return verdict;

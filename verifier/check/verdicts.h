@@ -1,4 +1,4 @@
-// Decides what the referee has left open.
+// Decides what the recorder has left open.
 #pragma once
 
 #include "verifier/check/fault.h"
@@ -9,8 +9,8 @@ namespace boundsmith {
 // The graver comes later.
 enum class Soundness : uint8_t { confirmed, undecided, refuted };
 
-struct SideVerdict {
-    Side side;
+struct IntervalVerdict {
+    ClaimedInterval interval;
     Soundness soundness = Soundness::confirmed;
     std::optional<Fault> fault;
     // Why it is undecided.
@@ -27,7 +27,7 @@ struct QueryVerdict {
     Soundness soundness = Soundness::confirmed;
     // Sound, but the other engine's answer is tighter and nowhere wider.
     bool is_looser = false;
-    std::vector<SideVerdict> sides;
+    std::vector<IntervalVerdict> intervals;
 };
 
 std::vector<QueryVerdict>

@@ -35,16 +35,16 @@ std::optional<Model> random_point(const StatedClaim &stated, int size, Sampler &
     return point;
 }
 
-bool are_defined(const ir::Interval &ends, const Claim &claim, const Model &point) {
+bool are_defined(const ir::Interval &bounds, const Claim &claim, const Model &point) {
     Evaluator evaluator;
     claim.problem.bind(evaluator, point);
-    return Claim{claim.problem, ends}.ends_are_defined(evaluator).is_true();
+    return Claim{claim.problem, bounds}.bounds_are_defined(evaluator).is_true();
 }
 
 std::optional<Model>
 try_a_point(const StatedClaim &stated, const Claim &wrapping, int size, Sampler &sampler) try {
     const std::optional<Model> point = random_point(stated, size, sampler);
-    // A product that overflows in the other engine's ends too is one that both take to be affine.
+    // A product that overflows in the other engine's bounds too is one that both take to be affine.
     const bool escapes =
         point && wrapping.is_escaped_at(*point) &&
         (stated.claim.is_escaped_at(*point) ||
@@ -121,7 +121,7 @@ can_be_wider(const StatedClaim &stated, const ir::Interval &outer, const ir::Int
         (inner.has_upper_bound() && !outer.has_upper_bound())) {
         return Answer::sat;
     }
-    // Either end of the outer interval is a value that the inner one should hold.
+    // Either bound of the outer interval is a value that the inner one should hold.
     std::vector<Claim> claims;
     if (inner.has_lower_bound()) {
         claims.push_back({{outer.min, stated.limited_to(large_size).problem.variables},

@@ -26,15 +26,15 @@ std::vector<Encoding> encodings_for(const TermGraph &graph, Cond condition) {
     return {linear, arithmetic, bits};
 }
 
-std::optional<Num> value_of_end(Evaluator &evaluator, const Expr &end) {
-    return end.defined() ? std::optional(evaluator.evaluate(end).lanes.at(0)) : std::nullopt;
+std::optional<Num> value_of_bound(Evaluator &evaluator, const Expr &bound) {
+    return bound.defined() ? std::optional(evaluator.evaluate(bound).lanes.at(0)) : std::nullopt;
 }
 
-bool is_symbolic(const Expr &end) {
+bool is_symbolic(const Expr &bound) {
     bool has_variable = false;
-    if (end.defined()) {
+    if (bound.defined()) {
         try {
-            Evaluator().evaluate(end);
+            Evaluator().evaluate(bound);
         } catch (const HasNoMeaning &) {
             has_variable = true;
         }
@@ -106,7 +106,7 @@ Value Problem::evaluate(Evaluator &evaluator) const {
     return value;
 }
 
-Cond Claim::ends_are_defined(Evaluator &evaluator) const {
+Cond Claim::bounds_are_defined(Evaluator &evaluator) const {
     const Cond lo = bounds.has_lower_bound() ? evaluator.evaluate(bounds.min).defined : true;
     const Cond hi = bounds.has_upper_bound() ? evaluator.evaluate(bounds.max).defined : true;
     return lo && hi && evaluator.take_finite();
@@ -114,20 +114,20 @@ Cond Claim::ends_are_defined(Evaluator &evaluator) const {
 
 Cond Claim::is_escaped(Evaluator &evaluator) const {
     const Value value = problem.evaluate(evaluator);
-    const Cond defined = value.defined && ends_are_defined(evaluator);
+    const Cond defined = value.defined && bounds_are_defined(evaluator);
     Cond outside = false;
     for (const bool upper : {false, true}) {
         if (upper ? !bounds.has_upper_bound() : !bounds.has_lower_bound()) {
             continue;
         }
-        const Value end = evaluator.evaluate(upper ? bounds.max : bounds.min);
-        // An end at the type's limit cannot be passed, and no solver need be asked.
+        const Value bound = evaluator.evaluate(upper ? bounds.max : bounds.min);
+        // A bound at the type's limit cannot be passed, and no solver need be asked.
         const Range whole = limits(from_halide(problem.expr.type()));
         for (const Num &lane :
-             (end.lanes.at(0) == (upper ? whole.hi : whole.lo)).is_true()
+             (bound.lanes.at(0) == (upper ? whole.hi : whole.lo)).is_true()
                  ? std::vector<Num>()
                  : value.lanes) {
-            outside = outside || (upper ? lane > end.lanes[0] : lane < end.lanes[0]);
+            outside = outside || (upper ? lane > bound.lanes[0] : lane < bound.lanes[0]);
         }
     }
     return defined && outside;
@@ -151,14 +151,14 @@ std::optional<Counterexample> Claim::execute(const Model &values) const {
     for (const RangedVariable &variable : problem.variables) {
         variables.push_back({variable.name, variable.type});
         inputs.push_back(value_in(values, variable.name, variable.type));
-        const auto spelled = [](const Expr &end, const char *missing) {
-            return end.defined() ? to_string(end) : missing;
+        const auto spelled = [](const Expr &bound, const char *missing) {
+            return bound.defined() ? to_string(bound) : missing;
         };
         example.operands.push_back(
             {variable.name,
              variable.type,
              inputs.back(),
-             {value_of_end(evaluator, variable.lo), value_of_end(evaluator, variable.hi)},
+             {value_of_bound(evaluator, variable.lo), value_of_bound(evaluator, variable.hi)},
              is_symbolic(variable.lo) || is_symbolic(variable.hi)
                  ? "that is [" + spelled(variable.lo, "-inf") + ", " + spelled(variable.hi, "inf") + "]"
                  : ""});
@@ -229,11 +229,11 @@ Search search(TermGraph &graph, Cond condition, AnswerCache &cache, unsigned res
     return {};
 }
 
-Answer can_ends_be(bool defined, const Claim &claim, AnswerCache &cache, unsigned resources) {
+Answer can_bounds_be(bool defined, const Claim &claim, AnswerCache &cache, unsigned resources) {
     const auto condition = [&](Evaluator &evaluator) {
         const Cond has_value = claim.problem.evaluate(evaluator).defined;
-        const Cond ends_defined = claim.ends_are_defined(evaluator);
-        return has_value && (defined ? ends_defined : !ends_defined);
+        const Cond bounds_defined = claim.bounds_are_defined(evaluator);
+        return has_value && (defined ? bounds_defined : !bounds_defined);
     };
     TermGraph graph;
     Model terms;

@@ -8,7 +8,7 @@
 
 namespace boundsmith {
 
-// A scalar variable. An undefined end is a missing one. Ends may mention the other variables.
+// A scalar variable. An undefined bound is a missing one. Bounds may mention the other variables.
 struct RangedVariable {
     std::string name;
     Type type;
@@ -16,10 +16,10 @@ struct RangedVariable {
     Expr hi;
 };
 
-// In Halide's form, with its sentinels for ends that are undefined.
+// In Halide's form, with its sentinels for bounds that are undefined.
 Halide::Internal::Interval interval_between(const Expr &lo, const Expr &hi);
 
-// An expression, and every variable that it or an end mentions.
+// An expression, and every variable that it or a bound mentions.
 struct Problem {
     Expr expr;
     std::vector<RangedVariable> variables;
@@ -37,11 +37,11 @@ struct Claim {
     Problem problem;
     Halide::Internal::Interval bounds;
 
-    Cond ends_are_defined(Evaluator &evaluator) const;
-    // Whether a lane is outside the bounds, where the expression and both ends are defined.
+    Cond bounds_are_defined(Evaluator &evaluator) const;
+    // Whether a lane is outside the interval, where the expression and both bounds are defined.
     Cond is_escaped(Evaluator &evaluator) const;
     bool is_escaped_at(const Model &values) const;
-    // Has Halide compile and run the expression and both ends. Nothing, unless the value then escapes.
+    // Has Halide compile and run the expression and both bounds. Nothing, unless the value then escapes.
     std::optional<Counterexample> execute(const Model &values) const;
 };
 
@@ -50,7 +50,7 @@ struct Solver {
     unsigned resources;
 };
 
-inline constexpr unsigned inquiry_resources = 5'000'000;
+inline constexpr unsigned check_resources = 5'000'000;
 
 // Sizes and Params up to this are ones that any user may pass.
 inline constexpr int ordinary_size = 4096;
@@ -69,8 +69,8 @@ struct Search {
 Search search(TermGraph &graph, Cond condition, AnswerCache &cache, unsigned resources,
               const std::function<bool(const Model &)> &is_real);
 
-// Whether the ends can be `defined`, or else undefined, at the same time as the expression has a value.
-Answer can_ends_be(bool defined, const Claim &claim, AnswerCache &cache, unsigned resources);
+// Whether the bounds can be `defined`, or else undefined, at the same time as the expression has a value.
+Answer can_bounds_be(bool defined, const Claim &claim, AnswerCache &cache, unsigned resources);
 
 // Looks for values that escape any of some claims. Variables of one name must have one type.
 Search find_escape(std::span<const Claim> claims, AnswerCache &cache, unsigned resources);

@@ -7,7 +7,7 @@
 namespace boundsmith {
 
 struct Counterexample {
-    // An end that is missing is nothing.
+    // A bound that is missing is nothing.
     struct Bounds {
         std::optional<Num> lo;
         std::optional<Num> hi;
@@ -17,7 +17,7 @@ struct Counterexample {
         Type type;
         Num value;
         Bounds bounds;
-        // What else the failure depends on, such as that an end is symbolic.
+        // What else the failure depends on, such as that a bound is symbolic.
         std::string note;
     };
 
@@ -25,7 +25,7 @@ struct Counterexample {
     std::string failure;
     std::vector<Operand> operands;
     std::optional<Bounds> claimed;
-    // The claimed ends as expressions, where they are symbolic.
+    // The claimed bounds as expressions, where they are symbolic.
     std::string claimed_as;
     std::optional<Num> value;
     // Whether `value` came from code that Halide compiled and ran.

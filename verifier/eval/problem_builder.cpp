@@ -11,7 +11,7 @@ class ProblemBuilder::Rewriter : public ir::IRMutator {
 public:
     explicit Rewriter(ProblemBuilder &builder) : builder_(builder) {}
 
-    Expr end(const Expr &given, bool present) { return present ? mutate(given) : Expr(); }
+    Expr bound(const Expr &given, bool present) { return present ? mutate(given) : Expr(); }
 
 private:
     using IRMutator::visit;
@@ -27,7 +27,7 @@ private:
             return variable;
         }
         const ir::Interval *range = builder_.scope_.find(variable->name);
-        builder_.has_constant_ends_ &= range != nullptr || variable->type.is_vector();
+        builder_.has_constant_bounds_ &= range != nullptr || variable->type.is_vector();
         return stand_in(variable, variable->name, range == nullptr ? ir::Interval() : *range);
     }
 
@@ -55,11 +55,11 @@ private:
             lanes.push_back(ir::Variable::make(to_halide(type), name));
         }
         Expr replacement = count == 1 ? lanes.front() : ir::Shuffle::make_concat(lanes);
-        // Entered before its ends are, which may lead back to it.
+        // Entered before its bounds are, which may lead back to it.
         builder_.stand_ins_.emplace(original, replacement);
         Rewriter outside_lets(builder_);
-        const Expr lo = outside_lets.end(range.min, range.has_lower_bound());
-        const Expr hi = outside_lets.end(range.max, range.has_upper_bound());
+        const Expr lo = outside_lets.bound(range.min, range.has_lower_bound());
+        const Expr hi = outside_lets.bound(range.max, range.has_upper_bound());
         for (size_t i = first; i < first + lanes.size(); i++) {
             builder_.problem_.variables[i].lo = lo;
             builder_.problem_.variables[i].hi = hi;
@@ -78,8 +78,8 @@ ProblemBuilder::ProblemBuilder(const Expr &expr, const ir::Scope<ir::Interval> &
 
 Claim ProblemBuilder::claim(const ir::Interval &bounds) {
     Rewriter rewriter(*this);
-    const Expr lo = rewriter.end(bounds.min, bounds.has_lower_bound());
-    const Expr hi = rewriter.end(bounds.max, bounds.has_upper_bound());
+    const Expr lo = rewriter.bound(bounds.min, bounds.has_lower_bound());
+    const Expr hi = rewriter.bound(bounds.max, bounds.has_upper_bound());
     return {problem_, interval_between(lo, hi)};
 }
 

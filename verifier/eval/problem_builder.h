@@ -15,11 +15,11 @@ public:
     // Throws HasNoMeaning if a variable's type has no rules.
     const Problem &problem() const { return problem_; }
 
-    // Throws HasNoMeaning if an end reads anything that the expression does not.
+    // Throws HasNoMeaning if a bound reads anything that the expression does not.
     Claim claim(const Halide::Internal::Interval &bounds);
 
-    // Whether every variable has constant or missing ends. If not, the expression's bounds are symbolic.
-    bool has_constant_ends() const { return has_constant_ends_; }
+    // Whether every variable has constant or missing bounds. If not, the expression's are symbolic.
+    bool has_constant_bounds() const { return has_constant_bounds_; }
 
 private:
     class Rewriter;
@@ -27,7 +27,7 @@ private:
     const Halide::Internal::Scope<Halide::Internal::Interval> &scope_;
     Problem problem_;
     std::map<Expr, Expr, Halide::Internal::IRGraphDeepCompare> stand_ins_;
-    bool has_constant_ends_ = true;
+    bool has_constant_bounds_ = true;
     bool is_complete_ = false;
 };
 

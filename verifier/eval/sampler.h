@@ -17,7 +17,7 @@ public:
     Num number(Type type);
     // Two such numbers, in order.
     Range range(Type type);
-    // A value in a range, often one of its ends.
+    // A value in a range, often one of its bounds.
     Num inside(Type type, const Range &range);
 
     // Not the standard distributions, whose results differ between libraries.

@@ -129,7 +129,7 @@ TokenStream::TokenStream(std::string_view text) {
             position += tokens_.emplace_back(first_token(rest, position)).text.size();
         }
     }
-    tokens_.push_back({TokenKind::End, "", text.size()});
+    tokens_.push_back({TokenKind::Bound, "", text.size()});
 }
 
 const Token &TokenStream::peek(size_t ahead) const {
@@ -162,8 +162,8 @@ const Token &TokenStream::expect_name(std::string_view wanted) {
     return take();
 }
 
-void TokenStream::expect_end(std::string_view wanted) const {
-    if (peek().kind != TokenKind::End) {
+void TokenStream::expect_bound(std::string_view wanted) const {
+    if (peek().kind != TokenKind::Bound) {
         fail_expecting(wanted);
     }
 }
@@ -171,7 +171,7 @@ void TokenStream::expect_end(std::string_view wanted) const {
 void TokenStream::fail_expecting(std::string_view wanted) const {
     const Token &token = peek();
     const std::string found =
-        token.kind == TokenKind::End ? "the text ends"
+        token.kind == TokenKind::Bound ? "the text ends"
         : token.kind == TokenKind::String
             ? "found a string"
             : "found " + in_quotes(token.text);

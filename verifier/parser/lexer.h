@@ -9,7 +9,7 @@
 namespace boundsmith::parser {
 
 // Words such as `in` and `if` are plain names: pipelines use them for buffers.
-enum class TokenKind { Name, Number, String, Symbol, End };
+enum class TokenKind { Name, Number, String, Symbol, Bound };
 
 struct Token {
     TokenKind kind;
@@ -31,7 +31,7 @@ public:
 
     void expect(const char *spelling);
     const Token &expect_name(std::string_view wanted);
-    void expect_end(std::string_view wanted) const;
+    void expect_bound(std::string_view wanted) const;
     [[noreturn]] void fail_expecting(std::string_view wanted) const;
 
 private:

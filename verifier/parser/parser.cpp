@@ -10,7 +10,7 @@ Halide::Expr parse_expr_as_written(std::string_view text, const VariableTypes &d
         parser::TokenStream tokens = start;
         parser::Grammar grammar(tokens, declared, {.plain = Halide::Int(32), .half = half});
         const parser::Operand whole = grammar.expression();
-        tokens.expect_end("an operator or the end of the expression");
+        tokens.expect_bound("an operator or the end of the expression");
         return whole.expr();
     });
 }

@@ -49,7 +49,7 @@ struct VariableRange {
     Halide::Expr lo, hi; // Scalars of type.element_of(); undefined when infinite.
 };
 
-// NAME[:TYPE][=[LO,HI]], or NAME[:TYPE]=EXPR for a point, whose ends are the same node.
+// NAME[:TYPE][=[LO,HI]], or NAME[:TYPE]=EXPR for a point, whose bounds are the same node.
 VariableRange parse_variable(std::string_view text, const VariableTypes &declared = {});
 
 // "uint8", "bool", "float32x4", "bfloat16" and so on.

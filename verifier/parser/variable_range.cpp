@@ -28,7 +28,8 @@ Infinity accept_infinity(TokenStream &tokens) {
     const Token &word = tokens.peek(lead), &after = tokens.peek(lead + 1);
     const bool is_infinity =
         word.is("inf") ? !is_handle : !has_sign && (word.is("neg_inf") || word.is("pos_inf"));
-    if (!is_infinity || !(after.is(",") || after.is("]") || after.is(")") || after.kind == TokenKind::End)) {
+    if (!is_infinity ||
+        !(after.is(",") || after.is("]") || after.is(")") || after.kind == TokenKind::Bound)) {
         return Infinity::None;
     }
     tokens.skip(lead + 1);
@@ -57,11 +58,11 @@ public:
 
     VariableRange read() {
         if (tokens_.accept("[")) {
-            read_both_ends();
+            read_both_bounds();
         } else {
-            range_.lo = range_.hi = read_end(Infinity::None, "a single value must be finite");
+            range_.lo = range_.hi = read_bound(Infinity::None, "a single value must be finite");
         }
-        tokens_.expect_end("the end of the variable");
+        tokens_.expect_bound("the end of the variable");
         if (const auto position = grammar_.names().first_free_use(range_.name)) {
             throw ParseError(
                 *position, fmt::format("the range of {} cannot depend on itself", in_quotes(range_.name)));
@@ -70,18 +71,18 @@ public:
     }
 
 private:
-    void read_both_ends() {
+    void read_both_bounds() {
         const size_t position = tokens_.peek().position;
-        range_.lo = read_end(Infinity::Negative, "the lower end cannot be positive infinity");
+        range_.lo = read_bound(Infinity::Negative, "the lower end cannot be positive infinity");
         tokens_.expect(",");
-        range_.hi = read_end(Infinity::Positive, "the upper end cannot be negative infinity");
+        range_.hi = read_bound(Infinity::Positive, "the upper end cannot be negative infinity");
         tokens_.expect("]");
         if (are_inverted_literals(range_.lo, range_.hi)) {
             throw ParseError(position, "the range is inverted: its lower end is above its upper end");
         }
     }
 
-    Expr read_end(Infinity allowed, const char *complaint) {
+    Expr read_bound(Infinity allowed, const char *complaint) {
         const size_t position = tokens_.peek().position;
         if (const Infinity infinity = accept_infinity(tokens_); infinity != Infinity::None) {
             if (infinity != allowed) {
@@ -118,7 +119,7 @@ VariableRange parse_variable(std::string_view text, const VariableTypes &declare
     VariableRange unbounded{std::string(name.text), has_type ? read_type(tokens) : Halide::Int(32), {}, {}};
     Names(declared, unbounded.type).variable(name, unbounded.type); // Throws if declared otherwise.
     if (!tokens.accept("=")) {
-        tokens.expect_end(has_type ? "'=' and a range" : "':' and a type, or '=' and a range");
+        tokens.expect_bound(has_type ? "'=' and a range" : "':' and a type, or '=' and a range");
         return unbounded;
     }
     return with_either_half_type([&](Type half) {

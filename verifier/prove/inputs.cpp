@@ -22,21 +22,21 @@ void for_each_input(const Goal &goal, Inputs &inputs,
             visit(range.lo, name + ".least", type);
             visit(range.hi, name + ".most", type);
         };
-        const auto visit_end = [&](EndInput &end, const std::string &name) {
-            visit(end.present, name + ".present", types::boolean);
-            visit(end.affine, name + ".affine", types::boolean);
-            visit_value(end.value, end.range, name);
+        const auto visit_bound = [&](BoundInput &bound, const std::string &name) {
+            visit(bound.present, name + ".present", types::boolean);
+            visit(bound.affine, name + ".affine", types::boolean);
+            visit_value(bound.value, bound.range, name);
         };
         OperandInput &operand = inputs[i];
         const std::string name = operand_name(i);
-        if (layer == Rule::Layer::end) {
-            visit_end(operand.lo, name);
+        if (layer == Rule::Layer::bound) {
+            visit_bound(operand.lo, name);
             continue;
         }
         visit_value(operand.value, operand.range, name);
         if (layer == Rule::Layer::interval) {
-            visit_end(operand.lo, name + ".lo");
-            visit_end(operand.hi, name + ".hi");
+            visit_bound(operand.lo, name + ".lo");
+            visit_bound(operand.hi, name + ".hi");
         }
     }
 }

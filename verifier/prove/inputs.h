@@ -14,7 +14,7 @@ struct Goal {
     std::string name() const;
 };
 
-struct EndInput {
+struct BoundInput {
     // These two are 0 or 1.
     Num present = 1;
     Num affine = 1;
@@ -22,13 +22,13 @@ struct EndInput {
     Range range;
 };
 
-// A Range rule reads `value` and `range`, an End rule reads `lo`, and an Interval rule reads them all.
+// A Range rule reads `value` and `range`, a Bound rule reads `lo`, and an Interval rule reads them all.
 struct OperandInput {
     Num value;
     Range range;
-    EndInput lo;
-    EndInput hi;
-    // In a witness: whether the two ends are one expression.
+    BoundInput lo;
+    BoundInput hi;
+    // In a witness: whether the two bounds are one expression.
     bool is_point = false;
 };
 

@@ -12,12 +12,12 @@ bool is_guard(const Mutation &mutation) {
 
 // `shared_guards` holds those in the code that all operators share, each of which is mutated only once.
 std::vector<Mutation> mutations_of(const Rule &rule, const Goals &goals, std::vector<Site> &shared_guards) {
-    std::vector<Mutation> mutations{{Kind::raise_lower_end}, {Kind::lower_upper_end}};
-    if (rule.layer != Rule::Layer::end) {
-        mutations.push_back({Kind::swap_result_ends});
+    std::vector<Mutation> mutations{{Kind::raise_lower_bound}, {Kind::lower_upper_bound}};
+    if (rule.layer != Rule::Layer::bound) {
+        mutations.push_back({Kind::swap_result_bounds});
     }
     for (size_t i = 0; i < goals.front()->goal.signature.arity(); i++) {
-        mutations.push_back({Kind::swap_operand_ends, i});
+        mutations.push_back({Kind::swap_operand_bounds, i});
     }
     std::vector<Site> own_guards;
     for (const ProvedGoal *proved : goals) {

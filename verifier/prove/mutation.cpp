@@ -13,13 +13,13 @@ std::string Mutation::describe() const {
     switch (kind) {
     case Kind::none:
         return "unchanged";
-    case Kind::swap_result_ends:
+    case Kind::swap_result_bounds:
         return "the result's ends swapped";
-    case Kind::raise_lower_end:
+    case Kind::raise_lower_bound:
         return "the lower end raised by one";
-    case Kind::lower_upper_end:
+    case Kind::lower_upper_bound:
         return "the upper end lowered by one";
-    case Kind::swap_operand_ends:
+    case Kind::swap_operand_bounds:
         return "the ends of " + operand_name(operand) + " swapped";
     default:
         return "the guard at " + guard.to_string() + " always " +

@@ -8,10 +8,10 @@ namespace boundsmith {
 struct Mutation {
     enum class Kind : uint8_t {
         none,
-        swap_result_ends,
-        raise_lower_end,
-        lower_upper_end,
-        swap_operand_ends,
+        swap_result_bounds,
+        raise_lower_bound,
+        lower_upper_bound,
+        swap_operand_bounds,
         guard_always_true,
         guard_always_false,
     };

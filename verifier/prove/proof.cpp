@@ -79,7 +79,7 @@ void record(Proof &proof, const Attempt &attempt) {
     }
 }
 
-void record(Proof &proof, const Outcome &outcome) {
+void record(Proof &proof, const TrialResult &outcome) {
     proof.paths++;
     proof.assumes.insert(outcome.assumes.begin(), outcome.assumes.end());
     const auto add_new = [](auto &all, const auto &more) {
@@ -107,7 +107,7 @@ void settle_without_contracts(
     TrialOptions inlined = options.trial;
     inlined.use_contracts = false;
     Proof whole;
-    for_each_path(goal, inlined, [&](TermGraph &graph, const Outcome &outcome) {
+    for_each_path(goal, inlined, [&](TermGraph &graph, const TrialResult &outcome) {
         record(whole, outcome);
         const Cond violated = outcome.is_violated();
         if (whole.paths > most_inlined_paths ||
@@ -146,7 +146,7 @@ void settle_without_contracts(
 bool can_apply(const Goal &goal, const Asker &asker, const ProofOptions &options, Proof &proof) {
     bool undecided = false;
     bool found = false;
-    for_each_path(goal, options.trial, [&](TermGraph &graph, const Outcome &outcome) {
+    for_each_path(goal, options.trial, [&](TermGraph &graph, const TrialResult &outcome) {
         const Cond applies = outcome.given && outcome.applies;
         if (applies.is_false()) {
             return true;
@@ -172,12 +172,12 @@ Proof prove_or_throw(const Goal &goal, const Asker &asker, const ProofOptions &o
     Proof proof;
     bool has_model = false;
     bool gave_up = false;
-    for_each_path(goal, options.trial, [&](TermGraph &graph, const Outcome &outcome) {
+    for_each_path(goal, options.trial, [&](TermGraph &graph, const TrialResult &outcome) {
         record(proof, outcome);
         if (proof.paths > most_paths) {
             give_up(proof, "it has more than " + std::to_string(most_paths) + " paths");
         }
-        // The hard bit-vector queries are far easier one end at a time.
+        // The hard bit-vector queries are far easier one bound at a time.
         const bool apart = goal.rule->theory == Theory::bit_vectors && goal.signature.result.is_ideal();
         for (const Cond violated : apart ? outcome.violations() : std::vector{outcome.is_violated()}) {
             if (violated.is_false() || proof.witness) {
@@ -223,10 +223,10 @@ std::string_view name_of(Verdict verdict) {
 }
 
 void for_each_path(const Goal &goal, const TrialOptions &options,
-                   const std::function<bool(TermGraph &, const Outcome &)> &visit, int ideal_width) {
+                   const std::function<bool(TermGraph &, const TrialResult &)> &visit, int ideal_width) {
     for (Path path;;) {
         TermGraph graph;
-        const Outcome outcome =
+        const TrialResult outcome =
             run_trial(goal, unknown_inputs(goal, graph, ideal_width), &graph, path, options);
         if (!visit(graph, outcome) || !advance(path)) {
             return;

@@ -42,6 +42,6 @@ Proof prove(const Fact &lemma, AnswerCache &cache, const ProofOptions &options =
 
 // Runs the rule once for each path, until `visit` returns false.
 void for_each_path(const Goal &goal, const TrialOptions &options,
-                   const std::function<bool(TermGraph &, const Outcome &)> &visit, int ideal_width = 65);
+                   const std::function<bool(TermGraph &, const TrialResult &)> &visit, int ideal_width = 65);
 
 } // namespace boundsmith

@@ -8,25 +8,25 @@ namespace {
 
 using Bounds = Counterexample::Bounds;
 
-std::optional<Num> value_if_present(const EndInput &end) {
-    return (end.present == 1).is_true() ? std::optional(end.value) : std::nullopt;
+std::optional<Num> value_if_present(const BoundInput &bound) {
+    return (bound.present == 1).is_true() ? std::optional(bound.value) : std::nullopt;
 }
 
-std::string note_on(const EndInput &end, const std::string &name) {
-    if (!value_if_present(end) || end.range.is_single().is_true()) {
+std::string note_on(const BoundInput &bound, const std::string &name) {
+    if (!value_if_present(bound) || bound.range.is_single().is_true()) {
         return "";
     }
-    return name + " is symbolic, within " + to_string(Bounds{end.range.lo, end.range.hi}) + "; ";
+    return name + " is symbolic, within " + to_string(Bounds{bound.range.lo, bound.range.hi}) + "; ";
 }
 
 Counterexample::Operand describe(const Goal &goal, size_t index, const OperandInput &input) {
     Counterexample::Operand operand{
         operand_name(index), goal.signature[index], input.value, {input.range.lo, input.range.hi}};
-    if (goal.rule->layer == Rule::Layer::end) {
+    if (goal.rule->layer == Rule::Layer::bound) {
         operand.value = input.lo.value;
         operand.bounds = {input.lo.range.lo, input.lo.range.hi};
     } else if (goal.rule->layer == Rule::Layer::interval) {
-        const EndInput &hi = input.is_point ? input.lo : input.hi;
+        const BoundInput &hi = input.is_point ? input.lo : input.hi;
         const std::string range = to_string(operand.bounds);
         operand.bounds = {value_if_present(input.lo), value_if_present(hi)};
         operand.note = note_on(input.lo, input.is_point ? "a point that" : "the lower end") +
@@ -38,9 +38,9 @@ Counterexample::Operand describe(const Goal &goal, size_t index, const OperandIn
     return operand;
 }
 
-// The tighter of the result's end and its range, on each side.
-Bounds claimed_by(const Goal &goal, const Outcome &outcome) {
-    const bool has_range = goal.rule->layer != Rule::Layer::end;
+// The tighter of the result's bound and its range, on each side.
+Bounds claimed_by(const Goal &goal, const TrialResult &outcome) {
+    const bool has_range = goal.rule->layer != Rule::Layer::bound;
     Bounds claimed{outcome.range.lo, outcome.range.hi};
     if (outcome.lo.present.is_true()) {
         claimed.lo = has_range ? max(outcome.lo.value, outcome.range.lo) : outcome.lo.value;
@@ -51,11 +51,11 @@ Bounds claimed_by(const Goal &goal, const Outcome &outcome) {
     return claimed;
 }
 
-std::string spelled(const ClaimedEnd &end, const char *if_missing) {
-    if (end.present.is_false()) {
+std::string spelled(const ClaimedBound &bound, const char *if_missing) {
+    if (bound.present.is_false()) {
         return if_missing;
     }
-    return end.expr.defined() ? to_string(end.expr) : end.value.to_string();
+    return bound.expr.defined() ? to_string(bound.expr) : bound.value.to_string();
 }
 
 const Syntax *syntax_of(const Rule &rule) {
@@ -94,7 +94,7 @@ void replay(const Goal &goal, const Syntax &syntax, Counterexample &example) {
 
 Counterexample explain(const Goal &goal, const Witness &witness) {
     const Witness small = shrink(goal, witness, {});
-    const Outcome &outcome = small.outcome;
+    const TrialResult &outcome = small.outcome;
     Counterexample example{.expression = goal.rule->name};
     for (size_t i = 0; i < small.inputs.size(); i++) {
         example.operands.push_back(describe(goal, i, small.inputs[i]));
@@ -109,9 +109,9 @@ Counterexample explain(const Goal &goal, const Witness &witness) {
     const auto broken = std::find_if(outcome.duties.begin(), outcome.duties.end(), [](const Duty &duty) {
         return duty.met.is_false();
     });
-    // An end that is undefined claims nothing, so that is the cause even where the value is missed too.
-    const bool has_undefined_end = broken != outcome.duties.end() && broken->failure.ends_with("undefined");
-    const bool blames_value = outcome.misses_value().is_true() && !has_undefined_end;
+    // A bound that is undefined claims nothing, so that is the cause even where the value is missed too.
+    const bool has_undefined_bound = broken != outcome.duties.end() && broken->failure.ends_with("undefined");
+    const bool blames_value = outcome.misses_value().is_true() && !has_undefined_bound;
     example.failure = blames_value ? "the value lies outside the claimed interval" : broken->failure;
     if (const Syntax *syntax = syntax_of(*goal.rule)) {
         replay(goal, *syntax, example);

@@ -7,8 +7,10 @@
 namespace boundsmith {
 namespace {
 
-bool any_is_missing(std::span<const End> ends) {
-    return std::any_of(ends.begin(), ends.end(), [](const End &end) { return end.present.is_false(); });
+bool any_is_missing(std::span<const Bound> bounds) {
+    return std::any_of(bounds.begin(), bounds.end(), [](const Bound &bound) {
+        return bound.present.is_false();
+    });
 }
 
 } // namespace
@@ -37,64 +39,67 @@ Cond meets_premise(const Rule &rule, std::span<const Num> values, std::span<cons
     return std::accumulate(inside.begin(), inside.end(), Cond(true), [](Cond a, Cond b) { return a && b; });
 }
 
-Follower::Follower(Outcome &outcome, TermGraph *graph, Path &path, const TrialOptions &options)
+SymbolicExecutor::SymbolicExecutor(
+    TrialResult &outcome, TermGraph *graph, Path &path, const TrialOptions &options)
     : outcome_(outcome), graph_(graph), path_(path), options_(options), evaluator_(options.latitude, graph),
       outer_(std::exchange(observer, this)) {
     options_.use_contracts &= graph != nullptr;
 }
 
-Follower::~Follower() {
+SymbolicExecutor::~SymbolicExecutor() {
     observer = outer_;
 }
 
-void Follower::owe(Cond met, std::string failure) {
+void SymbolicExecutor::owe(Cond met, std::string failure) {
     if (!met.is_true()) {
         outcome_.duties.push_back({met, std::move(failure)});
     }
 }
 
-std::string Follower::fresh_name(const std::string &stem) {
+std::string SymbolicExecutor::fresh_name(const std::string &stem) {
     return stem + "." + std::to_string(++names_);
 }
 
-Expr Follower::variable_for(Type type, const Num &value, const std::string &name) {
+Expr SymbolicExecutor::variable_for(Type type, const Num &value, const std::string &name) {
     evaluator_.bind(name, value);
     return Halide::Internal::Variable::make(to_halide(type), name);
 }
 
-Range Follower::about(const Range &range, const Num &value) const {
+Range SymbolicExecutor::about(const Range &range, const Num &value) const {
     return {range.lo, range.hi, graph_ == nullptr ? no_term : value.term()};
 }
 
-End Follower::given_end(Type type, const EndInput &input, const std::string &name) {
-    End end{type, input.present == 1, input.affine == 1, about(input.range, input.value), {}};
-    take_as_given(implies(end.present, is_well_formed(end.range, type) && end.range.contains(input.value)));
-    if (!end.range.is_single().is_true()) {
-        end.node = variable_for(type, input.value, name);
+Bound SymbolicExecutor::given_bound(Type type, const BoundInput &input, const std::string &name) {
+    Bound bound{type, input.present == 1, input.affine == 1, about(input.range, input.value), {}};
+    take_as_given(
+        implies(bound.present, is_well_formed(bound.range, type) && bound.range.contains(input.value)));
+    if (!bound.range.is_single().is_true()) {
+        bound.node = variable_for(type, input.value, name);
     }
-    return end;
+    return bound;
 }
 
-Num Follower::value_of(const End &end) {
-    return end.node.defined() ? evaluator_.evaluate(end.node).lanes.at(0) : end.range.lo;
+Num SymbolicExecutor::value_of(const Bound &bound) {
+    return bound.node.defined() ? evaluator_.evaluate(bound.node).lanes.at(0) : bound.range.lo;
 }
 
-ClaimedEnd Follower::checked_end(const End &end, Type type) {
-    if (end.present.is_false()) {
+ClaimedBound SymbolicExecutor::checked_bound(const Bound &bound, Type type) {
+    if (bound.present.is_false()) {
         return {};
     }
-    const bool is_typed = end.type == type && (!end.node.defined() || end.node.type() == to_halide(type));
-    owe(!end.present || is_typed, "an end has the wrong type");
-    const Value value = end.node.defined() ? evaluator_.evaluate(end.node) : Value{{end.range.lo}};
-    take_as_given(implies(end.present, take_finite()));
-    owe(implies(end.present, value.defined), "evaluating an end is undefined");
-    owe(implies(end.present, is_well_formed(end.range, type) && end.range.contains(value.lanes.at(0)) &&
-                                 (end.node.defined() || end.range.is_single())),
+    const bool is_typed =
+        bound.type == type && (!bound.node.defined() || bound.node.type() == to_halide(type));
+    owe(!bound.present || is_typed, "an end has the wrong type");
+    const Value value = bound.node.defined() ? evaluator_.evaluate(bound.node) : Value{{bound.range.lo}};
+    take_as_given(implies(bound.present, take_finite()));
+    owe(implies(bound.present, value.defined), "evaluating an end is undefined");
+    owe(implies(bound.present, is_well_formed(bound.range, type) && bound.range.contains(value.lanes.at(0)) &&
+                                   (bound.node.defined() || bound.range.is_single())),
         "an end lies outside its own constant range, or outside its type");
-    return {end.present, value.lanes[0], end.node};
+    return {bound.present, value.lanes[0], bound.node};
 }
 
-bool Follower::decide(Cond condition, Site site) {
+bool SymbolicExecutor::decide(Cond condition, Site site) {
     if (depth_ == 0) {
         outcome_.guards.push_back(site);
         if (const std::optional<bool> forced = options_.mutation.forces(site)) {
@@ -118,7 +123,7 @@ bool Follower::decide(Cond condition, Site site) {
 }
 
 template <class Operand>
-Operand Follower::run_callee(
+Operand SymbolicExecutor::run_callee(
     const RuleOn<Operand> &rule, const Signature &signature, std::span<const Operand> operands) {
     constexpr int deepest = 64;
     if (depth_ == deepest) {
@@ -128,7 +133,7 @@ Operand Follower::run_callee(
     return rule.run(signature, operands);
 }
 
-void Follower::rely_on(const Rule &rule, const Signature &signature) {
+void SymbolicExecutor::rely_on(const Rule &rule, const Signature &signature) {
     const auto is_this = [&](const Goal &goal) { return goal.rule == &rule && goal.signature == signature; };
     if (std::none_of(outcome_.relies_on.begin(), outcome_.relies_on.end(), is_this)) {
         outcome_.relies_on.push_back({&rule, signature});
@@ -138,7 +143,7 @@ void Follower::rely_on(const Rule &rule, const Signature &signature) {
     }
 }
 
-std::optional<std::vector<Num>> Follower::subjects_of(std::span<const Range> operands) const {
+std::optional<std::vector<Num>> SymbolicExecutor::subjects_of(std::span<const Range> operands) const {
     std::vector<Num> subjects;
     for (const Range &operand : operands) {
         if (operand.subject != no_term) {
@@ -152,19 +157,20 @@ std::optional<std::vector<Num>> Follower::subjects_of(std::span<const Range> ope
     return subjects;
 }
 
-std::pair<Num, Cond> Follower::contract(const Rule &rule, const Signature &signature,
-                                        std::span<const Num> subjects, std::span<const Cond> inside) {
+std::pair<Num, Cond> SymbolicExecutor::contract(
+    const Rule &rule, const Signature &signature, std::span<const Num> subjects,
+    std::span<const Cond> inside) {
     rely_on(rule, signature);
     const Meaning meaning = meaning_of(rule, signature, subjects);
     return {meaning.value, meaning.defined && take_finite() && meets_premise(rule, subjects, inside)};
 }
 
-Range Follower::unknown_range(const std::string &name, Type type, const Num &subject) {
+Range SymbolicExecutor::unknown_range(const std::string &name, Type type, const Num &subject) {
     return about({graph_->variable(name + ".least", type), graph_->variable(name + ".most", type)}, subject);
 }
 
 // It may be missing, and it is unless `possible` holds.
-End Follower::unknown_end(const std::string &name, Type type, Cond possible, const Num &value) {
+Bound SymbolicExecutor::unknown_bound(const std::string &name, Type type, Cond possible, const Num &value) {
     const Cond present = possible && graph_->flag(name + ".present");
     const Range range = unknown_range(name, type, value);
     take_as_given(implies(present, is_well_formed(range, type) && range.contains(value)));
@@ -172,7 +178,8 @@ End Follower::unknown_end(const std::string &name, Type type, Cond possible, con
 }
 
 // The contract: a well-formed range, which holds the meaning of the operands' subjects if they lie in theirs.
-Range Follower::call(const RangeRule &rule, const Signature &signature, std::span<const Range> operands) {
+Range SymbolicExecutor::call(
+    const RangeRule &rule, const Signature &signature, std::span<const Range> operands) {
     const Cond allowed = is_allowed(rule, signature, operands);
     owe(allowed, "it calls " + rule.name + " against its precondition");
     const std::optional<std::vector<Num>> subjects =
@@ -192,15 +199,16 @@ Range Follower::call(const RangeRule &rule, const Signature &signature, std::spa
     return result;
 }
 
-// The contract: a missing end, or a well-formed one whose value is the meaning of the operands' values.
-End Follower::call(const EndRule &rule, const Signature &signature, std::span<const End> operands) {
+// The contract: a missing bound, or a well-formed one whose value is the meaning of the operands' values.
+Bound SymbolicExecutor::call(
+    const BoundRule &rule, const Signature &signature, std::span<const Bound> operands) {
     if (any_is_missing(operands)) {
-        return End::missing(signature.result);
+        return Bound::missing(signature.result);
     }
     Cond present = true;
     std::vector<Num> values;
     for (size_t i = 0; i < operands.size(); i++) {
-        values.push_back(checked_end(operands[i], signature[i]).value);
+        values.push_back(checked_bound(operands[i], signature[i]).value);
         present = present && operands[i].present;
     }
     const Meaning meaning = meaning_of(rule, signature, values);
@@ -211,19 +219,19 @@ End Follower::call(const EndRule &rule, const Signature &signature, std::span<co
     }
     rely_on(rule, signature);
     const std::string name = fresh_name(rule.name);
-    return unknown_end(name, signature.result, present && meaning.defined, meaning.value);
+    return unknown_bound(name, signature.result, present && meaning.defined, meaning.value);
 }
 
 // The contract: a well-formed interval, which holds the meaning of the operands' subjects if they lie in
 // theirs.
-Interval
-Follower::call(const IntervalRule &rule, const Signature &signature, std::span<const Interval> operands) {
+Interval SymbolicExecutor::call(
+    const IntervalRule &rule, const Signature &signature, std::span<const Interval> operands) {
     std::vector<Range> ranges;
-    std::vector<std::pair<ClaimedEnd, ClaimedEnd>> ends;
+    std::vector<std::pair<ClaimedBound, ClaimedBound>> bounds;
     for (size_t i = 0; i < operands.size(); i++) {
         ranges.push_back(operands[i].range);
-        const ClaimedEnd lo = checked_end(operands[i].lo, signature[i]);
-        ends.emplace_back(lo, checked_end(operands[i].hi, signature[i]));
+        const ClaimedBound lo = checked_bound(operands[i].lo, signature[i]);
+        bounds.emplace_back(lo, checked_bound(operands[i].hi, signature[i]));
     }
     owe(is_allowed(rule, signature, ranges), "it calls " + rule.name + " on a range that is not well formed");
     const std::optional<std::vector<Num>> subjects =
@@ -234,29 +242,29 @@ Follower::call(const IntervalRule &rule, const Signature &signature, std::span<c
     std::vector<Cond> inside;
     inside.reserve(operands.size());
     for (size_t i = 0; i < operands.size(); i++) {
-        inside.push_back(lies_within((*subjects)[i], ranges[i], ends[i].first, ends[i].second));
+        inside.push_back(lies_within((*subjects)[i], ranges[i], bounds[i].first, bounds[i].second));
     }
     const auto [value, applies] = contract(rule, signature, *subjects, inside);
     const Type type = signature.result;
     const std::string name = fresh_name(rule.name);
     const Num least = graph_->variable(name + ".lo", type);
     const Num most = graph_->variable(name + ".hi", type);
-    Interval result{type, unknown_end(name + ".lo", type, true, least),
-                    unknown_end(name + ".hi", type, true, most), unknown_range(name, type, value)};
+    Interval result{type, unknown_bound(name + ".lo", type, true, least),
+                    unknown_bound(name + ".hi", type, true, most), unknown_range(name, type, value)};
     const Cond holds_value =
         lies_within(value, result.range, {result.lo.present, least}, {result.hi.present, most});
     take_as_given(is_well_formed(result.range, type) && implies(applies, holds_value));
     return result;
 }
 
-void Follower::assume_defined(const Assumption &assumption, const Rule &rule, const Signature &signature,
-                              std::span<const End> operands) {
+void SymbolicExecutor::assume_defined(const Assumption &assumption, const Rule &rule,
+                                      const Signature &signature, std::span<const Bound> operands) {
     if (any_is_missing(operands)) {
         return;
     }
     Cond present = true;
     std::vector<Num> values;
-    for (const End &operand : operands) {
+    for (const Bound &operand : operands) {
         values.push_back(value_of(operand));
         present = present && operand.present;
     }
@@ -267,18 +275,18 @@ void Follower::assume_defined(const Assumption &assumption, const Rule &rule, co
     }
 }
 
-Expr Follower::stand_in(Type type, const Num &value) {
+Expr SymbolicExecutor::stand_in(Type type, const Num &value) {
     return variable_for(type, value, fresh_name("constant"));
 }
 
-Cond Follower::may_share_a_node(const End &a, const End &b) {
+Cond SymbolicExecutor::may_share_a_node(const Bound &a, const Bound &b) {
     if (graph_ == nullptr || a.present.is_false() || b.present.is_false()) {
         return false;
     }
     const std::array values{value_of(a), value_of(b)};
     // Named after the nodes, so that asking twice gives one answer, while equal values need not share one.
-    const auto label = [](const End &end) {
-        const auto *variable = end.node.as<Halide::Internal::Variable>();
+    const auto label = [](const Bound &bound) {
+        const auto *variable = bound.node.as<Halide::Internal::Variable>();
         return variable == nullptr ? std::string("made") : variable->name;
     };
     return graph_->unspecified("same " + label(a) + " " + label(b), Sort::integer, values) == 1 &&

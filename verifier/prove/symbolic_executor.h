@@ -14,13 +14,13 @@ Cond is_allowed(const Rule &rule, const Signature &signature, std::span<const Ra
 // Whether the rule's claim applies, given which operands lie in their intervals.
 Cond meets_premise(const Rule &rule, std::span<const Num> values, std::span<const Cond> inside);
 
-// It is this thread's observer for as long as it lives, and writes what it sees to an Outcome.
-class Follower final : public Observer {
+// It is this thread's observer for as long as it lives, and writes what it sees to a TrialResult.
+class SymbolicExecutor final : public Observer {
 public:
-    Follower(Outcome &outcome, TermGraph *graph, Path &path, const TrialOptions &options);
-    Follower(const Follower &) = delete;
-    Follower &operator=(const Follower &) = delete;
-    ~Follower() override;
+    SymbolicExecutor(TrialResult &outcome, TermGraph *graph, Path &path, const TrialOptions &options);
+    SymbolicExecutor(const SymbolicExecutor &) = delete;
+    SymbolicExecutor &operator=(const SymbolicExecutor &) = delete;
+    ~SymbolicExecutor() override;
 
     void take_as_given(Cond fact) { outcome_.given = outcome_.given && fact; }
     Meaning meaning_of(const Rule &rule, const Signature &signature, std::span<const Num> operands) {
@@ -30,20 +30,20 @@ public:
 
     // A range whose subject is `value`.
     Range about(const Range &range, const Num &value) const;
-    // An end that is taken to be well formed. Its expression is a variable called `name`.
-    End given_end(Type type, const EndInput &input, const std::string &name);
-    // Evaluates an end that the rule made, and adds the duty that it be well formed.
-    ClaimedEnd checked_end(const End &end, Type type);
+    // A bound that is taken to be well formed. Its expression is a variable called `name`.
+    Bound given_bound(Type type, const BoundInput &input, const std::string &name);
+    // Evaluates a bound that the rule made, and adds the duty that it be well formed.
+    ClaimedBound checked_bound(const Bound &bound, Type type);
 
     bool decide(Cond condition, Site site) override;
     Range call(const RangeRule &rule, const Signature &signature, std::span<const Range> operands) override;
-    End call(const EndRule &rule, const Signature &signature, std::span<const End> operands) override;
+    Bound call(const BoundRule &rule, const Signature &signature, std::span<const Bound> operands) override;
     Interval
     call(const IntervalRule &rule, const Signature &signature, std::span<const Interval> operands) override;
     void assume_defined(const Assumption &assumption, const Rule &rule, const Signature &signature,
-                        std::span<const End> operands) override;
+                        std::span<const Bound> operands) override;
     Expr stand_in(Type type, const Num &value) override;
-    Cond may_share_a_node(const End &a, const End &b) override;
+    Cond may_share_a_node(const Bound &a, const Bound &b) override;
 
 private:
     template <class Operand>
@@ -56,12 +56,12 @@ private:
     std::pair<Num, Cond> contract(const Rule &rule, const Signature &signature, std::span<const Num> subjects,
                                   std::span<const Cond> inside);
     Range unknown_range(const std::string &name, Type type, const Num &subject);
-    End unknown_end(const std::string &name, Type type, Cond possible, const Num &value);
-    Num value_of(const End &end);
+    Bound unknown_bound(const std::string &name, Type type, Cond possible, const Num &value);
+    Num value_of(const Bound &bound);
     std::string fresh_name(const std::string &stem);
     Expr variable_for(Type type, const Num &value, const std::string &name);
 
-    Outcome &outcome_;
+    TrialResult &outcome_;
     TermGraph *graph_;
     Path &path_;
     TrialOptions options_;

@@ -15,7 +15,7 @@ public:
         : goal_(goal), inputs_(inputs), mutation_(options.mutation),
           follower_(outcome_, graph, path, options) {}
 
-    Outcome run() && {
+    TrialResult run() && {
         const auto is_sized_float = [](Type t) { return t.is_float() && !t.is_ideal(); };
         const auto operands = goal_.signature.operands();
         if (is_sized_float(goal_.signature.result) ||
@@ -29,8 +29,8 @@ public:
         case Rule::Layer::range:
             run_on_ranges(dynamic_cast<const RangeRule &>(*goal_.rule));
             break;
-        case Rule::Layer::end:
-            run_on_ends(dynamic_cast<const EndRule &>(*goal_.rule));
+        case Rule::Layer::bound:
+            run_on_bounds(dynamic_cast<const BoundRule &>(*goal_.rule));
             break;
         case Rule::Layer::interval:
             run_on_intervals(dynamic_cast<const IntervalRule &>(*goal_.rule));
@@ -42,7 +42,7 @@ public:
 
 private:
     bool swaps(size_t operand) const {
-        return mutation_.kind == Kind::swap_operand_ends && mutation_.operand == operand;
+        return mutation_.kind == Kind::swap_operand_bounds && mutation_.operand == operand;
     }
 
     // The operation's own value, from the operands' values.
@@ -89,12 +89,12 @@ private:
         check_range(rule.run(goal_.signature, ranges));
     }
 
-    void run_on_ends(const EndRule &rule) {
+    void run_on_bounds(const BoundRule &rule) {
         std::vector<Num> values;
-        std::vector<End> ends;
+        std::vector<Bound> bounds;
         for (size_t i = 0; i < inputs_.size(); i++) {
-            ends.push_back(follower_.given_end(goal_.signature[i], inputs_[i].lo, operand_name(i)));
-            inside_.push_back(ends.back().present);
+            bounds.push_back(follower_.given_bound(goal_.signature[i], inputs_[i].lo, operand_name(i)));
+            inside_.push_back(bounds.back().present);
             values.push_back(inputs_[i].lo.value);
         }
         if (outcome_.given.is_false()) {
@@ -104,24 +104,25 @@ private:
         take_meaning(values);
         // Callers show that it is defined.
         follower_.take_as_given(implies(all_present, outcome_.applies));
-        for (size_t i = 0; i < ends.size(); i++) {
+        for (size_t i = 0; i < bounds.size(); i++) {
             if (swaps(i)) {
-                std::swap(ends[i].range.lo, ends[i].range.hi);
+                std::swap(bounds[i].range.lo, bounds[i].range.hi);
             }
         }
-        const End result = rule.run(goal_.signature, ends);
+        const Bound result = rule.run(goal_.signature, bounds);
         outcome_.duties.push_back(
             {implies(result.present, all_present), "it makes an end out of a missing one"});
-        outcome_.lo = outcome_.hi = follower_.checked_end(result, goal_.signature.result);
+        outcome_.lo = outcome_.hi = follower_.checked_bound(result, goal_.signature.result);
         outcome_.range = Range::of(outcome_.value);
     }
 
     Interval take_interval(size_t operand, std::vector<Num> &values) {
         const OperandInput &input = inputs_[operand];
         const Type type = goal_.signature[operand];
-        const EndInput &upper = input.is_point ? input.lo : input.hi;
-        const End lo = follower_.given_end(type, input.lo, operand_name(operand) + ".lo");
-        const End hi = input.is_point ? lo : follower_.given_end(type, upper, operand_name(operand) + ".hi");
+        const BoundInput &upper = input.is_point ? input.lo : input.hi;
+        const Bound lo = follower_.given_bound(type, input.lo, operand_name(operand) + ".lo");
+        const Bound hi =
+            input.is_point ? lo : follower_.given_bound(type, upper, operand_name(operand) + ".hi");
         const Range range = take_range(operand, values);
         inside_.back() =
             lies_within(input.value, range, {lo.present, input.lo.value}, {hi.present, upper.value});
@@ -141,19 +142,19 @@ private:
         take_meaning(values);
         const Interval result = rule.run(goal_.signature, intervals);
         check_range(result.range);
-        outcome_.lo = follower_.checked_end(result.lo, goal_.signature.result);
-        outcome_.hi = follower_.checked_end(result.hi, goal_.signature.result);
+        outcome_.lo = follower_.checked_bound(result.lo, goal_.signature.result);
+        outcome_.hi = follower_.checked_bound(result.hi, goal_.signature.result);
     }
 
     void mutate_result() {
         const bool of_range = goal_.rule->layer == Rule::Layer::range;
         Num &lo = of_range ? outcome_.range.lo : outcome_.lo.value;
         Num &hi = of_range ? outcome_.range.hi : outcome_.hi.value;
-        if (mutation_.kind == Kind::raise_lower_end) {
+        if (mutation_.kind == Kind::raise_lower_bound) {
             lo = lo + 1;
-        } else if (mutation_.kind == Kind::lower_upper_end) {
+        } else if (mutation_.kind == Kind::lower_upper_bound) {
             hi = hi - 1;
-        } else if (mutation_.kind == Kind::swap_result_ends) {
+        } else if (mutation_.kind == Kind::swap_result_bounds) {
             of_range ? std::swap(lo, hi) : std::swap(outcome_.lo, outcome_.hi);
         }
     }
@@ -161,10 +162,10 @@ private:
     const Goal &goal_;
     const Inputs &inputs_;
     Mutation mutation_;
-    // Whether each operand lies in its interval, or for an End rule is present.
+    // Whether each operand lies in its interval, or for a Bound rule is present.
     std::vector<Cond> inside_;
-    Outcome outcome_;
-    Follower follower_;
+    TrialResult outcome_;
+    SymbolicExecutor follower_;
 };
 
 } // namespace
@@ -179,20 +180,20 @@ bool advance(Path &path) {
     return !path.empty();
 }
 
-Cond lies_within(const Num &value, const Range &range, const ClaimedEnd &lo, const ClaimedEnd &hi) {
+Cond lies_within(const Num &value, const Range &range, const ClaimedBound &lo, const ClaimedBound &hi) {
     return range.contains(value) && implies(lo.present, lo.value <= value) &&
            implies(hi.present, value <= hi.value);
 }
 
-Cond Outcome::is_below_result() const {
+Cond TrialResult::is_below_result() const {
     return value < range.lo || (lo.present && value < lo.value);
 }
 
-Cond Outcome::is_above_result() const {
+Cond TrialResult::is_above_result() const {
     return value > range.hi || (hi.present && value > hi.value);
 }
 
-std::vector<Cond> Outcome::violations() const {
+std::vector<Cond> TrialResult::violations() const {
     Cond duties_met = true;
     for (const Duty &duty : duties) {
         duties_met = duties_met && duty.met;
@@ -201,12 +202,12 @@ std::vector<Cond> Outcome::violations() const {
             given && !duties_met};
 }
 
-Cond Outcome::is_violated() const {
+Cond TrialResult::is_violated() const {
     const std::vector<Cond> ways = violations();
     return std::accumulate(ways.begin(), ways.end(), Cond(false), [](Cond a, Cond b) { return a || b; });
 }
 
-Outcome
+TrialResult
 run_trial(const Goal &goal, const Inputs &inputs, TermGraph *graph, Path &path, const TrialOptions &options) {
     return Trial(goal, inputs, graph, path, options).run();
 }

@@ -29,25 +29,25 @@ struct Duty {
     std::string failure;
 };
 
-// An end as the rule returned it.
-struct ClaimedEnd {
+// A bound as the rule returned it.
+struct ClaimedBound {
     Cond present = false;
     Num value;
     Expr expr;
 };
 
-Cond lies_within(const Num &value, const Range &range, const ClaimedEnd &lo, const ClaimedEnd &hi);
+Cond lies_within(const Num &value, const Range &range, const ClaimedBound &lo, const ClaimedBound &hi);
 
-struct Outcome {
+struct TrialResult {
     // The inputs are well formed, this is the path taken, and the contracts and assumptions hold.
     Cond given = true;
     // The operands lie in their intervals, and the operation is defined on them.
     Cond applies = true;
     Num value;
-    // The result: for an End rule, lo and hi are its one end.
+    // The result: for a Bound rule, lo and hi are its one bound.
     Range range;
-    ClaimedEnd lo;
-    ClaimedEnd hi;
+    ClaimedBound lo;
+    ClaimedBound hi;
     std::vector<Duty> duties;
 
     std::vector<Goal> relies_on;
@@ -64,7 +64,7 @@ struct Outcome {
 };
 
 // `graph` is null when the inputs are known. `path` is extended by the branches met.
-Outcome
+TrialResult
 run_trial(const Goal &goal, const Inputs &inputs, TermGraph *graph, Path &path, const TrialOptions &options);
 
 // Inputs of which nothing is known. An ideal integer gets `ideal_width` bits if the proof is over

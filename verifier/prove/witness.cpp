@@ -5,15 +5,15 @@
 namespace boundsmith {
 namespace {
 
-EndInput random_end(Type type, const Num &value, Sampler &sampler) {
-    EndInput end{as_number(!sampler.one_in(8)), as_number(!sampler.one_in(3)), value, Range::of(value)};
+BoundInput random_bound(Type type, const Num &value, Sampler &sampler) {
+    BoundInput bound{as_number(!sampler.one_in(8)), as_number(!sampler.one_in(3)), value, Range::of(value)};
     if (!sampler.one_in(3)) {
-        end.range = hull(end.range, sampler.one_in(3) ? limits(type) : sampler.range(type));
+        bound.range = hull(bound.range, sampler.one_in(3) ? limits(type) : sampler.range(type));
     }
-    return end;
+    return bound;
 }
 
-// A value that lies in the range may well not lie between the ends: that is an empty loop.
+// A value that lies in the range may well not lie between the bounds: that is an empty loop.
 OperandInput random_operand(Type type, Sampler &sampler) {
     OperandInput operand;
     operand.range = sampler.one_in(5) ? Range::of(sampler.number(type)) : sampler.range(type);
@@ -26,8 +26,8 @@ OperandInput random_operand(Type type, Sampler &sampler) {
         return sampler.one_in(2) ? sampler.inside(type, hull(Range::of(operand.value), Range::of(limit)))
                                  : sampler.number(type);
     };
-    operand.lo = random_end(type, operand.is_point ? operand.value : near(operand.range.lo), sampler);
-    operand.hi = random_end(type, near(operand.range.hi), sampler);
+    operand.lo = random_bound(type, operand.is_point ? operand.value : near(operand.range.lo), sampler);
+    operand.hi = random_bound(type, near(operand.range.hi), sampler);
     return operand;
 }
 
@@ -38,16 +38,16 @@ void vary(OperandInput &operand, Type type, Sampler &sampler) {
         operand.range = hull(
             Range::of(operand.value), sampler.one_in(2) ? Range::of(operand.value) : sampler.range(type));
     }
-    for (EndInput *end : {&operand.lo, &operand.hi}) {
+    for (BoundInput *bound : {&operand.lo, &operand.hi}) {
         if (!type.is_ideal() && sampler.one_in(3)) {
-            const Num &limit = end == &operand.lo ? operand.range.lo : operand.range.hi;
-            *end = random_end(type, sampler.one_in(2) ? end->value : limit, sampler);
+            const Num &limit = bound == &operand.lo ? operand.range.lo : operand.range.hi;
+            *bound = random_bound(type, sampler.one_in(2) ? bound->value : limit, sampler);
         }
     }
 }
 
-// Constant ends are the easiest to read, so they are tried first.
-void try_constant_ends(const Goal &goal, Witness &witness, const Mutation &mutation) {
+// Constant bounds are the easiest to read, so they are tried first.
+void try_constant_bounds(const Goal &goal, Witness &witness, const Mutation &mutation) {
     const auto keep_if_failing = [&](const std::function<void(Inputs &)> &change) {
         Inputs inputs = witness.inputs;
         change(inputs);
@@ -56,7 +56,7 @@ void try_constant_ends(const Goal &goal, Witness &witness, const Mutation &mutat
         }
     };
     for (size_t i = 0; i < witness.inputs.size(); i++) {
-        for (EndInput OperandInput::*side : {&OperandInput::lo, &OperandInput::hi}) {
+        for (BoundInput OperandInput::*side : {&OperandInput::lo, &OperandInput::hi}) {
             keep_if_failing([&](Inputs &inputs) {
                 (inputs[i].*side).range = Range::of((inputs[i].*side).value);
             });
@@ -81,7 +81,7 @@ std::optional<Witness> failure_on(const Goal &goal, const Inputs &inputs, const 
     for (const Latitude latitude : {Latitude::typical, Latitude::lowest, Latitude::highest}) {
         Path path;
         try {
-            Outcome outcome =
+            TrialResult outcome =
                 run_trial(goal, inputs, nullptr, path, {.latitude = latitude, .mutation = mutation});
             if (outcome.is_violated().is_true()) {
                 return Witness{inputs, std::move(outcome)};
@@ -128,7 +128,7 @@ std::optional<Witness> failure_at_random(const Goal &goal, int tries, const Muta
 
 Witness shrink(const Goal &goal, Witness witness, const Mutation &mutation) {
     if (goal.rule->layer != Rule::Layer::range) {
-        try_constant_ends(goal, witness, mutation);
+        try_constant_bounds(goal, witness, mutation);
     }
     // A value outside its bounds says more than a broken duty does, so that kind of failure is kept.
     const bool must_miss = witness.outcome.misses_value().is_true();

@@ -10,7 +10,7 @@ namespace boundsmith {
 
 struct Witness {
     Inputs inputs;
-    Outcome outcome;
+    TrialResult outcome;
 };
 
 Inputs random_inputs(const Goal &goal, Sampler &sampler);

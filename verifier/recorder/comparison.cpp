@@ -12,12 +12,12 @@ using Role = Obligation::Variable::Role;
 
 constexpr size_t largest_simplified = 20'000;
 
-HalideInterval simplified(const HalideInterval &ends) {
-    const auto simple = [](const Expr &end) {
-        return is_no_larger_than(end, largest_simplified) ? ir::simplify(end) : end;
+HalideInterval simplified(const HalideInterval &bounds) {
+    const auto simple = [](const Expr &bound) {
+        return is_no_larger_than(bound, largest_simplified) ? ir::simplify(bound) : bound;
     };
-    const Expr lo = simple(ends.min);
-    return {lo, ends.max.same_as(ends.min) ? lo : simple(ends.max)};
+    const Expr lo = simple(bounds.min);
+    return {lo, bounds.max.same_as(bounds.min) ? lo : simple(bounds.max)};
 }
 
 bool are_alike(const HalideInterval &a, const HalideInterval &b) {
@@ -37,10 +37,10 @@ bool is_surely_wider(const HalideInterval &outer, const HalideInterval &inner) {
            (inner.has_upper_bound() && (!outer.has_upper_bound() || ir::can_prove(inner.max < outer.max)));
 }
 
-std::vector<std::string> inputs_read_by(const HalideInterval &ends) {
+std::vector<std::string> inputs_read_by(const HalideInterval &bounds) {
     std::set<std::string> reads;
-    for (const Expr &end : {ends.min, ends.max}) {
-        has_node<ir::Call>(end, [&](const ir::Call &call) {
+    for (const Expr &bound : {bounds.min, bounds.max}) {
+        has_node<ir::Call>(bound, [&](const ir::Call &call) {
             if (call.call_type == ir::Call::Image) {
                 reads.insert(to_string(&call));
             }
@@ -51,7 +51,7 @@ std::vector<std::string> inputs_read_by(const HalideInterval &ends) {
 }
 
 // A box that is absent holds nothing.
-HalideInterval side_of(const Comparison::Box &box, size_t dimension) {
+HalideInterval dimension_of(const Comparison::Box &box, size_t dimension) {
     return dimension < box.size() ? box[dimension] : HalideInterval(1, 0);
 }
 
@@ -59,8 +59,8 @@ HalideInterval truth(const Comparison::Box &box) {
     return {ir::const_false(), box.used.defined() ? box.used : ir::const_true()};
 }
 
-Expr end_or_nothing(const Expr &end) {
-    return end.type().is_handle() ? Expr() : end;
+Expr bound_or_nothing(const Expr &bound) {
+    return bound.type().is_handle() ? Expr() : bound;
 }
 
 } // namespace
@@ -79,9 +79,9 @@ std::vector<Enclosure> Comparison::given(const Scope &scope, const ir::Stmt &cod
     code.accept(&finder);
     std::vector<Enclosure> around;
     for (const std::string &name : finder.names) {
-        if (const HalideInterval *ends = scope.find(name)) {
+        if (const HalideInterval *bounds = scope.find(name)) {
             around.push_back(
-                {Role::ranged, name, end_or_nothing(ends->min), end_or_nothing(ends->max), true});
+                {Role::ranged, name, bound_or_nothing(bounds->min), bound_or_nothing(bounds->max), true});
         }
     }
     return around;
@@ -89,7 +89,8 @@ std::vector<Enclosure> Comparison::given(const Scope &scope, const ir::Stmt &cod
 
 std::optional<size_t> Comparison::open(const std::string &about, const std::string &func,
                                        const HalideInterval &claimed, const HalideInterval &other) {
-    Side side{about, func, "", "", claimed.is_bounded(), other.is_bounded(), inputs_read_by(claimed)};
+    ClaimedInterval interval{
+        about, func, "", "", claimed.is_bounded(), other.is_bounded(), inputs_read_by(claimed)};
     bool is_open = judges_all_ && !claimed.is_everything();
     if (!is_open && !are_alike(claimed, other)) {
         // Halide simplifies a bound before it uses it, and that is where some go wrong.
@@ -98,18 +99,18 @@ std::optional<size_t> Comparison::open(const std::string &about, const std::stri
         is_open = !are_alike(outer, inner) && !(is_trusted_ && holds(outer, inner));
         record_.is_looser |= !is_open && !are_alike(outer, inner) && is_surely_wider(outer, inner);
     }
-    if (is_open || !side.lifted.empty()) {
-        side.claimed = to_string(simplified(claimed));
-        side.other = to_string(simplified(other));
-        record_.sides.push_back(side);
+    if (is_open || !interval.lifted.empty()) {
+        interval.claimed = to_string(simplified(claimed));
+        interval.other = to_string(simplified(other));
+        record_.intervals.push_back(interval);
     }
-    return is_open ? std::optional(record_.sides.size() - 1) : std::nullopt;
+    return is_open ? std::optional(record_.intervals.size() - 1) : std::nullopt;
 }
 
-void Comparison::oblige(size_t side, const std::vector<Enclosure> &around, const Expr &expr,
+void Comparison::oblige(size_t interval, const std::vector<Enclosure> &around, const Expr &expr,
                         const HalideInterval &claimed, const HalideInterval &other) try {
     Obligation obligation = write_obligation(around, expr, claimed, other, belief_);
-    obligation.side = side;
+    obligation.interval = interval;
     if (written_.insert(to_line(Record{.obligations = {obligation}})).second) {
         record_.obligations.push_back(std::move(obligation));
     }
@@ -120,15 +121,15 @@ void Comparison::oblige(size_t side, const std::vector<Enclosure> &around, const
 void Comparison::interval(
     const std::string &about, const std::string &func, const Expr &expr, const std::vector<Enclosure> &around,
     const HalideInterval &claimed, const HalideInterval &other) {
-    if (const std::optional<size_t> side = open(about, func, claimed, other)) {
-        oblige(*side, around, expr, simplified(claimed), simplified(other));
+    if (const std::optional<size_t> interval = open(about, func, claimed, other)) {
+        oblige(*interval, around, expr, simplified(claimed), simplified(other));
     }
 }
 
 void Comparison::boxes(const ir::Stmt &stmt, const Scope &scope, AccessKinds kinds, const std::string &only,
                        const Boxes &claimed, const Boxes &other) {
     struct Open {
-        size_t side;
+        size_t interval;
         // Nothing for the condition under which the box is used.
         std::optional<size_t> dimension;
         HalideInterval claimed;
@@ -143,16 +144,16 @@ void Comparison::boxes(const ir::Stmt &stmt, const Scope &scope, AccessKinds kin
     for (const auto &[func, box] : first) {
         const Box &theirs = second[func];
         for (size_t i = 0; i < std::max(box.size(), theirs.size()); i++) {
-            if (const auto side = open(
-                    func + ", dimension " + std::to_string(i), func, side_of(box, i), side_of(theirs, i))) {
+            if (const auto interval = open(func + ", dimension " + std::to_string(i), func,
+                                           dimension_of(box, i), dimension_of(theirs, i))) {
                 opens[func].push_back(
-                    {*side, i, simplified(side_of(box, i)), simplified(side_of(theirs, i))});
+                    {*interval, i, simplified(dimension_of(box, i)), simplified(dimension_of(theirs, i))});
             }
         }
-        if (const auto side =
+        if (const auto interval =
                 box.maybe_unused() ? open(func + ", whether it is used", func, truth(box), truth(theirs))
                                    : std::nullopt) {
-            opens[func].push_back({*side, std::nullopt, truth(box), truth(theirs)});
+            opens[func].push_back({*interval, std::nullopt, truth(box), truth(theirs)});
         }
     }
     if (opens.empty()) {
@@ -164,44 +165,46 @@ void Comparison::boxes(const ir::Stmt &stmt, const Scope &scope, AccessKinds kin
             for (const Open &one : only.empty() || func == only ? opens[func] : std::vector<Open>()) {
                 const Expr expr =
                     one.dimension ? Halide::cast<int32_t>(site.at(*one.dimension)) : ir::const_true();
-                oblige(one.side, around, expr, one.claimed, one.other);
+                oblige(one.interval, around, expr, one.claimed, one.other);
             }
         });
 }
 
-void Comparison::points_of(const std::vector<const Box *> &all_of, size_t dimension, size_t side,
+void Comparison::points_of(const std::vector<const Box *> &all_of, size_t dimension, size_t interval,
                            const Box &claimed, const Box &other) {
     const Expr point = ir::Variable::make(Halide::Int(32), "a.point");
     std::vector<Enclosure> around;
     for (const Box *box : all_of) {
-        const HalideInterval ends = side_of(*box, dimension);
+        const HalideInterval bounds = dimension_of(*box, dimension);
         if (around.empty()) {
             around.push_back(
-                {Role::ranged, "a.point", end_or_nothing(ends.min), end_or_nothing(ends.max), true});
+                {Role::ranged, "a.point", bound_or_nothing(bounds.min), bound_or_nothing(bounds.max), true});
         } else {
             const Expr is_inside =
-                (ends.has_lower_bound() ? ends.min <= point : ir::const_true()) &&
-                (ends.has_upper_bound() ? point <= ends.max : ir::const_true());
+                (bounds.has_lower_bound() ? bounds.min <= point : ir::const_true()) &&
+                (bounds.has_upper_bound() ? point <= bounds.max : ir::const_true());
             around.push_back({Role::guard, "condition", ir::const_true(), is_inside});
         }
         around.push_back({Role::guard, "condition", ir::const_true(), truth(*box).max});
     }
-    oblige(side, around, point, side_of(claimed, dimension), side_of(other, dimension));
+    oblige(interval, around, point, dimension_of(claimed, dimension), dimension_of(other, dimension));
 }
 
 void Comparison::hull(const Box &a, const Box &b, const Box &claimed, const Box &other) {
     for (size_t i = 0; i < claimed.size(); i++) {
-        if (const auto side = open("dimension " + std::to_string(i), "", claimed[i], side_of(other, i))) {
-            points_of({&a}, i, *side, claimed, other);
-            points_of({&b}, i, *side, claimed, other);
+        if (const auto interval =
+                open("dimension " + std::to_string(i), "", claimed[i], dimension_of(other, i))) {
+            points_of({&a}, i, *interval, claimed, other);
+            points_of({&b}, i, *interval, claimed, other);
         }
     }
 }
 
 void Comparison::intersection(const Box &a, const Box &b, const Box &claimed, const Box &other) {
     for (size_t i = 0; i < claimed.size(); i++) {
-        if (const auto side = open("dimension " + std::to_string(i), "", claimed[i], side_of(other, i))) {
-            points_of({&a, &b}, i, *side, claimed, other);
+        if (const auto interval =
+                open("dimension " + std::to_string(i), "", claimed[i], dimension_of(other, i))) {
+            points_of({&a, &b}, i, *interval, claimed, other);
         }
     }
 }

@@ -30,13 +30,13 @@ public:
     static std::vector<Enclosure> given(const Scope &scope, const Halide::Internal::Stmt &code);
 
 private:
-    // Gives the side's position, if it needs obligations.
+    // Gives the interval's position, if it needs obligations.
     std::optional<size_t> open(const std::string &about, const std::string &func,
                                const HalideInterval &claimed, const HalideInterval &other);
-    void oblige(size_t side, const std::vector<Enclosure> &around, const Expr &expr,
+    void oblige(size_t interval, const std::vector<Enclosure> &around, const Expr &expr,
                 const HalideInterval &claimed, const HalideInterval &other);
-    void points_of(const std::vector<const Box *> &all_of, size_t dimension, size_t side, const Box &claimed,
-                   const Box &other);
+    void points_of(const std::vector<const Box *> &all_of, size_t dimension, size_t interval,
+                   const Box &claimed, const Box &other);
 
     Record &record_;
     Belief belief_;

@@ -128,21 +128,21 @@ private:
         }
         const Enclosure entry = around_[position];
         const size_t outside = entry.is_given ? 0 : position;
-        const ir::ScopedValue<bool> given(in_given_end_, in_given_end_ || entry.is_given);
+        const ir::ScopedValue<bool> given(in_given_bound_, in_given_bound_ || entry.is_given);
         Expr name;
         if (entry.role == Role::let && type.is_vector()) {
             const ir::ScopedValue<size_t> there(depth_, outside);
             name = mutate(entry.hi);
         } else {
-            const auto end = [&](const Expr &written) {
+            const auto bound = [&](const Expr &written) {
                 const ir::ScopedValue<size_t> there(depth_, outside);
                 return written.defined() && !written.type().is_handle()
                            ? mutate(Halide::cast(type.element_of(), written))
                            : Expr();
             };
             const auto text = [](const Expr &written) { return written.defined() ? to_string(written) : ""; };
-            const Expr hi = end(entry.hi);
-            const Expr lo = entry.role == Role::let ? hi : end(entry.lo);
+            const Expr hi = bound(entry.hi);
+            const Expr lo = entry.role == Role::let ? hi : bound(entry.lo);
             name = declare({entry.role, entry.name, "", text(lo), text(hi)}, type);
             if (entry.role == Role::let && hi.defined()) {
                 note_let(name, hi);
@@ -198,7 +198,7 @@ private:
         });
         done_.is_approximate |= !is_read;
         unmatched_.erase(key);
-        (in_given_end_ ? given_sites_ : own_sites_)[name].insert(key);
+        (in_given_bound_ ? given_sites_ : own_sites_)[name].insert(key);
         if (!reads_.contains(key)) {
             const auto is_itself = [&](const ir::Call &part) { return part.name == name; };
             HalideInterval believed =
@@ -222,12 +222,12 @@ private:
     std::map<std::string, Expr> reads_;
     // Their values, so that a read is known whether or not a let names its index.
     std::map<std::string, Expr> small_lets_;
-    // What the ends read and the expression does not seem to. It may be the same read, written otherwise.
+    // What the bounds read and the expression does not seem to. It may be the same read, written otherwise.
     std::map<std::string, Expr> unmatched_;
-    // Likewise for the ends of the query's scope. For each buffer, where those read it and where the rest
+    // Likewise for the bounds of the query's scope. For each buffer, where those read it and where the rest
     // does.
     std::map<std::string, std::set<std::string>> given_sites_, own_sites_;
-    bool in_given_end_ = false;
+    bool in_given_bound_ = false;
 };
 
 } // namespace

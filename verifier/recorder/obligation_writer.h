@@ -14,17 +14,17 @@ using HalideInterval = Halide::Internal::Interval;
 struct Enclosure {
     Obligation::Variable::Role role;
     std::string name;
-    // A let's value, and a guard's condition, is `hi`. An undefined end is a missing one.
+    // A let's value, and a guard's condition, is `hi`. An undefined bound is a missing one.
     Expr lo;
     Expr hi;
-    // The ends of the query's own scope are outside all of it.
+    // The bounds of the query's own scope are outside all of it.
     bool is_given = false;
 };
 
 // What the claimant takes a read of a Func to give.
 using Belief = std::function<HalideInterval(const Expr &read)>;
 
-// Throws Unwritable if the expression or an end has a type that has no rules.
+// Throws Unwritable if the expression or a bound has a type that has no rules.
 Obligation write_obligation(const std::vector<Enclosure> &around, const Expr &expr,
                             const HalideInterval &claimed, const HalideInterval &other, const Belief &belief);
 

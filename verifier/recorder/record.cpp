@@ -8,10 +8,11 @@ namespace boundsmith {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Orders, depth, stock, exceptions, judges_stock, explained)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Obligation::Variable, role, name, type, lo, hi)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(
-    Obligation, variables, expr, lo, hi, other_lo, other_hi, is_approximate, side)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Side, about, func, claimed, other, is_bounded, is_other_bounded, lifted)
+    Obligation, variables, expr, lo, hi, other_lo, other_hi, is_approximate, interval)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(
-    Record, id, unit, kind, pass, func, sides, obligations, is_looser, obstacle, index_funcs)
+    ClaimedInterval, about, func, claimed, other, is_bounded, is_other_bounded, lifted)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(
+    Record, id, unit, kind, pass, func, intervals, obligations, is_looser, obstacle, index_funcs)
 // NOLINTEND(misc-use-internal-linkage)
 
 std::string to_line(const Orders &orders) {

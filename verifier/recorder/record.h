@@ -1,4 +1,4 @@
-// What passes between `check` or `bisect` and the referee inside each process of the user's command.
+// What passes between `check` or `bisect` and the recorder inside each process of the user's command.
 // Both are the same build, so it has no version.
 #pragma once
 
@@ -9,7 +9,7 @@
 
 namespace boundsmith {
 
-// Files in the folder that the referee's variable names.
+// Files in the folder that the recorder's variable names.
 inline constexpr const char *orders_file = "orders";
 inline constexpr const char *records_file = "records";
 // Each lowering is a file of the first kind. One of the second has its pipeline, if Halide can save that.
@@ -36,7 +36,8 @@ struct Orders {
     std::set<uint64_t> explained;
 };
 
-// That an expression lies between two ends, in text that names nothing outside it. An empty end is missing.
+// That an expression lies between two bounds, in text that names nothing outside it. An empty bound is
+// missing.
 struct Obligation {
     struct Variable {
         enum class Role : uint8_t {
@@ -46,9 +47,9 @@ struct Obligation {
             ranged,
             // What a load or a call gives.
             read,
-            // Both ends are its value.
+            // Both bounds are its value.
             let,
-            // A bool whose upper end is a condition, and which is true.
+            // A bool whose upper bound is a condition, and which is true.
             guard,
         };
         Role role = Role::symbol;
@@ -57,7 +58,7 @@ struct Obligation {
         std::string lo;
         std::string hi;
     };
-    // Each one's ends name only those before it.
+    // Each one's bounds name only those before it.
     std::vector<Variable> variables;
     std::string expr;
     std::string lo;
@@ -67,12 +68,12 @@ struct Obligation {
     std::string other_hi;
     // Whether a witness may be false: some pure operation is left unknown, or two reads may be one.
     bool is_approximate = false;
-    // The side that it belongs to, in the record.
-    size_t side = 0;
+    // The interval that it belongs to, in the record.
+    size_t interval = 0;
 };
 
 // One interval of an answer.
-struct Side {
+struct ClaimedInterval {
     // As in "lut, dimension 0".
     std::string about;
     std::string func;
@@ -80,7 +81,7 @@ struct Side {
     std::string other;
     bool is_bounded = false;
     bool is_other_bounded = false;
-    // Inputs that the claimed ends read.
+    // Inputs that the claimed bounds read.
     std::vector<std::string> lifted;
 };
 
@@ -93,7 +94,7 @@ struct Record {
     std::string pass;
     std::string func;
     // Only those that there is more to say about.
-    std::vector<Side> sides;
+    std::vector<ClaimedInterval> intervals;
     std::vector<Obligation> obligations;
     // Whether the other engine is known to be tighter.
     bool is_looser = false;

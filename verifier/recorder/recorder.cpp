@@ -27,7 +27,7 @@ using Scope = Comparison::Scope;
 using Boxes = Comparison::Boxes;
 
 std::string in_folder(const char *file) {
-    static const std::string folder = std::getenv(referee_variable);
+    static const std::string folder = std::getenv(recorder_variable);
     return folder + "/" + file;
 }
 
@@ -82,17 +82,17 @@ uint64_t hash_of(const std::string &text) {
             return at < text.size() &&
                    (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
         };
-        size_t end = i + 1;
-        while (is_word(i) && is_word(end)) {
-            end++;
+        size_t bound = i + 1;
+        while (is_word(i) && is_word(bound)) {
+            bound++;
         }
-        const std::string_view word(&text[i], end - i);
+        const std::string_view word(&text[i], bound - i);
         const bool is_temporary =
             word.size() > 1 && word[0] == 't' && word.find_first_not_of("0123456789", 1) == std::string::npos;
         plain += is_temporary
                      ? "t" + std::to_string(temporaries.try_emplace(word, temporaries.size()).first->second)
                      : word;
-        i = end;
+        i = bound;
     }
     return std::hash<std::string>()(plain);
 }
@@ -192,19 +192,19 @@ struct Judge {
     }
     void operator()(const Expr &claimed, const Expr &other, const Expr &expr, ir::Direction way,
                     const Scope &scope) const {
-        const auto one_sided = [&](const Expr &end) {
-            HalideInterval ends;
-            Expr &side = way == ir::Direction::Lower ? ends.min : ends.max;
-            side = end.defined() ? end : side;
-            return ends;
+        const auto one_sided = [&](const Expr &bound) {
+            HalideInterval bounds;
+            Expr &side = way == ir::Direction::Lower ? bounds.min : bounds.max;
+            side = bound.defined() ? bound : side;
+            return bounds;
         };
         (*this)(one_sided(claimed), one_sided(other), expr, scope);
     }
-    void operator()(const Expr &claimed, const Expr &other, const HalideInterval &ends) const {
+    void operator()(const Expr &claimed, const Expr &other, const HalideInterval &bounds) const {
         const auto wide = [](const Expr &value) { return Halide::cast<int64_t>(value); };
         compare.interval(
-            "its span", func, wide(ends.max) - wide(ends.min), {}, {HalideInterval::neg_inf(), wide(claimed)},
-            {HalideInterval::neg_inf(), wide(other)});
+            "its span", func, wide(bounds.max) - wide(bounds.min), {},
+            {HalideInterval::neg_inf(), wide(claimed)}, {HalideInterval::neg_inf(), wide(other)});
     }
     template <class Code>
     void operator()(const Boxes &claimed, const Boxes &other, const Code &code, const Scope &scope,
@@ -279,7 +279,7 @@ void judge(Record &record, bool stock, const Result &answer, const Arguments &..
 }
 
 template <auto own>
-struct Refereed {
+struct Recorded {
     const char *kind;
 
     template <class... Arguments>
@@ -324,11 +324,11 @@ struct Refereed {
 namespace Halide::Internal {
 
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,performance-unnecessary-value-param)
-#define REFEREED(Result, name, parameters, arguments)                                                        \
+#define RECORDED(Result, name, parameters, arguments)                                                        \
     Result name parameters {                                                                                 \
-        return boundsmith::Refereed<BOUNDSMITH_OWN(Result, name, parameters)>{#name} arguments;              \
+        return boundsmith::Recorded<BOUNDSMITH_OWN(Result, name, parameters)>{#name} arguments;              \
     }
-BOUNDSMITH_QUERIES(REFEREED)
+BOUNDSMITH_QUERIES(RECORDED)
 
 void merge_boxes(Box &a, const Box &b) {
     if (boundsmith::stock_is_answering) {
@@ -356,7 +356,7 @@ Module lower(const std::vector<Function> &outputs, Name name, const Target &targ
     if (boundsmith::orders().depth != boundsmith::Depth::lowerings) {
         return own(outputs, name, target, arguments, linkage, requirements, traces, passes);
     }
-    boundsmith::Recorder recorder(boundsmith_watch);
+    boundsmith::LoweringRecorder recorder(boundsmith_watch);
     Module module = own(outputs, name, target, arguments, linkage, requirements, traces, passes);
     boundsmith::keep(recorder.take(outputs.front().name(), target),
                      Pipeline({outputs.begin(), outputs.end()}, requirements));

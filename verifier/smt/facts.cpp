@@ -18,7 +18,7 @@ Cond product_of_one(const App &x) {
     return by(x.a, x.b) && by(x.b, x.a);
 }
 
-// These two show that int32 ends can be multiplied or shifted in int64.
+// These two show that int32 bounds can be multiplied or shifted in int64.
 Cond product_size(const App &x) {
     const Range half_words{-pow2(31), pow2(31)};
     return implies(

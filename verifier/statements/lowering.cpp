@@ -9,7 +9,7 @@ namespace ir = Halide::Internal;
 using Halide::Expr;
 using ir::Stmt;
 
-// Says, where each end of a reduction's loop is defined, what its RDom has for that end.
+// Says, where each bound of a reduction's loop is defined, what its RDom has for that bound.
 class ReductionMarker : public ir::IRMutator {
 public:
     explicit ReductionMarker(const std::map<std::string, ir::Function> &funcs) {
@@ -22,8 +22,8 @@ public:
                 }
                 for (const ir::ReductionVariable &range : update.schedule().rvars()) {
                     const std::string loop = name + ".s" + std::to_string(i + 1) + "." + range.var;
-                    ends_[loop + loop_min_suffix] = {name, range.min};
-                    ends_[loop + loop_max_suffix] = {name, range.min + range.extent - 1};
+                    bounds_[loop + loop_min_suffix] = {name, range.min};
+                    bounds_[loop + loop_max_suffix] = {name, range.min + range.extent - 1};
                 }
             }
         }
@@ -34,23 +34,23 @@ private:
 
     Stmt visit(const ir::LetStmt *let) override {
         Stmt body = mutate(let->body);
-        if (const auto end = ends_.find(let->name); end != ends_.end()) {
+        if (const auto bound = bounds_.find(let->name); bound != bounds_.end()) {
             const std::vector<Expr> arguments{
-                end->second.first, let->name, ir::Variable::make(Halide::Int(32), let->name),
-                end->second.second};
+                bound->second.first, let->name, ir::Variable::make(Halide::Int(32), let->name),
+                bound->second.second};
             body = ir::Block::make(
                 ir::Evaluate::make(
-                    ir::Call::make(Halide::Int(32), reduction_end, arguments, ir::Call::Extern)),
+                    ir::Call::make(Halide::Int(32), reduction_bound, arguments, ir::Call::Extern)),
                 body);
         }
         return ir::LetStmt::make(let->name, let->value, body);
     }
 
-    std::map<std::string, std::pair<std::string, Expr>> ends_;
+    std::map<std::string, std::pair<std::string, Expr>> bounds_;
 };
 
 // The engine writes down a promise wherever it leaves a clamp out. Stock leaves one out in silence, and
-// considers a clamp only for a Func that is bounded at both ends.
+// considers a clamp only for a Func that is bounded at both bounds.
 class StockPromises : public ir::IRMutator {
 public:
     explicit StockPromises(const ir::FuncValueBounds &values) : values_(values) {}
@@ -104,15 +104,15 @@ bool Lowering::slides() const {
     return finder.found;
 }
 
-Recorder::Recorder(decltype(&boundsmith_watch) watch) : watch_(watch) {
+LoweringRecorder::LoweringRecorder(decltype(&boundsmith_watch) watch) : watch_(watch) {
     watch_(this);
 }
 
-Recorder::~Recorder() {
+LoweringRecorder::~LoweringRecorder() {
     watch_(nullptr);
 }
 
-void Recorder::saw(const PassRun &run) {
+void LoweringRecorder::saw(const PassRun &run) {
     if (run.pass == WatchedPass::sliding_window) {
         seen_.inferred = mutated(ReductionMarker(run.funcs), run.before);
         seen_.slid = run.after;
@@ -128,7 +128,7 @@ void Recorder::saw(const PassRun &run) {
     }
 }
 
-Lowering Recorder::take(const std::string &name, const Halide::Target &target) {
+Lowering LoweringRecorder::take(const std::string &name, const Halide::Target &target) {
     Lowering whole = std::move(seen_);
     whole.name = name;
     whole.largest_buffer = target.maximum_buffer_size();

@@ -5,8 +5,8 @@
 
 namespace boundsmith {
 
-// A call of this name in a statement has the arguments (Func, variable, its end, the end of its RDom).
-inline constexpr const char *reduction_end = "boundsmith.reduction_end";
+// A call of this name in a statement has the arguments (Func, variable, its bound, the bound of its RDom).
+inline constexpr const char *reduction_bound = "boundsmith.reduction_end";
 
 // Accesses still have one index for each dimension, and still have their promises.
 struct Lowering {
@@ -24,12 +24,12 @@ struct Lowering {
 };
 
 // Follows the lowering that this thread does while it lives.
-class Recorder final : private PassWatcher {
+class LoweringRecorder final : private PassWatcher {
 public:
-    explicit Recorder(decltype(&boundsmith_watch) watch);
-    Recorder(const Recorder &) = delete;
-    Recorder &operator=(const Recorder &) = delete;
-    ~Recorder() override;
+    explicit LoweringRecorder(decltype(&boundsmith_watch) watch);
+    LoweringRecorder(const LoweringRecorder &) = delete;
+    LoweringRecorder &operator=(const LoweringRecorder &) = delete;
+    ~LoweringRecorder() override;
 
     Lowering take(const std::string &name, const Halide::Target &target);
 

@@ -196,12 +196,12 @@ private:
 
     // What an extern stage's bounds query leaves in one dimension of a buffer. It may enlarge its output, and
     // never shrinks it. An input starts with no extent, and may get any region.
-    Limits answered_side(const std::vector<Value> &buffer_and_dimension) {
+    Limits answered_dimension(const std::vector<Value> &buffer_and_dimension) {
         trace_.has_extern_stage = true;
-        const auto end = [&](const char *name) {
+        const auto bound = [&](const char *name) {
             return unknowns_.named(key_of(name, buffer_and_dimension), {Kind::opaque, "", types::int32});
         };
-        const Limits any{end(" min"), end(" max")};
+        const Limits any{bound(" min"), bound(" max")};
         const std::vector<Value> &shape = shapes_[scalar(buffer_and_dimension.at(0)).term()];
         for (size_t i = 0; i + 1 < shape.size(); i += 4) {
             const Num &first = scalar(shape[i]);
@@ -219,19 +219,19 @@ private:
         if (call == nullptr) {
             return {{expr.type().is_handle() ? Num(0) : unknowns_.fresh(about)}};
         }
-        if (call->name == reduction_end) {
-            trace_.reduction_ends.push_back(
+        if (call->name == reduction_bound) {
+            trace_.reduction_bounds.push_back(
                 {string_in(call->args[1]), string_in(call->args[0]),
                  scalar(operands[2]) == scalar(operands[3]), path_});
         } else if (call->name == ir::Call::buffer_is_bounds_query) {
             return {{named(buffer_named_by(call->args[0]) + ".is_queried", types::boolean)}};
         } else if (call->name == ir::Call::buffer_get_min) {
-            return {{answered_side(operands).lo}};
+            return {{answered_dimension(operands).lo}};
         } else if (call->name == ir::Call::buffer_get_max) {
-            return {{answered_side(operands).hi}};
+            return {{answered_dimension(operands).hi}};
         } else if (call->name == ir::Call::buffer_get_extent) {
-            const Limits side = answered_side(operands);
-            return {{side.hi - side.lo + 1}};
+            const Limits dimension = answered_dimension(operands);
+            return {{dimension.hi - dimension.lo + 1}};
         } else if (call->name == ir::Call::buffer_init) {
             note_answer(*call);
         } else if (call->name == ir::Call::buffer_crop) {
@@ -288,9 +288,9 @@ private:
     void run_allocation(const ir::Realize &storage) override {
         std::vector<Limits> region;
         Cond defined = true;
-        for (const Halide::Range &side : storage.bounds) {
-            const Value min = evaluate(side.min);
-            const Value extent = evaluate(side.extent);
+        for (const Halide::Range &dimension : storage.bounds) {
+            const Value min = evaluate(dimension.min);
+            const Value extent = evaluate(dimension.extent);
             region.push_back({scalar(min), scalar(min) + scalar(extent) - 1, min.defined && extent.defined});
             defined = defined && region.back().defined;
         }

@@ -49,7 +49,7 @@ struct Trace {
     std::vector<Assertion> checks;
     // Those that no load takes part in, which are not believed.
     std::vector<Assertion> promises;
-    std::vector<Assertion> reduction_ends;
+    std::vector<Assertion> reduction_bounds;
     // What a bounds query sets each buffer's fields to, and the checks that come before it does.
     std::map<std::string, Num> answers;
     PathId answered_at = 0;

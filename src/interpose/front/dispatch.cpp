@@ -16,7 +16,7 @@ namespace {
 struct Libraries {
     void *halide = nullptr;
     void *engine = nullptr;
-    void *referee = nullptr;
+    void *recorder = nullptr;
     bool starts_with_stock = false;
 };
 
@@ -43,8 +43,8 @@ Libraries load() {
     Libraries loaded{dlopen(path->c_str(), RTLD_NOLOAD | RTLD_LAZY | RTLD_GLOBAL)};
     const char *choice = std::getenv(engine_variable);
     loaded.starts_with_stock = choice != nullptr && std::string_view(choice) == "stock";
-    const bool is_refereed = std::getenv(referee_variable) != nullptr;
-    if (loaded.starts_with_stock && !is_refereed) {
+    const bool is_recorded = std::getenv(recorder_variable) != nullptr;
+    if (loaded.starts_with_stock && !is_recorded) {
         return loaded;
     }
     const auto beside_the_engine = [&](const char *name) {
@@ -55,7 +55,7 @@ Libraries load() {
         return library;
     };
     loaded.engine = beside_the_engine(BOUNDSMITH_ENGINE_LIBRARY);
-    loaded.referee = is_refereed ? beside_the_engine(BOUNDSMITH_REFEREE_LIBRARY) : nullptr;
+    loaded.recorder = is_recorded ? beside_the_engine(BOUNDSMITH_RECORDER_LIBRARY) : nullptr;
     if (!reinterpret_cast<bool (*)()>(dlsym(loaded.engine, "boundsmith_fits_halide"))()) {
         refuse(*path + " differs from the release of Halide that the engine was built for.");
     }
@@ -103,12 +103,12 @@ bool is_engine_in_force() {
     return !libraries().starts_with_stock && !is_steered_to_stock;
 }
 
-bool has_referee() {
-    return libraries().referee != nullptr;
+bool has_recorder() {
+    return libraries().recorder != nullptr;
 }
 
-void *in_referee(const char *symbol) {
-    return find(libraries().referee, symbol);
+void *in_recorder(const char *symbol) {
+    return find(libraries().recorder, symbol);
 }
 
 const char *symbol_of(void *function) {

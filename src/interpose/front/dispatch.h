@@ -8,8 +8,8 @@ void *in_halide(const char *symbol);
 bool is_engine_in_force();
 void *in_engine(const char *symbol);
 // Under `check` and `bisect`, it chooses an engine for each query.
-bool has_referee();
-void *in_referee(const char *symbol);
+bool has_recorder();
+void *in_recorder(const char *symbol);
 
 // The name under which this library exports a function.
 const char *symbol_of(void *function);

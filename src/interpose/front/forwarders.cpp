@@ -27,7 +27,7 @@ auto in_force() {
 
 template <auto own>
 auto answering() {
-    return boundsmith::has_referee() ? namesake<own, boundsmith::in_referee>() : in_force<own>();
+    return boundsmith::has_recorder() ? namesake<own, boundsmith::in_recorder>() : in_force<own>();
 }
 
 thread_local boundsmith::PassWatcher *watcher = nullptr;
@@ -70,8 +70,8 @@ auto run_pass(const char *wrapper_name, Arguments &...arguments) {
     } else {
         // The recorder stands in front of the whole of lowering, to start its watch.
         const bool is_recorded =
-            std::same_as<decltype(own(arguments...)), Module> && boundsmith::has_referee();
-        return is_recorded ? namesake<own, boundsmith::in_referee>()(arguments...)
+            std::same_as<decltype(own(arguments...)), Module> && boundsmith::has_recorder();
+        return is_recorded ? namesake<own, boundsmith::in_recorder>()(arguments...)
                            : run_wrapped<own, Wrapper>(wrapper_name, arguments...);
     }
 }

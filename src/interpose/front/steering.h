@@ -1,4 +1,4 @@
-// How the fuzzer's workers and the referee choose an engine, by way of the front library.
+// How the fuzzer's workers and the recorder choose an engine, by way of the front library.
 #pragma once
 
 namespace boundsmith {

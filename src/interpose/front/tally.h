@@ -11,8 +11,8 @@ namespace boundsmith {
 inline constexpr const char *tally_variable = "BOUNDSMITH_TALLY";
 // "stock" has Halide's own functions answer, under the same clock.
 inline constexpr const char *engine_variable = "BOUNDSMITH_ENGINE";
-// The folder that has a referee's orders and records.
-inline constexpr const char *referee_variable = "BOUNDSMITH_REFEREE";
+// The folder that has a recorder's orders and records.
+inline constexpr const char *recorder_variable = "BOUNDSMITH_RECORDER";
 
 inline constexpr int tally_seals = F_SEAL_SEAL | F_SEAL_SHRINK | F_SEAL_GROW;
 

@@ -1,4 +1,4 @@
-// How the referee and the fuzzer's workers see what some of Halide's passes make, by way of the front
+// How the recorder and the fuzzer's workers see what some of Halide's passes make, by way of the front
 // library.
 #pragma once
 

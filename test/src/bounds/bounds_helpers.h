@@ -7,11 +7,11 @@
 
 namespace boundsmith {
 
-// A literal as its number, a missing end as an infinity, and anything else as Halide prints it.
+// A literal as its number, a missing bound as an infinity, and anything else as Halide prints it.
 inline std::string text_of(const HalideInterval &bounds) {
-    const auto text = [](const Expr &end) {
-        const std::optional<Num> literal = literal_value(end);
-        return literal ? literal->to_string() : to_string(end);
+    const auto text = [](const Expr &bound) {
+        const std::optional<Num> literal = literal_value(bound);
+        return literal ? literal->to_string() : to_string(bound);
     };
     return "[" + (bounds.has_lower_bound() ? text(bounds.min) : "-inf") + ", " +
            (bounds.has_upper_bound() ? text(bounds.max) : "inf") + "]";
@@ -31,7 +31,7 @@ raw_bounds(const std::string &expr, const std::vector<std::string> &variables, b
     return boundsmith::bounds_of_expr_in_scope(parse_expr(expr, declared), scope, {}, constant_mode);
 }
 
-// Not simplified, so the text shows the shape of each end.
+// Not simplified, so the text shows the shape of each bound.
 inline std::string bounds(const std::string &expr, const std::vector<std::string> &variables = {}) {
     return text_of(raw_bounds(expr, variables));
 }

@@ -18,11 +18,11 @@ Claim our_claim(const fuzz::ExpressionCase &ranged, bool constant_mode) {
             boundsmith::bounds_of_expr_in_scope(ranged.problem.expr, scope, {}, constant_mode)};
 }
 
-// Only an int32 or int64 operation may overflow in an end, by the assumption affine-ends, or a float one.
-bool ends_are_defined(const Claim &claim, const Model &values) {
+// Only an int32 or int64 operation may overflow in a bound, by the assumption affine-ends, or a float one.
+bool bounds_are_defined(const Claim &claim, const Model &values) {
     Evaluator evaluator;
     claim.problem.bind(evaluator, values);
-    return claim.ends_are_defined(evaluator).is_true();
+    return claim.bounds_are_defined(evaluator).is_true();
 }
 
 TEST(WalkerProperty, TheValueLiesInsideTheBounds) {
@@ -35,13 +35,13 @@ TEST(WalkerProperty, TheValueLiesInsideTheBounds) {
             RC_LOG() << "bounds: " << claim.bounds.min << " to " << claim.bounds.max << '\n';
             RC_ASSERT(!claim.is_escaped_at(ranged.values));
             cases++;
-            checked += ends_are_defined(claim, ranged.values) && !claim.bounds.is_everything() ? 1U : 0U;
+            checked += bounds_are_defined(claim, ranged.values) && !claim.bounds.is_everything() ? 1U : 0U;
         }
     }));
     EXPECT_GT(checked, cases * 2 / 3);
 }
 
-// Adds a variable that may be anything, and whose value is 0, so that the ends often overflow.
+// Adds a variable that may be anything, and whose value is 0, so that the bounds often overflow.
 fuzz::ExpressionCase with_a_wide_term(fuzz::ExpressionCase ranged, int least, int most) {
     const Expr term = ir::Variable::make(Halide::Int(32), "term");
     const Expr index = Halide::cast<int32_t>(ranged.problem.expr);
@@ -65,9 +65,9 @@ TEST(WalkerProperty, AnEndThatOverflowsIsRefusedOrIsStillRight) {
         const fuzz::ExpressionCase ranged = with_a_wide_term(*fuzz::expressions(), least, most);
         const HalideInterval bounds = our_claim(ranged, false).bounds;
         RC_LOG() << "bounds: " << bounds.min << " to " << bounds.max << '\n';
-        const fuzz::CompiledEnd lo = fuzz::compiled_end(bounds.min, ranged.values);
-        const fuzz::CompiledEnd hi = fuzz::compiled_end(bounds.max, ranged.values);
-        const std::optional<Num> value = fuzz::compiled_end(ranged.problem.expr, ranged.values).value;
+        const fuzz::CompiledBound lo = fuzz::compiled_bound(bounds.min, ranged.values);
+        const fuzz::CompiledBound hi = fuzz::compiled_bound(bounds.max, ranged.values);
+        const std::optional<Num> value = fuzz::compiled_bound(ranged.problem.expr, ranged.values).value;
         refused += lo.is_refused || hi.is_refused ? 1U : 0U;
         if (value && !value->is_real() && !lo.is_refused && !hi.is_refused) {
             RC_ASSERT((lo.value.value_or(*value) <= *value && *value <= hi.value.value_or(*value)).is_true());
@@ -80,12 +80,12 @@ TEST(WalkerProperty, EndsAreScalarsOfTheRightTypeWithNoScopedVariable) {
     EXPECT_TRUE(rc::check([] {
         const fuzz::ExpressionCase ranged = *fuzz::expressions();
         const HalideInterval bounds = our_claim(ranged, false).bounds;
-        for (const Expr &end : {bounds.min, bounds.max}) {
+        for (const Expr &bound : {bounds.min, bounds.max}) {
             const bool is_missing =
-                end.same_as(HalideInterval::neg_inf()) || end.same_as(HalideInterval::pos_inf());
-            RC_ASSERT(is_missing || end.type() == ranged.problem.expr.type());
+                bound.same_as(HalideInterval::neg_inf()) || bound.same_as(HalideInterval::pos_inf());
+            RC_ASSERT(is_missing || bound.type() == ranged.problem.expr.type());
             for (const std::string &name : ranged.scoped) {
-                RC_ASSERT(!ir::expr_uses_var(end, name));
+                RC_ASSERT(!ir::expr_uses_var(bound, name));
             }
         }
         const Halide::Type type = ranged.problem.expr.type();

@@ -58,10 +58,10 @@ std::string box_of_f(const Stmt &stmt) {
 }
 
 Box box(const std::string &min, const std::string &max, const std::string &used = "") {
-    const auto end = [](const std::string &text, const Expr &infinity) {
+    const auto bound = [](const std::string &text, const Expr &infinity) {
         return text.empty() ? infinity : of(text);
     };
-    Box made({HalideInterval(end(min, HalideInterval::neg_inf()), end(max, HalideInterval::pos_inf()))});
+    Box made({HalideInterval(bound(min, HalideInterval::neg_inf()), bound(max, HalideInterval::pos_inf()))});
     made.used = used.empty() ? Expr() : of(used);
     return made;
 }

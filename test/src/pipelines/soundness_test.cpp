@@ -138,7 +138,7 @@ TEST(Pipelines, TheSelfTestAndThePrinterAreTheEngines) {
     EXPECT_TRUE(box.maybe_unused());
 }
 
-// Halide's solver never returns on a product with -128, so no end may have one.
+// Halide's solver never returns on a product with -128, so no bound may have one.
 TEST(Pipelines, NoEndIsScaledByTheLeastValueOfItsType) {
     const Var outer("outer");
     const Var inner("inner");

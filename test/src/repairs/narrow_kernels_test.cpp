@@ -27,16 +27,16 @@ TEST(NarrowKernels, ASaturatedEndKeepsItsValueIn32Bits) {
         INT32_MIN, INT32_MIN + 1, -65536, -46341, -1, 0, 1, 3, 32768, 46341, INT32_MAX};
     for (const Expr &wide :
          {a * b, a + b, a - b, a / b, a * 128, Halide::min(a * b, 63), a << Halide::clamp(b, -31, 31)}) {
-        const Expr end = Halide::saturating_cast<int32_t>(wide);
-        const Expr narrow = in_a_metal_kernel(end);
+        const Expr bound = Halide::saturating_cast<int32_t>(wide);
+        const Expr narrow = in_a_metal_kernel(bound);
         EXPECT_FALSE(has_node<ir::Cast>(narrow, [](const ir::Cast &cast) { return cast.type.bits() == 64; }))
             << narrow;
         for (const int first : values) {
             for (const int second : values) {
                 const Model at{{"a", first}, {"b", second}};
-                EXPECT_EQ(fuzz::compiled_end(narrow, at).value.value_or(-7).to_string(),
-                          fuzz::compiled_end(end, at).value.value_or(-9).to_string())
-                    << end << " at " << first << ", " << second;
+                EXPECT_EQ(fuzz::compiled_bound(narrow, at).value.value_or(-7).to_string(),
+                          fuzz::compiled_bound(bound, at).value.value_or(-9).to_string())
+                    << bound << " at " << first << ", " << second;
             }
         }
     }

@@ -17,17 +17,17 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-class RegionProof : public testing::Test {
+class ProvedPipelines : public testing::Test {
 protected:
     static Lowering lowered(Func output) {
         const Halide::Target target = Halide::get_host_target();
-        Recorder recorder(boundsmith_watch);
+        LoweringRecorder recorder(boundsmith_watch);
         output.compile_to_module(output.infer_arguments(), "pipeline", target);
         return recorder.take(output.name(), target);
     }
 
     PipelineProof proof_of(const Lowering &lowering) {
-        return prove_pipeline(lowering, {{cache, inquiry_resources}});
+        return prove_pipeline(lowering, {{cache, check_resources}});
     }
 
     PipelineProof proved(const Func &output) {
@@ -82,11 +82,11 @@ protected:
     Func f{ir::Function("f")}, g{ir::Function("g")}, out{ir::Function("out")};
 };
 
-TEST_F(RegionProof, NothingIsRefutedWhenNothingIsPlanted) {
+TEST_F(ProvedPipelines, NothingIsRefutedWhenNothingIsPlanted) {
     EXPECT_THAT(refuted_after([](const Stmt &) { return Stmt(); }), IsEmpty());
 }
 
-TEST_F(RegionProof, AnAllocationOneShortIsRefuted) {
+TEST_F(ProvedPipelines, AnAllocationOneShortIsRefuted) {
     const auto shorten = [](const Stmt &stmt) {
         const auto *storage = stmt.as<ir::Realize>();
         if (storage == nullptr) {
@@ -101,7 +101,7 @@ TEST_F(RegionProof, AnAllocationOneShortIsRefuted) {
         refuted_after(shorten), ElementsAre("each store to f lies inside its allocation in dimension 1"));
 }
 
-TEST_F(RegionProof, ADroppedGuardIsRefuted) {
+TEST_F(ProvedPipelines, ADroppedGuardIsRefuted) {
     const auto unguard = [](const Stmt &stmt) {
         const auto *test = stmt.as<ir::IfThenElse>();
         return test != nullptr && ir::Call::as_tag(test->condition) != nullptr ? test->then_case : Stmt();
@@ -109,22 +109,22 @@ TEST_F(RegionProof, ADroppedGuardIsRefuted) {
     EXPECT_THAT(refuted_after(unguard), Contains("each store to out lies inside its buffer in dimension 0"));
 }
 
-TEST_F(RegionProof, ADroppedCheckOfTheRequiredRegionIsRefuted) {
+TEST_F(ProvedPipelines, ADroppedCheckOfTheRequiredRegionIsRefuted) {
     EXPECT_THAT(refuted_after(without_checks("halide_error_access_out_of_bounds")),
                 Contains(HasSubstr("lies inside its buffer")));
 }
 
-TEST_F(RegionProof, ADroppedCheckOfASpanIsRefuted) {
+TEST_F(ProvedPipelines, ADroppedCheckOfASpanIsRefuted) {
     EXPECT_THAT(refuted_after(without_checks("halide_error_buffer_allocation_too_large")),
                 Contains("dimension 1 of out spans no more than the target allows"));
 }
 
-TEST_F(RegionProof, ADroppedCheckOfTheElementsIsRefuted) {
+TEST_F(ProvedPipelines, ADroppedCheckOfTheElementsIsRefuted) {
     EXPECT_THAT(refuted_after(without_checks("halide_error_buffer_extents_too_large")),
                 Contains("out has no more elements than the target allows"));
 }
 
-TEST_F(RegionProof, ABoundsQueryThatAsksForTooLittleIsRefuted) {
+TEST_F(ProvedPipelines, ABoundsQueryThatAsksForTooLittleIsRefuted) {
     const auto shorten = [&](const Stmt &stmt) {
         const auto *test = stmt.as<ir::IfThenElse>();
         const Expr extent = ir::Variable::make(Halide::Int(32), in.name() + ".extent.0.proposed");
@@ -136,7 +136,7 @@ TEST_F(RegionProof, ABoundsQueryThatAsksForTooLittleIsRefuted) {
                 ElementsAre(HasSubstr("the answer to a bounds query passes the check on Input")));
 }
 
-TEST_F(RegionProof, UpdatesPredicatesAndSpecializationsAreProved) {
+TEST_F(ProvedPipelines, UpdatesPredicatesAndSpecializationsAreProved) {
     Halide::RDom r(0, p);
     r.where(r < 10);
     f(x) = {0, 1};
@@ -147,7 +147,7 @@ TEST_F(RegionProof, UpdatesPredicatesAndSpecializationsAreProved) {
     EXPECT_THAT(proved(out).assumptions, ElementsAre("no-overflow"));
 }
 
-TEST_F(RegionProof, FusedLoopsAndAnUnknownFactorAreProved) {
+TEST_F(ProvedPipelines, FusedLoopsAndAnUnknownFactorAreProved) {
     f(x, y) = in(x, y);
     out(x, y) = f(x, y) + f(x + 1, y);
     f.compute_root().fuse(x, y, t);
@@ -155,14 +155,14 @@ TEST_F(RegionProof, FusedLoopsAndAnUnknownFactorAreProved) {
     proved(out);
 }
 
-TEST_F(RegionProof, AFoldedWindowIsProved) {
+TEST_F(ProvedPipelines, AFoldedWindowIsProved) {
     f(x, y) = in(x, y);
     out(x, y) = f(x, y - 1) + f(x, y + 1);
     f.store_root().compute_at(out, y);
     proved(out);
 }
 
-TEST_F(RegionProof, EachAssumptionIsNamedWhereItIsUsed) {
+TEST_F(ProvedPipelines, EachAssumptionIsNamedWhereItIsUsed) {
     f(x) = clamp(in(x, 0), 0, 9);
     g(x) = x;
     out(x) = g(f(x)) + g(unsafe_promise_clamped(in(x, 1), 0, 9));
@@ -171,7 +171,7 @@ TEST_F(RegionProof, EachAssumptionIsNamedWhereItIsUsed) {
     EXPECT_THAT(proved(out).assumptions, ElementsAre("no-overflow", "user-promises", "value-summaries"));
 }
 
-TEST_F(RegionProof, AnExternStageIsTrustedByName) {
+TEST_F(ProvedPipelines, AnExternStageIsTrustedByName) {
     g(x) = x;
     f.define_extern("elsewhere", {g}, Halide::Int(32), {x});
     out(x) = f(x) + f(x + 1);
@@ -180,7 +180,7 @@ TEST_F(RegionProof, AnExternStageIsTrustedByName) {
     EXPECT_THAT(proved(out).assumptions, Contains("extern-stages"));
 }
 
-TEST_F(RegionProof, AnExtentThatCanOverflowGivesTheSafeRangeOfItsParam) {
+TEST_F(ProvedPipelines, AnExtentThatCanOverflowGivesTheSafeRangeOfItsParam) {
     f(x) = x;
     out(x) = f(x) + f(x + p);
     f.compute_root();
@@ -193,7 +193,7 @@ TEST_F(RegionProof, AnExtentThatCanOverflowGivesTheSafeRangeOfItsParam) {
     EXPECT_EQ(safe.hi.to_string(), std::to_string(INT32_MAX - 8192));
 }
 
-TEST_F(RegionProof, AParamWithADeclaredRangeOverflowsNothing) {
+TEST_F(ProvedPipelines, AParamWithADeclaredRangeOverflowsNothing) {
     p.set_range(-1000, 1000);
     f(x) = x;
     out(x) = f(x) + f(x + p);
@@ -208,7 +208,7 @@ TEST(ProductLemmas, AreTheorems) {
     const Num b = graph.variable("b", types::integer);
     const Num factor = graph.variable("factor", types::integer);
     const auto can_fail = [&](Cond lemma) {
-        return search(graph, !lemma, cache, inquiry_resources, {}).answer;
+        return search(graph, !lemma, cache, check_resources, {}).answer;
     };
     EXPECT_EQ(can_fail(quotient_lemma(a, b)), Answer::unsat);
     EXPECT_EQ(can_fail(multiples_lemma(factor, a, a * factor, b, b * factor)), Answer::unsat);

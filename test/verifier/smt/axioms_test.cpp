@@ -1,4 +1,4 @@
-// What the float proofs take as given, tested on the functions that fold constant ends and on those that
+// What the float proofs take as given, tested on the functions that fold constant bounds and on those that
 // Halide compiles.
 #include "verifier/audit/probes.h"
 #include "verifier/smt/facts.h"
