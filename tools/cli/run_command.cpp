@@ -10,7 +10,7 @@
 namespace boundsmith {
 namespace {
 
-[[noreturn]] void bound_as(int status) {
+[[noreturn]] void end_as(int status) {
     if (WIFSIGNALED(status)) {
         // The program's core is the one worth keeping.
         const rlimit no_core{};
@@ -38,7 +38,7 @@ void run_command(const RunArguments &arguments) {
     if (tally.queries == 0 && status == 0) {
         fmt::print(stderr, "boundsmith: {}\n", no_query_from(arguments.command.front()));
     }
-    bound_as(status);
+    end_as(status);
 }
 
 } // namespace boundsmith
