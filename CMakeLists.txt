@@ -68,7 +68,6 @@ boundsmith_component(verifier USES engine recording LINKS fmt::fmt z3::libz3 Ope
 
 boundsmith_component(fuzz FOLDERS fuzz/cases fuzz/generate fuzz/oracle fuzz/campaign fuzz/bisect USES verifier
                      LINKS rapidcheck SQLiteCpp SQLite::SQLite3 ${CMAKE_DL_LIBS})
-set_source_files_properties(fuzz/oracle/sweep.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 boundsmith_embed(boundsmith_fuzz fuzz/campaign/carried_headers.h boundsmith::fuzz::carried_headers
                  fuzz/oracle/harness.h fuzz/oracle/devices.h fuzz/campaign/bundle_driver.h)
 

@@ -3,7 +3,7 @@
 #include "fuzz/cases/case_file.h"
 #include "fuzz/oracle/claims.h"
 #include "fuzz/oracle/compiled_bound.h"
-#include "fuzz/oracle/sweep.h"
+#include "fuzz/oracle/tape.h"
 #include "src/ir/children.h"
 #include "verifier/eval/sampler.h"
 #include "verifier/eval/shrink.h"
@@ -108,9 +108,6 @@ public:
                 move_to(point);
                 check();
             }
-            for (size_t i = 0; i < varied_.size() && !outcome_.is_finding(); i++) {
-                sweep_along(varied_[i]);
-            }
         }
         return outcome_.checks > 0
                    ? outcome_
@@ -146,26 +143,6 @@ private:
                 is_corner ? std::min<size_t>(2, variable.choices.size()) : variable.choices.size();
             tape_[variable.slot].value = variable.choices[digits % base];
             digits /= base;
-        }
-    }
-
-    void sweep_along(const Varied &variable) {
-        const Type type = from_halide(tried_.problem.expr.type());
-        if (!type.is_integer() || variable.choices.size() < 2 || variable.choices[0].is_real()) {
-            return;
-        }
-        const Range over{variable.choices[0], variable.choices[1]};
-        set_values(tape_, tried_.values);
-        if ((over.hi - over.lo < variable.choices.size()).is_true() || !tape_.run()) {
-            return;
-        }
-        const Swept swept =
-            sweep(tape_, variable.slot, over, result_,
-                  {lo_.value_or(limits(type).lo), hi_.value_or(limits(type).hi)});
-        outcome_.checks += swept.checks;
-        if (swept.escape) {
-            tape_[variable.slot].value = *swept.escape;
-            check();
         }
     }
 

@@ -29,6 +29,23 @@ public:
     // Of an int32 sum, difference or product.
     enum class Overflow : uint8_t { fails, wraps };
 
+    // `readers` gives what to call for each read of a Func or an input.
+    explicit Tape(bool strict_float = false, Readers readers = {})
+        : strict_float_(strict_float), readers_(std::move(readers)) {}
+
+    // The expression must be scalar. Throws HasNoMeaning.
+    Slot add(const Expr &expr) { return lanes(expr).at(0); }
+    Slot variable(const std::string &name);
+    const std::map<std::string, Slot> &variables() const { return variables_; }
+
+    Cell &operator[](Slot slot) { return cells_[slot]; }
+    // False if any step is undefined, or any float is not finite.
+    bool run(Overflow overflow = Overflow::fails);
+    // Goes on past a value that has no meaning. False on signed overflow, or if such a value is the index of
+    // a read and has not been confined on both sides.
+    bool run_forgivingly();
+
+private:
     struct Step {
         // Null for a read.
         const Operator *op;
@@ -39,24 +56,6 @@ public:
         Reader read;
     };
 
-    // `readers` gives what to call for each read of a Func or an input.
-    explicit Tape(bool strict_float = false, Readers readers = {})
-        : strict_float_(strict_float), readers_(std::move(readers)) {}
-
-    // The expression must be scalar. Throws HasNoMeaning.
-    Slot add(const Expr &expr) { return lanes(expr).at(0); }
-    Slot variable(const std::string &name);
-    const std::map<std::string, Slot> &variables() const { return variables_; }
-    const std::vector<Step> &steps() const { return steps_; }
-
-    Cell &operator[](Slot slot) { return cells_[slot]; }
-    // False if any step is undefined, or any float is not finite.
-    bool run(Overflow overflow = Overflow::fails);
-    // Goes on past a value that has no meaning. False on signed overflow, or if such a value is the index of
-    // a read and has not been confined on both sides.
-    bool run_forgivingly();
-
-private:
     using Lanes = std::vector<Slot>;
 
     Slot constant(const Num &value);

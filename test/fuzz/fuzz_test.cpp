@@ -5,7 +5,7 @@
 #include "fuzz/generate/pipelines.h"
 #include "fuzz/generate/shrinks.h"
 #include "fuzz/oracle/reference.h"
-#include "fuzz/oracle/sweep.h"
+#include "fuzz/oracle/tape.h"
 #include "verifier/audit/probes.h"
 
 #include <fmt/format.h>
@@ -117,57 +117,6 @@ TEST(FuzzTape, AgreesWithTheEvaluator) {
         RC_PRE(tape.run());
         RC_ASSERT((tape[result].value == evaluator.evaluate(tried.problem.expr).lanes.at(0)).is_true());
     }));
-}
-
-// The sweep must pass the exact hull of the values, and fail anything narrower.
-bool sweeps_as_the_meaning_says(const Probe &probe, Sampler &sampler) {
-    Tape tape;
-    const Tape::Slot result = tape.add(probe.on_variables());
-    const std::vector<NamedType> operands = probe.operands();
-    for (const NamedType &operand : operands) {
-        tape[tape.variable(operand.name)] = {sampler.number(operand.type)};
-    }
-    const NamedType &moved = operands[sampler.below(operands.size())];
-    const Tape::Slot slot = tape.variable(moved.name);
-    const Num centre = tape[slot].value;
-    if (!moved.type.is_integer() || !probe.signature.result.is_integer() || !tape.run()) {
-        return false;
-    }
-    const Range over = Range{centre - 3, centre + 3}.within(limits(moved.type));
-    Range hull = Range::of(tape[result].value);
-    size_t defined = 0;
-    for (Num value = over.lo; (value <= over.hi).is_true(); value = value + 1) {
-        tape[slot].value = value;
-        if (tape.run()) {
-            defined++;
-            hull = boundsmith::hull(hull, Range::of(tape[result].value));
-        }
-    }
-    const Swept swept = sweep(tape, slot, over, result, hull);
-    if (swept.checks == 0) {
-        return false;
-    }
-    SCOPED_TRACE(probe.name + probe.signature.name() + " around " + centre.to_string());
-    EXPECT_EQ(swept.checks, defined);
-    EXPECT_FALSE(swept.escape);
-    if (!hull.is_single().is_true()) {
-        EXPECT_TRUE(sweep(tape, slot, over, result, {hull.lo + 1, hull.hi}).escape);
-        EXPECT_TRUE(sweep(tape, slot, over, result, {hull.lo, hull.hi - 1}).escape);
-    }
-    return true;
-}
-
-TEST(FuzzSweep, AgreesWithTheMeanings) {
-    Sampler sampler(1);
-    std::set<std::string> swept;
-    for (const Probe &probe : probes()) {
-        for (int i = 0; i < 60 && !HasFailure(); i++) {
-            if (sweeps_as_the_meaning_says(probe, sampler)) {
-                swept.insert(probe.name);
-            }
-        }
-    }
-    EXPECT_GE(swept.size(), 36U);
 }
 
 std::vector<std::optional<uint64_t>> right_values(const std::string &fields) {
