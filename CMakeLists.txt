@@ -31,7 +31,7 @@ include(Component)
 
 boundsmith_component(rules FOLDERS rules rules/core LEVEL fast)
 boundsmith_component(engine USES rules LEVEL fast FOLDERS src/ir src/bounds src/boxes src/func_value_bounds
-                     src/repairs src/clamp_unsafe_accesses src/add_image_checks)
+                     src/repairs src/clamp_unsafe_accesses src/add_image_checks src/sanitizer)
 include(Engine)
 
 if(NOT BOUNDSMITH_WORKBENCH)
@@ -86,7 +86,7 @@ boundsmith_compile_together(boundsmith_verifier parser/ "(support|smt)/" eval/ p
 boundsmith_compile_together(boundsmith_fuzz cases/ generate/ oracle/ campaign/ bisect/)
 boundsmith_compile_together(boundsmith_report report/)
 boundsmith_compile_together(boundsmith_cli "(bisect|check|fault|fuzz|replay|splits)_"
-                            "(bounds_|prove_|run_|colour|interposition|output|setup)")
+                            "(bounds_|prove_|run_|sanitizer_|colour|interposition|output|setup)")
 
 boundsmith_program(boundsmith USES cli)
 add_dependencies(boundsmith boundsmith_front boundsmith_recorder)

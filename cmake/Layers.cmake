@@ -3,7 +3,7 @@
 set(boundsmith_layers
     rules/core rules
     src src/ir src/bounds src/boxes src/func_value_bounds src/repairs src/clamp_unsafe_accesses
-    src/add_image_checks src/interpose src/interpose/front
+    src/add_image_checks src/sanitizer src/interpose src/interpose/front
     verifier/support verifier/parser verifier/smt verifier/eval verifier/prove verifier/statements
     verifier/audit verifier/recorder verifier/check
     fuzz/parser fuzz/cases fuzz/generate fuzz/oracle fuzz/campaign fuzz/bisect

@@ -92,7 +92,7 @@ Exact ExactValues::of_variable(const ir::Variable &variable) const {
         return *known;
     }
     const bool is_coordinate =
-        wild_ == Wild::params && variable.type == Halide::Int(32) && !is_scalar_param(variable);
+        wild_ != Wild::all && variable.type == Halide::Int(32) && !is_scalar_param(variable);
     return is_coordinate ? coordinate() : Exact{declared_range(variable)};
 }
 
@@ -179,8 +179,9 @@ Exact ExactValues::exact(const Expr &expr) {
         return combined(*sub, a, b, difference(a.range, b.range));
     }
     if (const auto *mul = expr.as<ir::Mul>()) {
-        const Exact a = settled(mul->a);
+        Exact a = settled(mul->a);
         const Exact b = settled(mul->b);
+        a.is_wild = a.is_wild || (wild_ == Wild::params_and_products && !is_literal(mul->b));
         return combined(*mul, a, b, product(a.range, b.range));
     }
     return of_other(expr);

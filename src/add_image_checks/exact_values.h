@@ -22,8 +22,9 @@ struct Exact {
 
 class ExactValues {
 public:
-    // Which free int32 variables may have any value. The others are coordinates.
-    enum class Wild : uint8_t { params, all };
+    // Which int32 values may be anything: Params, products of two variables too, or all free variables. The
+    // others are coordinates.
+    enum class Wild : uint8_t { params, params_and_products, all };
 
     explicit ExactValues(Wild wild = Wild::params) : wild_(wild) {}
 

@@ -10,10 +10,16 @@
 #include "src/repairs/fragile_storage.h"
 #include "src/repairs/loop_repairs.h"
 #include "src/repairs/narrow_kernels.h"
+#include "src/sanitizer/folds.h"
+#include "src/sanitizer/sanitizer.h"
 
 namespace Halide::Internal {
 namespace {
 
+using boundsmith::sanitizer::Sanitizer;
+
+// Of the lowering in hand, if it is sanitized.
+thread_local Sanitizer *sanitizer = nullptr;
 thread_local bool is_in_lower = false;
 thread_local bool is_sliding = false;
 
@@ -35,7 +41,14 @@ Module boundsmith_around_lower(
     LinkageType linkage, const std::vector<Stmt> &requirements, bool traces,
     const std::vector<IRMutator *> &passes) {
     const ScopedValue<bool> lowering(is_in_lower, true);
-    return pass.run(outputs, name, target, arguments, linkage, requirements, traces, passes);
+    std::optional<Sanitizer> own = Sanitizer::if_asked_for(name, target);
+    const ScopedValue<Sanitizer *> sanitizing(sanitizer, own ? &*own : nullptr);
+    Module module = pass.run(
+        outputs, name, own ? own->target() : target, arguments, linkage, requirements, traces, passes);
+    if (own) {
+        own->finish(module);
+    }
+    return module;
 }
 
 Stmt boundsmith_around_bounds_inference(
@@ -63,11 +76,12 @@ Stmt boundsmith_around_allocation_bounds_inference(
 Stmt boundsmith_around_add_image_checks(
     add_image_checks_pass pass, const Stmt &s, Outputs outputs, const Target &target, Names order,
     Funcs funcs, Values values, bool has_device) {
-    Stmt checked =
-        explained(values, [&] { return pass.run(s, outputs, target, order, funcs, values, has_device); });
+    const auto run = [&] { return pass.run(s, outputs, target, order, funcs, values, has_device); };
+    Stmt checked = pass.has_the_engine ? explained(values, run) : run();
     // Under `bisect`, this pipeline may be stock's.
     if (boundsmith::find_note(values, boundsmith::Note::clamped) == nullptr) {
-        return checked;
+        const bool minds_overflow = sanitizer != nullptr && sanitizer->mode().arithmetic;
+        return minds_overflow ? boundsmith::check_regions_fit(checked, false) : checked;
     }
     checked =
         boundsmith::guard_inputs_in_regions(boundsmith::propose_no_negative_extent(checked), has_device);
@@ -76,9 +90,28 @@ Stmt boundsmith_around_add_image_checks(
 
 // Each buffer's size is now final.
 Stmt boundsmith_around_storage_folding(storage_folding_pass pass, const Stmt &s, Funcs funcs) {
-    const Stmt folded = pass.run(s, funcs);
+    const auto fold = [&](const Stmt &unfolded) { return pass.run(unfolded, funcs); };
+    Stmt folded = sanitizer != nullptr ? boundsmith::sanitizer::folded_with_notes(s, funcs, fold) : fold(s);
+    if (!pass.has_the_engine) {
+        return folded;
+    }
     boundsmith::drop_rings_without_a_loop(folded, funcs);
     return boundsmith::confine_indices(folded, funcs);
+}
+
+Stmt boundsmith_around_lower_safe_promises(lower_safe_promises_pass pass, const Stmt &s) {
+    return sanitizer != nullptr ? Sanitizer::keep_promises(s) : pass.run(s);
+}
+
+Stmt boundsmith_around_storage_flattening(
+    storage_flattening_pass pass, Stmt s, Outputs outputs, Funcs funcs, const Target &target) {
+    const auto flatten = [&](const Stmt &whole, Funcs all) { return pass.run(whole, outputs, all, target); };
+    return sanitizer != nullptr ? sanitizer->flatten(s, outputs, funcs, flatten) : flatten(s, funcs);
+}
+
+Stmt boundsmith_around_vectorize_loops(vectorize_loops_pass pass, const Stmt &s, Funcs funcs) {
+    const Stmt vectorized = pass.run(s, funcs);
+    return sanitizer != nullptr ? sanitizer->after_vectorizing(vectorized) : vectorized;
 }
 
 Stmt boundsmith_around_trim_no_ops(trim_no_ops_pass pass, Stmt s) {

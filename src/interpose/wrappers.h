@@ -13,6 +13,8 @@ struct HalidePass {
     std::function<Signature> run;
     // Whether someone reads the statement that this gives, so that it must mean something as it stands.
     bool is_watched = false;
+    // If not, stock's bounds are in force, and the wrapper is there only for the sanitizer.
+    bool has_the_engine = true;
 };
 
 // Whether this thread is inside Halide's lower().

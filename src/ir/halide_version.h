@@ -41,6 +41,13 @@ inline const Halide::Expr &extent_of(const Halide::Internal::For &loop) {
     return loop.extent;
 }
 
+inline Halide::Internal::Stmt
+make_loop(const std::string &name, const Halide::Expr &min, const Halide::Expr &extent,
+          Halide::Internal::ForType kind, Halide::Partition partition, Halide::DeviceAPI device,
+          const Halide::Internal::Stmt &body) {
+    return Halide::Internal::For::make(name, min, extent, kind, partition, device, body);
+}
+
 // Halide keeps a loop's range in lets of the loop's name and these suffixes, for bounds queries to use.
 inline constexpr const char *loop_min_suffix = ".loop_min";
 inline constexpr const char *loop_max_suffix = ".loop_max";
@@ -111,15 +118,23 @@ using Outputs = const std::vector<Function> &;
     ROW(std::ostream &, operator<<, (std::ostream &stream, const Box &box), (stream, box)) \
     ROW(void, bounds_test, (), ())
 
-// These stay Halide's, and the engine runs around them. The last column is the file of Halide's that calls one.
-#define BOUNDSMITH_WRAPPED_PASSES(ROW) \
+// These stay Halide's, and we run around them. The last column is the file of Halide's that calls one.
+#define BOUNDSMITH_WRAPPED_PASSES(ROW) BOUNDSMITH_PASSES_FOR_BOTH(ROW) BOUNDSMITH_PASSES_FOR_THE_ENGINE(ROW)
+
+// The sanitizer needs these, so they are wrapped under stock's bounds too.
+#define BOUNDSMITH_PASSES_FOR_BOTH(ROW) \
     ROW(Module, lower, (Outputs outputs, Name name, const Target &target, const std::vector<Argument> &arguments, LinkageType linkage, const std::vector<Stmt> &requirements, bool traces, const std::vector<IRMutator *> &passes), (outputs, name, target, arguments, linkage, requirements, traces, passes), "Pipeline.cpp") \
+    ROW(Stmt, add_image_checks, (const Stmt &s, Outputs outputs, const Target &target, Names order, Funcs funcs, Values values, bool has_device), (s, outputs, target, order, funcs, values, has_device), "Lower.cpp") \
+    ROW(Stmt, storage_folding, (const Stmt &s, Funcs funcs), (s, funcs), "Lower.cpp") \
+    ROW(Stmt, lower_safe_promises, (const Stmt &s), (s), "Lower.cpp") \
+    ROW(Stmt, storage_flattening, (Stmt s, Outputs outputs, Funcs funcs, const Target &target), (s, outputs, funcs, target), "Lower.cpp") \
+    ROW(Stmt, vectorize_loops, (const Stmt &s, Funcs funcs), (s, funcs), "Lower.cpp")
+
+#define BOUNDSMITH_PASSES_FOR_THE_ENGINE(ROW) \
     ROW(Stmt, bounds_inference, (Stmt s, Outputs outputs, Names order, const std::vector<std::vector<std::string>> &groups, Funcs funcs, Values values, const Target &target), (s, outputs, order, groups, funcs, values, target), "Lower.cpp") \
     ROW(Stmt, sliding_window, (const Stmt &s, Funcs funcs), (s, funcs), "Lower.cpp") \
     ROW(Interval, solve_for_inner_interval, (const Expr &condition, Name variable), (condition, variable), "SlidingWindow.cpp") \
     ROW(Stmt, allocation_bounds_inference, (Stmt s, Funcs funcs, Values values), (s, funcs, values), "Lower.cpp") \
-    ROW(Stmt, add_image_checks, (const Stmt &s, Outputs outputs, const Target &target, Names order, Funcs funcs, Values values, bool has_device), (s, outputs, target, order, funcs, values, has_device), "Lower.cpp") \
-    ROW(Stmt, storage_folding, (const Stmt &s, Funcs funcs), (s, funcs), "Lower.cpp") \
     ROW(Stmt, trim_no_ops, (Stmt s), (s), "Lower.cpp") \
     ROW(Stmt, bound_small_allocations, (const Stmt &s), (s), "Lower.cpp") \
     ROW(Stmt, inject_gpu_offload, (const Stmt &s, const Target &target), (s, target), "Lower.cpp") \

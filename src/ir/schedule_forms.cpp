@@ -125,6 +125,36 @@ bool is_of_a_predicated_tail(const std::string &let, const ir::Function &func) {
     });
 }
 
+bool is_free_of_races(const ir::Definition &stage) {
+    bool all = true;
+    for_each_variant(stage, [&](const ir::Definition &variant) {
+        const auto is_impure = [](const ir::Call &call) { return call.is_extern() && !call.is_pure(); };
+        const bool repeats_its_values =
+            variant.is_init() && std::ranges::none_of(variant.values(), [&](const Expr &value) {
+                return has_call(value, is_impure);
+            });
+        const auto keeps_iterations_apart = [&](const ir::Split &split) {
+            return split.split_type != ir::Split::SplitVar ||
+                   is_one_of(split.tail, {TailStrategy::GuardWithIf, TailStrategy::Predicate,
+                                          TailStrategy::PredicateStores}) ||
+                   (is_one_of(split.tail,
+                              {TailStrategy::RoundUp, TailStrategy::ShiftInwards, TailStrategy::Auto}) &&
+                    (repeats_its_values || !variant.is_init()));
+        };
+        const auto is_serial_or_pure = [](const ir::Dim &loop) {
+            return !loop.is_rvar() || !loop.is_unordered_parallel() ||
+                   loop.for_type == ir::ForType::Vectorized;
+        };
+        const ir::StageSchedule &schedule = variant.schedule();
+        all = all &&
+              (schedule.atomic() ||
+               (!schedule.allow_race_conditions() &&
+                std::ranges::all_of(schedule.splits(), keeps_iterations_apart) &&
+                std::ranges::all_of(schedule.dims(), is_serial_or_pure)));
+    });
+    return all;
+}
+
 bool slides(const ir::Function &func) {
     const ir::FuncSchedule &schedule = func.schedule();
     return !schedule.compute_level().is_inlined() && !schedule.store_level().is_inlined() &&

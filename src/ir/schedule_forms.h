@@ -19,6 +19,9 @@ bool leads_its_inner_funcs(const Halide::Internal::Function &func);
 // Whether the let is the guarded variable of one of its tails that predicates only loads or only stores.
 bool is_of_a_predicated_tail(const std::string &let, const Halide::Internal::Function &func);
 
+// Whether no two iterations of its parallel loops can touch one site, but to store one value or atomically.
+bool is_free_of_races(const Halide::Internal::Definition &stage);
+
 bool slides(const Halide::Internal::Function &func);
 
 // PredicateLoads or PredicateStores.

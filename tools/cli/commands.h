@@ -45,6 +45,8 @@ struct EngineArguments {
 struct RunArguments {
     EngineArguments engine;
     bool stats = false;
+    // Empty leaves it to the environment.
+    std::string sanitize;
     std::vector<std::string> command;
 };
 
@@ -99,8 +101,8 @@ struct ReportArguments {
     std::string file = "report.html";
 };
 
-// Ends as the command did.
-[[noreturn]] void run_command(const RunArguments &arguments);
+// Ends as the command did, unless the sanitizer has found a fault.
+ExitCode run_command(const CommonArguments &common, const RunArguments &arguments);
 ExitCode run_prove(const CommonArguments &common, const ProveArguments &arguments);
 ExitCode run_audit(const CommonArguments &common);
 ExitCode run_audit_splits(const CommonArguments &common);

@@ -1,5 +1,6 @@
 #include "fuzz/campaign/serve.h"
 #include "fuzz/oracle/compile_only.h"
+#include "src/sanitizer/mode.h"
 #include "tools/cli/commands.h"
 
 #include <CLI/CLI.hpp>
@@ -178,12 +179,18 @@ private:
     }
 
     void add_run() {
-        CLI::App &wrap =
-            add(app_, "run", "Run a Halide program with the proved engine in front of libHalide",
-                "run --stats -- python blur.py\nThe exit status is the program's.",
-                [this]() -> ExitCode { run_command(run_); });
+        CLI::App &wrap = add(
+            app_, "run", "Run a Halide program with the proved engine in front of libHalide",
+            "run --stats -- python blur.py\nThe exit status is the program's, or 1 if the sanitizer "
+            "finds a fault.",
+            [this] { return run_command(common_, run_); });
         wrap.add_option("CMD", run_.command, "The program and its arguments, after --")->required();
         wrap.add_flag("--stats", run_.stats, "Print how many bounds queries were answered, and their time");
+        wrap.add_flag("--sanitize{all}", run_.sanitize,
+                      std::string("Check each access as the pipelines run. --sanitize=WHAT takes ") +
+                          sanitizer::mode_choices)
+            ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+        wrap.add_flag("--json", common_.json, "Print the sanitizer's faults as JSON");
         add_engine_options(wrap, run_.engine);
     }
 

@@ -1,11 +1,16 @@
+#include "src/sanitizer/mode.h"
 #include "tools/cli/interposition.h"
+#include "tools/cli/sanitizer_report.h"
+#include "verifier/support/files.h"
 #include "verifier/support/process.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <csignal>
+#include <iostream>
 
 namespace boundsmith {
 namespace {
@@ -25,20 +30,70 @@ namespace {
     std::exit(WEXITSTATUS(status));
 }
 
+// Empty if nothing is to be sanitized.
+std::string sanitizer_mode(const std::string &flag) {
+    if (!flag.empty()) {
+        setenv(sanitizer::mode_variable, flag.c_str(), 1);
+    }
+    if (!sanitizer::is_asked_for()) {
+        return "";
+    }
+    std::string mode = Halide::Internal::get_env_variable(sanitizer::mode_variable);
+    if (!sanitizer::mode_named(mode)) {
+        throw BadInput(fmt::format(
+            "{} is '{}', but must be {}", flag.empty() ? sanitizer::mode_variable : "--sanitize", mode,
+            sanitizer::mode_choices));
+    }
+    return mode;
+}
+
+// Gives its status, and the faults.
+std::pair<int, Json> run_sanitized(const std::vector<std::string> &command, bool prints_json) {
+    const TemporaryFolder folder;
+    const std::filesystem::path file = std::filesystem::absolute(folder.path() / "faults");
+    write_file(file, "");
+    setenv(sanitizer::faults_variable, file.c_str(), 1);
+    const int status = run_in_foreground(command, prints_json);
+    return {status, read_faults(file)};
+}
+
 } // namespace
 
-void run_command(const RunArguments &arguments) {
+ExitCode run_command(const CommonArguments &common, const RunArguments &arguments) {
+    const std::string mode = sanitizer_mode(arguments.sanitize);
+    if (common.json && mode.empty()) {
+        throw BadInput("--json prints the sanitizer's faults, so it needs --sanitize");
+    }
     const Tally &tally = interpose(arguments.engine);
-    const int status = run_in_foreground(arguments.command);
+    const auto [status, faults] =
+        mode.empty() ? std::pair(run_in_foreground(arguments.command), Json::array())
+                     : run_sanitized(arguments.command, common.json);
     if (arguments.stats) {
         fmt::print(stderr, "boundsmith: {} answered {} queries in {:.6f} s\n",
                    arguments.engine.engine == "stock" ? "stock Halide" : "the engine", tally.queries.load(),
                    static_cast<double>(tally.nanoseconds) / 1e9);
     }
-    if (tally.queries == 0 && status == 0) {
+    if (tally.queries == 0 && status == 0 && faults.empty()) {
         fmt::print(stderr, "boundsmith: {}\n", no_query_from(arguments.command.front()));
     }
-    end_as(status);
+    if (common.json) {
+        print_json(
+            {{"format", 1},
+             {"engine", arguments.engine.engine},
+             {"sanitize", mode},
+             {"command", {{"status", as_a_shell_does(status)}, {"timed_out", false}}},
+             {"queries", tally.queries.load()},
+             {"faults", faults}});
+        if (!(std::cout << std::flush)) {
+            throw BadInput("cannot write to standard output");
+        }
+    } else if (!faults.empty()) {
+        std::cerr << describe_faults(faults);
+    }
+    if (faults.empty()) {
+        end_as(status);
+    }
+    return ExitCode::finding;
 }
 
 } // namespace boundsmith

@@ -39,6 +39,9 @@ std::string kind_of(const json &result) {
     if (result.contains("coverage")) {
         return "fuzz";
     }
+    if (result.contains("sanitize")) {
+        return "sanitize";
+    }
     if (result.contains("command")) {
         return result.contains("pipelines") && !result.contains("lifted") ? "pipelines" : "check";
     }
@@ -51,7 +54,7 @@ std::string kind_of(const json &result) {
     if (result.contains("splits")) {
         return "splits";
     }
-    throw std::invalid_argument("it is no result of prove, audit, check or fuzz");
+    throw std::invalid_argument("it is no result of prove, audit, check or fuzz, or of run --sanitize");
 }
 
 } // namespace

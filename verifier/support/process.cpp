@@ -68,10 +68,6 @@ struct Redirections {
     posix_spawn_file_actions_t actions{};
 };
 
-int as_a_shell_does(int status) {
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
 int wait_for(pid_t child) {
     int status = 0;
     check(TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child, "waitpid");
@@ -151,8 +147,16 @@ Finished run_program(const std::vector<std::string> &command, const std::string 
     return {status, out.read(), err.read()};
 }
 
-int run_in_foreground(const std::vector<std::string> &command) {
-    return watch(command, nullptr, false, std::chrono::steady_clock::time_point::max()).first;
+int as_a_shell_does(int status) {
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int run_in_foreground(const std::vector<std::string> &command, bool output_to_errors) {
+    Redirections moved;
+    if (output_to_errors) {
+        moved.add(STDERR_FILENO, STDOUT_FILENO);
+    }
+    return watch(command, &moved.actions, false, std::chrono::steady_clock::time_point::max()).first;
 }
 
 Ending run_within(const std::vector<std::string> &command, std::chrono::seconds limit, Streams streams) {

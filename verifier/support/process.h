@@ -24,7 +24,8 @@ Finished run_program(const std::vector<std::string> &command, const std::string 
 
 // Runs a program on this process's own streams, and passes on the signals that are sent to this process.
 // Gives its status as waitpid does.
-int run_in_foreground(const std::vector<std::string> &command);
+int run_in_foreground(const std::vector<std::string> &command, bool output_to_errors = false);
+int as_a_shell_does(int status);
 
 enum class Streams : uint8_t { inherited, output_to_errors, captured };
 

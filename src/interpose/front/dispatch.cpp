@@ -4,6 +4,7 @@
 #include "src/interpose/front/steering.h"
 #include "src/interpose/front/tally.h"
 #include "src/interpose/plugin.h"
+#include "src/sanitizer/mode.h"
 
 #include <dlfcn.h>
 
@@ -44,7 +45,7 @@ Libraries load() {
     const char *choice = std::getenv(engine_variable);
     loaded.starts_with_stock = choice != nullptr && std::string_view(choice) == "stock";
     const bool is_recorded = std::getenv(recorder_variable) != nullptr;
-    if (loaded.starts_with_stock && !is_recorded) {
+    if (loaded.starts_with_stock && !is_recorded && !sanitizer::is_asked_for()) {
         return loaded;
     }
     const auto beside_the_engine = [&](const char *name) {
@@ -101,6 +102,10 @@ void *in_engine(const char *symbol) {
 
 bool is_engine_in_force() {
     return !libraries().starts_with_stock && !is_steered_to_stock;
+}
+
+bool is_sanitizing() {
+    return libraries().engine != nullptr && sanitizer::is_asked_for();
 }
 
 bool has_recorder() {

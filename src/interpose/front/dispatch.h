@@ -6,6 +6,7 @@ namespace boundsmith {
 // The first use of any of these checks Halide and loads the engine.
 void *in_halide(const char *symbol);
 bool is_engine_in_force();
+bool is_sanitizing();
 void *in_engine(const char *symbol);
 // Under `check` and `bisect`, it chooses an engine for each query.
 bool has_recorder();

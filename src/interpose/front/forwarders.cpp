@@ -33,10 +33,11 @@ auto answering() {
 thread_local boundsmith::PassWatcher *watcher = nullptr;
 
 // The engine's own work is timed as its queries are, and Halide's is not.
-template <auto own, class Wrapper, class... Arguments>
+template <auto own, class Wrapper, bool is_for_the_sanitizer, class... Arguments>
 auto run_wrapped(const char *wrapper_name, Arguments &...arguments) {
     const auto pass = namesake<own, boundsmith::in_halide>();
-    if (!boundsmith::is_engine_in_force()) {
+    const bool has_the_engine = boundsmith::is_engine_in_force();
+    if (!has_the_engine && !(is_for_the_sanitizer && boundsmith::is_sanitizing())) {
         return pass(arguments...);
     }
     static auto *const wrapper = reinterpret_cast<Wrapper *>(boundsmith::in_engine(wrapper_name));
@@ -45,7 +46,7 @@ auto run_wrapped(const char *wrapper_name, Arguments &...arguments) {
         const boundsmith::QueryClock halides(ours.was_running());
         return pass(given...);
     };
-    return wrapper({untimed, watcher != nullptr}, arguments...);
+    return wrapper({untimed, watcher != nullptr, has_the_engine}, arguments...);
 }
 
 constexpr WatchedPass watched_as(std::string_view pass) {
@@ -56,11 +57,11 @@ constexpr WatchedPass watched_as(std::string_view pass) {
                : WatchedPass::none;
 }
 
-template <auto own, class Wrapper, WatchedPass watched, class... Arguments>
+template <auto own, class Wrapper, bool is_for_the_sanitizer, WatchedPass watched, class... Arguments>
 auto run_pass(const char *wrapper_name, Arguments &...arguments) {
     if constexpr (watched != WatchedPass::none) {
         using boundsmith::argument_of_type;
-        Stmt result = run_wrapped<own, Wrapper>(wrapper_name, arguments...);
+        Stmt result = run_wrapped<own, Wrapper, is_for_the_sanitizer>(wrapper_name, arguments...);
         if (watcher != nullptr) {
             watcher->saw({watched, *argument_of_type<Stmt>(arguments...), result,
                           *argument_of_type<std::map<std::string, Function>>(arguments...),
@@ -72,7 +73,7 @@ auto run_pass(const char *wrapper_name, Arguments &...arguments) {
         const bool is_recorded =
             std::same_as<decltype(own(arguments...)), Module> && boundsmith::has_recorder();
         return is_recorded ? namesake<own, boundsmith::in_recorder>()(arguments...)
-                           : run_wrapped<own, Wrapper>(wrapper_name, arguments...);
+                           : run_wrapped<own, Wrapper, is_for_the_sanitizer>(wrapper_name, arguments...);
     }
 }
 
@@ -93,16 +94,20 @@ auto run_pass(const char *wrapper_name, Arguments &...arguments) {
         return answer arguments;                                                                             \
     }
 
-#define WRAP(Result, name, parameters, arguments, caller)                                                    \
+#define WRAP(is_for_the_sanitizer, Result, name, parameters, arguments, caller)                              \
     Result name parameters {                                                                                 \
         return run_pass<BOUNDSMITH_OWN(Result, name, parameters), decltype(boundsmith_around_##name),        \
-                        watched_as(#name)>("boundsmith_around_" #name, BOUNDSMITH_UNWRAP arguments);         \
+                        is_for_the_sanitizer, watched_as(#name)>(                                            \
+            "boundsmith_around_" #name, BOUNDSMITH_UNWRAP arguments);                                        \
     }
+#define WRAP_FOR_BOTH(...) WRAP(true, __VA_ARGS__)
+#define WRAP_FOR_THE_ENGINE(...) WRAP(false, __VA_ARGS__)
 
 BOUNDSMITH_QUERIES(QUERY)
 BOUNDSMITH_CHANGING_QUERIES(QUERY)
 BOUNDSMITH_OTHER_SYMBOLS(FORWARD)
-BOUNDSMITH_WRAPPED_PASSES(WRAP)
+BOUNDSMITH_PASSES_FOR_BOTH(WRAP_FOR_BOTH)
+BOUNDSMITH_PASSES_FOR_THE_ENGINE(WRAP_FOR_THE_ENGINE)
 
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,performance-unnecessary-value-param)
 

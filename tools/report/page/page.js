@@ -25,8 +25,8 @@ function provenance({version, results}) {
 
 function drawPage() {
   const report = readReport();
-  const sections = [ruleSection, counterexampleSection, programSection, splitSection, tightnessSection, campaignSection]
-    .map((draw) => draw(report)).filter(Boolean);
+  const sections = [ruleSection, counterexampleSection, programSection, sanitizerSection, splitSection, tightnessSection,
+    campaignSection].map((draw) => draw(report)).filter(Boolean);
   document.body.append(
     el('header', el('h1', 'Boundsmith report'),
       el('nav', sections.map((one) => el('a', {href: `#${one.id}`}, one.firstChild.textContent)))),

@@ -85,7 +85,8 @@ function tightnessTile({operators}) {
 }
 
 function summarySection(report) {
-  const makers = {prove: proveTile, audit: auditTile, splits: splitsTile, check: checkTile, pipelines: pipelinesTile, fuzz: fuzzTile};
+  const makers = {prove: proveTile, audit: auditTile, splits: splitsTile, check: checkTile, pipelines: pipelinesTile,
+    sanitize: sanitizeTile, fuzz: fuzzTile};
   return el('section.tiles', {id: 'summary', 'aria-label': 'Summary'},
     Object.entries(makers).map(([kind, make]) => report.all(kind).map((result) => tile({...make(result), name: result.name}))),
     tightnessTile(report.tightness));

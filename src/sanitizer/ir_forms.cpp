@@ -1,0 +1,109 @@
+#include "src/sanitizer/ir_forms.h"
+
+#include "src/ir/halide_version.h"
+
+namespace boundsmith::sanitizer {
+namespace {
+
+constexpr const char *notes_call = "sanitizer_notes";
+
+class Unmarker : public ir::IRMutator {
+    using IRMutator::visit;
+
+    Expr visit(const ir::Call *call) override {
+        if (call->is_intrinsic(ir::Call::promise_clamped)) {
+            return mutate(call->args[0]);
+        }
+        return notes_on(call) != nullptr ? mutate(call->args[1]) : IRMutator::visit(call);
+    }
+};
+
+} // namespace
+
+Expr int_named(const std::string &name) {
+    return ir::Variable::make(Halide::Int(32), name);
+}
+
+Expr cell(Halide::Type type, const std::string &name, const Expr &index) {
+    return make_load(type, name, index, ir::const_true());
+}
+
+Stmt set_cell(const std::string &name, const Expr &index, const Expr &value) {
+    return ir::Store::make(name, value, index, {}, ir::const_true(), {});
+}
+
+Stmt on_the_stack(const std::string &name, Halide::Type type, int size, const Stmt &body) {
+    return ir::Allocate::make(name, type, Halide::MemoryType::Stack, {size}, ir::const_true(), body);
+}
+
+Stmt serial_loop(const std::string &name, const Expr &min, const Expr &extent, const Stmt &body) {
+    return make_loop(
+        name, min, extent, ir::ForType::Serial, Halide::Partition::Never, Halide::DeviceAPI::None, body);
+}
+
+Stmt on_the_host(const ir::For &loop, ir::ForType kind, const Stmt &body) {
+    return make_loop(loop.name, unmarked(loop.min), unmarked(extent_of(loop)), kind, loop.partition_policy,
+                     Halide::DeviceAPI::None, body);
+}
+
+bool is_on_a_device(const ir::For &loop) {
+    return loop.device_api != Halide::DeviceAPI::None && loop.device_api != Halide::DeviceAPI::Host;
+}
+
+Expr only_if(const Expr &condition, const Expr &value) {
+    return condition.defined()
+               ? ir::Call::make(
+                     value.type(), ir::Call::if_then_else, {condition, value}, ir::Call::PureIntrinsic)
+               : value;
+}
+
+Expr opaque(const Expr &value) {
+    return ir::Call::make(value.type(), ir::Call::return_second, {0, value}, ir::Call::Intrinsic);
+}
+
+Expr with_notes(const Expr &value, const std::vector<Expr> &notes) {
+    const Expr carrier = ir::Call::make(Halide::Int(32), notes_call, notes, ir::Call::PureExtern);
+    return ir::Call::make(value.type(), ir::Call::return_second, {carrier, value}, ir::Call::PureIntrinsic);
+}
+
+const std::vector<Expr> *notes_on(const Expr &expr) {
+    const ir::Call *pair = ir::Call::as_intrinsic(expr, {ir::Call::return_second});
+    const auto *carrier = pair == nullptr ? nullptr : pair->args[0].as<ir::Call>();
+    return carrier != nullptr && carrier->name == notes_call ? &carrier->args : nullptr;
+}
+
+bool is_read(const ir::Call &call) {
+    return call.call_type == ir::Call::Halide || call.call_type == ir::Call::Image;
+}
+
+bool is_promise(const ir::Call &call) {
+    return call.is_intrinsic({ir::Call::promise_clamped, ir::Call::unsafe_promise_clamped});
+}
+
+bool has_an_effect(const ir::Call &call) {
+    return call.is_intrinsic(ir::Call::require) || (!call.is_pure() && !is_read(call) && !is_promise(call));
+}
+
+Expr unmarked(const Expr &expr) {
+    return mutated(Unmarker(), expr);
+}
+
+Stmt unmarked(const Stmt &stmt) {
+    return mutated(Unmarker(), stmt);
+}
+
+Expr Steps::let(const std::string &name, const Expr &value) {
+    steps_.push_back({name, value, {}});
+    return ir::Variable::make(value.type(), name);
+}
+
+Stmt Steps::then(Stmt last) const {
+    for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+        last = step->stmt.defined()
+                   ? ir::Block::make(step->stmt, last)
+                   : ir::LetStmt::make(step->name, step->value, last);
+    }
+    return last;
+}
+
+} // namespace boundsmith::sanitizer

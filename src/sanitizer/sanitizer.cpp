@@ -1,0 +1,64 @@
+#include "src/sanitizer/sanitizer.h"
+
+#include "src/ir/halide_version.h"
+#include "src/sanitizer/assertions.h"
+#include "src/sanitizer/hoisted_storage.h"
+#include "src/sanitizer/hoisting.h"
+#include "src/sanitizer/instrument.h"
+#include "src/sanitizer/kernel_records.h"
+#include "src/sanitizer/no_asserts.h"
+
+namespace boundsmith::sanitizer {
+namespace {
+
+// An impure one would stop Halide from skipping a stage.
+class PurePromises : public ir::IRMutator {
+    using IRMutator::visit;
+
+    Expr visit(const ir::Call *call) override {
+        return call->is_intrinsic(ir::Call::promise_clamped)
+                   ? ir::Call::make(call->type, call->name, mutate(call->args), ir::Call::PureIntrinsic)
+                   : IRMutator::visit(call);
+    }
+};
+
+} // namespace
+
+Sanitizer::Sanitizer(const Mode &mode, const std::string &pipeline, const Halide::Target &target)
+    : mode_(mode), target_(target.without_feature(Halide::Target::NoAsserts)),
+      has_asserts_(!target.has_feature(Halide::Target::NoAsserts)), checks_(pipeline, target) {}
+
+std::optional<Sanitizer> Sanitizer::if_asked_for(const std::string &pipeline, const Halide::Target &target) {
+    if (!is_asked_for()) {
+        return std::nullopt;
+    }
+    const std::string list = ir::get_env_variable(mode_variable);
+    const std::optional<Mode> mode = mode_named(list);
+    if (!mode) {
+        throw Halide::CompileError(
+            std::string("boundsmith: ") + mode_variable + " is '" + list + "', but must be 0, 1, " +
+            mode_choices + "\n");
+    }
+    return Sanitizer(*mode, pipeline, target);
+}
+
+Stmt Sanitizer::keep_promises(const Stmt &stmt) {
+    return mutated(PurePromises(), stmt);
+}
+
+Stmt Sanitizer::flatten(const Stmt &stmt, const std::vector<ir::Function> &outputs, FuncsByName funcs,
+                        const std::function<Stmt(const Stmt &, const FuncsByName &)> &pass) {
+    const auto as_asked = [&](const Stmt &some) { return has_asserts_ ? some : without_asserts(some); };
+    Twins twins;
+    Stmt checked = as_asked(instrumented(stmt, outputs, funcs, target_, mode_, checks_, twins));
+    checked = mode_.every_access ? checked : with_checks_hoisted(checked);
+    funcs.merge(twins.funcs);
+    const Stmt flat = with_hoisted_sizes_checked(as_asked(pass(checked, funcs)), checks_);
+    return with_kernel_records(flat, outputs.front().name(), checks_);
+}
+
+Stmt Sanitizer::after_vectorizing(const Stmt &stmt) {
+    return with_checks_as_code(stmt, checks_);
+}
+
+} // namespace boundsmith::sanitizer

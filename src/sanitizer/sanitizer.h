@@ -1,0 +1,34 @@
+// The sanitizer's part in one lowering. Each step stands around one of Halide's passes, in this order.
+#pragma once
+
+#include "src/ir/funcs.h"
+#include "src/sanitizer/checks.h"
+#include "src/sanitizer/mode.h"
+
+namespace boundsmith::sanitizer {
+
+class Sanitizer {
+public:
+    // Nothing unless the environment asks for one. Throws Halide::CompileError if it asks for nonsense.
+    static std::optional<Sanitizer> if_asked_for(const std::string &pipeline, const Halide::Target &target);
+
+    Halide::Target target() const { return target_; }
+    const Mode &mode() const { return mode_; }
+
+    // In place of the pass that would drop the compiler's promises.
+    static Stmt keep_promises(const Stmt &stmt);
+    Stmt flatten(const Stmt &stmt, const std::vector<ir::Function> &outputs, FuncsByName funcs,
+                 const std::function<Stmt(const Stmt &, const FuncsByName &)> &pass);
+    Stmt after_vectorizing(const Stmt &stmt);
+    void finish(Halide::Module &module) const { checks_.routine.add_to(module); }
+
+private:
+    Sanitizer(const Mode &mode, const std::string &pipeline, const Halide::Target &target);
+
+    Mode mode_;
+    Halide::Target target_;
+    bool has_asserts_;
+    Checks checks_;
+};
+
+} // namespace boundsmith::sanitizer
