@@ -80,8 +80,11 @@ Stmt boundsmith_around_add_image_checks(
     Stmt checked = pass.has_the_engine ? explained(values, run) : run();
     // Under `bisect`, this pipeline may be stock's.
     if (boundsmith::find_note(values, boundsmith::Note::clamped) == nullptr) {
-        const bool minds_overflow = sanitizer != nullptr && sanitizer->mode().arithmetic;
-        return minds_overflow ? boundsmith::check_regions_fit(checked, false) : checked;
+        if (sanitizer == nullptr) {
+            return checked;
+        }
+        sanitizer->note_stocks_claims(values, funcs);
+        return sanitizer->mode().arithmetic ? boundsmith::check_regions_fit(checked, false) : checked;
     }
     checked =
         boundsmith::guard_inputs_in_regions(boundsmith::propose_no_negative_extent(checked), has_device);

@@ -73,6 +73,9 @@ private:
 
     // False if the bounds are no use: one is missing, or both sides move, so that they would always overlap.
     bool suspect(const Expr &failed, Place place, Suspicion &suspicion) {
+        if (const std::optional<Expr> plain = as_two_comparisons(failed)) {
+            return suspect(spelled_.emplace_back(*plain), place, suspicion);
+        }
         if (const auto *either = failed.as<ir::Or>()) {
             return suspect(either->a, place, suspicion) && suspect(either->b, place, suspicion);
         }
@@ -163,6 +166,8 @@ private:
         return ir::IfThenElse::make(test->condition, arms[0], arms[1]);
     }
 
+    // The walker remembers nodes by their addresses.
+    std::deque<Expr> spelled_;
     Abbreviations names_;
     FuncValueBounds no_values_;
     Walker walker_{IntervalScope::empty_scope(),

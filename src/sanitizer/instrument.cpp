@@ -12,16 +12,10 @@ namespace {
 class Instrumenter : public ir::IRMutator {
 public:
     Instrumenter(const Survey &survey, const std::vector<ir::Function> &outputs, const FuncsByName &funcs,
-                 const Halide::Target &target, const Mode &mode, Checks &checks, Twins &twins)
-        : funcs_(funcs), shadows_(twins, target, survey.most_origins), races_(funcs, twins, checks),
-          context_{
-              mode,
-              target,
-              survey,
-              checks,
-              shadows_,
-              races_,
-              [this](const ir::Call &read) { return storage_of(read); }} {
+                 const Request &request, Checks &checks, Twins &twins)
+        : funcs_(funcs), shadows_(twins, request.target, survey.most_origins), races_(funcs, twins, checks),
+          context_{request,  survey, checks,
+                   shadows_, races_, [this](const ir::Call &read) { return storage_of(read); }} {
         for (const ir::Function &output : outputs) {
             outputs_.insert(output.name());
             for (int i = 0; i < output.outputs(); i++) {
@@ -287,10 +281,10 @@ private:
 } // namespace
 
 Stmt instrumented(const Stmt &stmt, const std::vector<ir::Function> &outputs, const FuncsByName &funcs,
-                  const Halide::Target &target, const Mode &mode, Checks &checks, Twins &twins) {
+                  const Request &request, Checks &checks, Twins &twins) {
     const Survey survey = survey_of(stmt);
-    return mutated(Instrumenter(survey, outputs, funcs, target, mode, checks, twins),
-                   mode.races ? with_racy_kernels_on_the_host(stmt, funcs) : stmt);
+    return mutated(Instrumenter(survey, outputs, funcs, request, checks, twins),
+                   request.mode.races ? with_racy_kernels_on_the_host(stmt, funcs) : stmt);
 }
 
 } // namespace boundsmith::sanitizer

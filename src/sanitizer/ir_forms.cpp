@@ -57,6 +57,25 @@ Expr only_if(const Expr &condition, const Expr &value) {
                : value;
 }
 
+Expr is_out_of_range(const Expr &value, const ir::Interval &range) {
+    const auto from_the_start = [&](const Expr &end) {
+        return ir::Sub::make(
+            ir::Cast::make(Halide::UInt(32), end), ir::Cast::make(Halide::UInt(32), range.min));
+    };
+    return range.max < range.min || ir::GT::make(from_the_start(value), from_the_start(range.max));
+}
+
+std::optional<Expr> as_two_comparisons(const Expr &condition) {
+    const auto wild = [] { return ir::Cast::make(Halide::UInt(32), int_named("*")); };
+    std::vector<Expr> parts;
+    if (!ir::expr_match(
+            ir::GT::make(ir::Sub::make(wild(), wild()), ir::Sub::make(wild(), wild())), condition, parts) ||
+        !parts[1].same_as(parts[3])) {
+        return std::nullopt;
+    }
+    return parts[0] < parts[1] || parts[2] < parts[0];
+}
+
 Expr opaque(const Expr &value) {
     return ir::Call::make(value.type(), ir::Call::return_second, {0, value}, ir::Call::Intrinsic);
 }

@@ -20,6 +20,12 @@ bool is_on_a_device(const ir::For &loop);
 // Evaluates the value only if the condition holds.
 Expr only_if(const Expr &condition, const Expr &value);
 
+// For int32. It is spelled in uint32, since the simplifier would rearrange a comparison of int32 as if
+// nothing could overflow.
+Expr is_out_of_range(const Expr &value, const ir::Interval &range);
+// If it is the part of that which names the value: the same as two comparisons of int32.
+std::optional<Expr> as_two_comparisons(const Expr &condition);
+
 // The same value, of which Halide's passes learn nothing. So no wrong bound can remove a check.
 Expr opaque(const Expr &value);
 

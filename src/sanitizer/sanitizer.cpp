@@ -25,7 +25,7 @@ class PurePromises : public ir::IRMutator {
 } // namespace
 
 Sanitizer::Sanitizer(const Mode &mode, const std::string &pipeline, const Halide::Target &target)
-    : mode_(mode), target_(target.without_feature(Halide::Target::NoAsserts)),
+    : request_{mode, target.without_feature(Halide::Target::NoAsserts)},
       has_asserts_(!target.has_feature(Halide::Target::NoAsserts)), checks_(pipeline, target) {}
 
 std::optional<Sanitizer> Sanitizer::if_asked_for(const std::string &pipeline, const Halide::Target &target) {
@@ -42,6 +42,23 @@ std::optional<Sanitizer> Sanitizer::if_asked_for(const std::string &pipeline, co
     return Sanitizer(*mode, pipeline, target);
 }
 
+void Sanitizer::note_stocks_claims(const ir::FuncValueBounds &values, const FuncsByName &funcs) {
+    constexpr size_t largest = 200;
+    const auto is_usable = [](const Expr &bound) {
+        return is_no_larger_than(bound, largest) && !has_call(bound, [](const ir::Call &call) {
+                   return call.is_intrinsic({ir::Call::signed_integer_overflow, ir::Call::undef});
+               });
+    };
+    for (const auto &[element, bounds] : values) {
+        const auto func = funcs.find(element.first);
+        if (func != funcs.end() && element.second >= 0 &&
+            func->second.output_types().at(static_cast<size_t>(element.second)).is_int_or_uint() &&
+            is_usable(bounds.min) && is_usable(bounds.max)) {
+            request_.claimed_values[buffer_name(func->second, element.second)] = bounds;
+        }
+    }
+}
+
 Stmt Sanitizer::keep_promises(const Stmt &stmt) {
     return mutated(PurePromises(), stmt);
 }
@@ -50,8 +67,8 @@ Stmt Sanitizer::flatten(const Stmt &stmt, const std::vector<ir::Function> &outpu
                         const std::function<Stmt(const Stmt &, const FuncsByName &)> &pass) {
     const auto as_asked = [&](const Stmt &some) { return has_asserts_ ? some : without_asserts(some); };
     Twins twins;
-    Stmt checked = as_asked(instrumented(stmt, outputs, funcs, target_, mode_, checks_, twins));
-    checked = mode_.every_access ? checked : with_checks_hoisted(checked);
+    Stmt checked = as_asked(instrumented(stmt, outputs, funcs, request_, checks_, twins));
+    checked = mode().every_access ? checked : with_checks_hoisted(checked);
     funcs.merge(twins.funcs);
     const Stmt flat = with_hoisted_sizes_checked(as_asked(pass(checked, funcs)), checks_);
     return with_kernel_records(flat, outputs.front().name(), checks_);

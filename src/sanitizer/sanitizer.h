@@ -3,7 +3,7 @@
 
 #include "src/ir/funcs.h"
 #include "src/sanitizer/checks.h"
-#include "src/sanitizer/mode.h"
+#include "src/sanitizer/request.h"
 
 namespace boundsmith::sanitizer {
 
@@ -12,9 +12,10 @@ public:
     // Nothing unless the environment asks for one. Throws Halide::CompileError if it asks for nonsense.
     static std::optional<Sanitizer> if_asked_for(const std::string &pipeline, const Halide::Target &target);
 
-    Halide::Target target() const { return target_; }
-    const Mode &mode() const { return mode_; }
+    Halide::Target target() const { return request_.target; }
+    const Mode &mode() const { return request_.mode; }
 
+    void note_stocks_claims(const ir::FuncValueBounds &values, const FuncsByName &funcs);
     // In place of the pass that would drop the compiler's promises.
     static Stmt keep_promises(const Stmt &stmt);
     Stmt flatten(const Stmt &stmt, const std::vector<ir::Function> &outputs, FuncsByName funcs,
@@ -25,8 +26,7 @@ public:
 private:
     Sanitizer(const Mode &mode, const std::string &pipeline, const Halide::Target &target);
 
-    Mode mode_;
-    Halide::Target target_;
+    Request request_;
     bool has_asserts_;
     Checks checks_;
 };

@@ -47,7 +47,7 @@ Access Storage::access(const Site &site) const {
 Expr Storage::is_outside(const Site &site) const {
     Expr any = exists.defined() ? !exists : ir::const_false();
     for (size_t i = 0; i < held.size(); i++) {
-        any = any || site.place[i] < held[i].min || held[i].max < site.place[i];
+        any = any || is_out_of_range(site.place[i], held[i]);
     }
     return any;
 }

@@ -253,25 +253,39 @@ Expr Tracker::branch(const ir::Call &call) {
                      condition.value, arms[0].value, has_else ? arms[1].value : ir::make_zero(call.type));
 }
 
-Expr Tracker::promise(const ir::Call &call) {
-    const bool is_users = call.is_intrinsic(ir::Call::unsafe_promise_clamped);
-    const Expr value = mutate(call.args[0]);
+void Tracker::doubt_promise(const Expr &value, const ir::Interval &limits, bool is_users) {
     ir::Interval promised = ir::Interval::everything();
     Expr is_broken = ir::const_false();
-    for (const size_t side : {size_t{1}, size_t{2}}) {
-        // The program would make no read for the sake of a limit.
-        const Expr &limit = call.args[side];
-        if (!ir::equal(limit, call.args[0]) && !has_call(limit, is_read) && !has_call(limit, has_an_effect)) {
-            const Expr &known = (side == 1 ? promised.min : promised.max) = as_written(limit);
-            is_broken = is_broken || (side == 1 ? value < known : known < value);
-        }
+    // The program would make no read for the sake of a limit.
+    const auto is_free = [](const Expr &limit) {
+        return !has_call(limit, is_read) && !has_call(limit, has_an_effect);
+    };
+    if (limits.has_lower_bound() && is_free(limits.min)) {
+        promised.min = as_written(limits.min);
+        is_broken = value < promised.min;
+    }
+    if (limits.has_upper_bound() && is_free(limits.max)) {
+        promised.max = as_written(limits.max);
+        is_broken = is_broken || promised.max < value;
+    }
+    if (is_users && promised.is_bounded() && value.type() == Halide::Int(32)) {
+        is_broken = is_out_of_range(value, promised);
     }
     if ((is_users ? context_.mode.promises : context_.mode.values) && !promised.is_everything() &&
-        call.type.is_scalar()) {
+        value.type().is_scalar()) {
         doubt(is_broken,
               {[=](const Access &access) { return false_promise(access, value, promised, is_users); },
                is_users});
     }
+}
+
+Expr Tracker::promise(const ir::Call &call) {
+    const bool is_users = call.is_intrinsic(ir::Call::unsafe_promise_clamped);
+    const Expr value = mutate(call.args[0]);
+    const auto limit = [&](size_t side, const Expr &none) {
+        return ir::equal(call.args[side], call.args[0]) ? none : call.args[side];
+    };
+    doubt_promise(value, {limit(1, ir::Interval::neg_inf()), limit(2, ir::Interval::pos_inf())}, is_users);
     // One that nothing enforces must not make a check look needless.
     return is_users && context_.target.has_feature(Halide::Target::CheckUnsafePromises)
                ? with_arguments(&call, {value, as_written(call.args[1]), as_written(call.args[2])})
@@ -311,7 +325,13 @@ Expr Tracker::other_call(const ir::Call &call) {
 
 Expr Tracker::visit(const ir::Call *call) {
     if (is_read(*call)) {
-        return absorbed(load(*call));
+        Expr value = absorbed(load(*call));
+        // Stock clamps such a value to its bounds, which is harmless only if they are right.
+        const auto claimed = context_.claimed_values.find(call->name);
+        if (is_in_an_index_ && claimed != context_.claimed_values.end()) {
+            doubt_promise(value, claimed->second, false);
+        }
+        return value;
     }
     if (notes_on(call) != nullptr) {
         return mutate(call->args[1]);

@@ -3,17 +3,15 @@
 
 #include "src/add_image_checks/exact_values.h"
 #include "src/bounds/environment.h"
-#include "src/sanitizer/mode.h"
 #include "src/sanitizer/races.h"
+#include "src/sanitizer/request.h"
 #include "src/sanitizer/shadows.h"
 #include "src/sanitizer/survey.h"
 
 namespace boundsmith::sanitizer {
 
 // What the instrumentation of one pipeline shares.
-struct Context {
-    Mode mode;
-    Halide::Target target;
+struct Context : Request {
     const Survey &survey;
     Checks &checks;
     Shadows &shadows;
@@ -98,6 +96,7 @@ private:
                                const std::function<Expr(const Expr &)> &blanks);
     Tracked under(const Expr &condition, const Expr &expr);
     Expr branch(const ir::Call &call);
+    void doubt_promise(const Expr &value, const ir::Interval &limits, bool is_users);
     Expr promise(const ir::Call &call);
     Expr other_call(const ir::Call &call);
     Expr as_written(const Expr &expr) const;

@@ -1,4 +1,4 @@
-"""Runs Halide's own tests with stock's bounds and with the engine's, and compares the verdicts."""
+"""Runs Halide's own tests with stock's bounds and with the engine's or the sanitizer, and compares them."""
 
 import argparse
 import hashlib
@@ -14,7 +14,12 @@ from pathlib import Path
 
 from suite import Builder, BuildError, Test, Verdict, find_tests, run_test
 
-ENGINES = ("stock", "verified")
+# The flags of `boundsmith run` for each way to run a test beside stock.
+FLAGS = {
+    "verified": [],
+    "sanitized": ["--sanitize", "--engine", "stock"],
+    "verified-sanitized": ["--sanitize"],
+}
 HOST = "host"
 Key = tuple[str, str]  # the test's name and the target
 Verdicts = dict[Key, dict[str, Verdict]]
@@ -51,11 +56,12 @@ class Comparison:
         options.work.mkdir(parents=True, exist_ok=True)
         self.builder = Builder(options.tree, options.halide, options.work / "built")
         self.results = Results(options.work / "verdicts.sqlite")
-        self.prefixes = {"stock": [], "verified": [str(options.boundsmith), "run", "--"]}
+        self.prefixes: dict[str, list[str]] = {"stock": []}
         self.builds = {"stock": "stock"}
-        if "verified" in options.engines:
-            library = options.boundsmith.with_name("libboundsmith_engine.so")
-            self.builds["verified"] = hashlib.sha256(library.read_bytes()).hexdigest()
+        library = options.boundsmith.with_name("libboundsmith_engine.so")
+        for engine in FLAGS.keys() & options.engines:
+            self.prefixes[engine] = [str(options.boundsmith), "run", *FLAGS[engine], "--"]
+            self.builds[engine] = engine + hashlib.sha256(library.read_bytes()).hexdigest()
 
     def verdict(self, test: Test, target: str, engine: str) -> Verdict:
         key, limit = (test.name, target), self.options.timeout
@@ -93,18 +99,26 @@ def report(verdicts: Verdicts, engines: list[str]) -> bool:
             print(
                 f"{target}, {engine}: " + ", ".join(f"{n} {verdict}" for verdict, n in counts.most_common())
             )
-    if len(engines) < len(ENGINES):
-        return True
-    excuses = tomllib.loads(Path(__file__).with_name("excuses.toml").read_text())
+    others = [engine for engine in engines if engine != "stock" and "stock" in engines]
+    return all([is_as_stock(verdicts, engine) for engine in others])
+
+
+def is_as_stock(verdicts: Verdicts, engine: str) -> bool:
+    tables = tomllib.loads(Path(__file__).with_name("excuses.toml").read_text())
+    excuses: dict[tuple[str, str], str] = {}
+    for part in engine.split("-"):
+        for verdict, reasons in tables[part].items():
+            excuses |= {(name, verdict): reason for name, reason in reasons.items()}
     agreed = True
-    for (name, target), both in verdicts.items():
-        if both["stock"] != "passed":
-            if both["stock"] != "skipped":
-                print(f"not compared: {name} on {target}: stock {both['stock']}, verified {both['verified']}")
-        elif both["verified"] == "failed" and name in excuses:
-            print(f"excused: {name} on {target}: {excuses[name]}")
-        elif both["verified"] != "passed":
-            print(f"BROKEN: {name} on {target}: passed with stock, {both['verified']} with the engine")
+    for (name, target), each in verdicts.items():
+        stock, ours = each["stock"], each[engine]
+        if stock != "passed" and ours != "reported":
+            if stock != "skipped":
+                print(f"not compared: {name} on {target}: stock {stock}, {engine} {ours}")
+        elif (name, ours) in excuses:
+            print(f"excused: {name} on {target}, {engine}: {excuses[name, ours]}")
+        elif ours != "passed":
+            print(f"BROKEN: {name} on {target}: stock {stock}, {engine} {ours}")
             agreed = False
     return agreed
 
@@ -121,7 +135,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--only", type=re.compile, default="", metavar="REGEX", help="tests whose names match"
     )
-    parser.add_argument("--engines", nargs="+", choices=ENGINES, default=list(ENGINES))
+    parser.add_argument("--engines", nargs="+", choices=["stock", *FLAGS], default=["stock", "verified"])
     parser.add_argument("--device", default="opencl", help="the target feature for GPU tests, or '' for none")
     parser.add_argument("--timeout", type=float, default=1800, metavar="SECONDS", help="for one test")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-Verdict = Literal["passed", "skipped", "failed", "timed out"]
+Verdict = Literal["passed", "skipped", "failed", "reported", "timed out"]
 GROUPS = ("correctness", "error")
 
 
@@ -100,6 +100,8 @@ def run_test(test: Test, command: list[str], target: str, limit: float, log: Pat
             process.wait()
             return "timed out"
     printed = log.read_bytes()
+    if b"boundsmith: the sanitizer found" in printed:
+        return "reported"
     if b"[SKIP]" in printed:
         return "skipped"
     succeeded = b"Success!" in printed
