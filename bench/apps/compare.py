@@ -12,10 +12,11 @@ from compiles import Compiler
 from generators import Builder, CannotBuild
 from parts import Parts
 from runs import CPU_FLAGS, can_run
+from sanitizing import Sanitizing
 from tables import Miss, NoPass, Report, Row
 
 ON_ALL_APPS = ("lowering", "running", "loads")
-PARTS = (*ON_ALL_APPS, "arm", "autoschedulers", "checking", "proving")
+PARTS = (*ON_ALL_APPS, "arm", "autoschedulers", "checking", "proving", "sanitizing", "tracing")
 
 
 def parse() -> tuple[argparse.Namespace, list[App]]:
@@ -73,6 +74,7 @@ def main() -> int:
     report = Report()
     compiler = Compiler(Builder(options.tree, options.halide, options.work), options.build, options.limit)
     parts = Parts(compiler, report, options)
+    sanitizing = Sanitizing(compiler, report, options.seconds)
     unbuilt: set[App] = set()
 
     def table(title: str, chosen: list[App], row_of: Callable[[App], Row]) -> None:
@@ -96,14 +98,14 @@ def main() -> int:
     for part in (part for part in PARTS if part in options.parts):
         chosen = [app for app in apps if options.apps or part in ON_ALL_APPS or app.name in CLASSICS]
         if part != "running":
-            table(part, chosen, getattr(parts, part))
+            table(part, chosen, getattr(parts if hasattr(parts, part) else sanitizing, part))
             continue
         for target in CPU_FLAGS:
             if can_run(target):
                 table(f"running on {target}", chosen, partial(parts.running, target=target))
             else:
                 report.gaps.append(f"all: running on {target}: not run, as this processor lacks it")
-    if overall := parts.overall():
+    if overall := parts.overall() | sanitizing.overall():
         report.print_row("all", overall)
     report.print_summary()
     return 1 if report.misses or not report.counts else 0

@@ -15,6 +15,14 @@ from generators import Builder, first_error
 from tables import Miss, NoPass
 
 ENGINES = ("stock", "verified")
+# The flags of `boundsmith run`, and the target's features, for each build that is compared.
+BUILDS = {
+    "stock": ("--engine stock", ""),
+    "verified": ("", ""),
+    "bounds": ("--sanitize=bounds", ""),
+    "sanitized": ("--sanitize", ""),
+    "traced": ("", "-trace_loads-trace_stores"),
+}
 TARGETS = {
     "AVX2": "x86-64-linux-sse41-avx-f16c-fma-avx2",
     "AVX-512": "x86-64-linux-avx512_skylake",
@@ -70,9 +78,10 @@ class Compiler:
             "-fPIC",
             Path(__file__).with_name("cpu_clock.cpp"),
         )
-        command = [str(self.build / "boundsmith"), "run", "--stats", "--engine", engine, "--"]
+        flags, features = BUILDS[engine]
+        command = [str(self.build / "boundsmith"), "run", "--stats", *flags.split(), "--"]
         command += [
-            *self.command(app, f"{TARGETS[target]}-no_runtime"),
+            *self.command(app, f"{TARGETS[target]}{features}-no_runtime"),
             "-o",
             str(folder),
             "-e",
@@ -107,10 +116,10 @@ class Compiler:
         if engine == "stock" and kept.exists():
             return kept
         if path not in self.made:
-            self.compile(app, engine, target, ",".join({"stmt", kind}))
+            self.compile(app, engine, target, ",".join({"stmt", kind}) if engine in ENGINES else kind)
         if engine == "stock":
             shutil.copy(path, kept)
         return path
 
-    def products(self, app: App, target: str, kind: str) -> list[Path]:
-        return [self.product(app, engine, target, kind) for engine in ENGINES]
+    def products(self, app: App, target: str, kind: str, builds: tuple[str, str] = ENGINES) -> list[Path]:
+        return [self.product(app, engine, target, kind) for engine in builds]

@@ -20,14 +20,20 @@ using Shape = std::vector<halide_dimension_t>;
 using nlohmann::json;
 
 uint64_t bytes_allocated = 0;
+uint64_t bytes_held = 0;
+uint64_t most_bytes_held = 0;
 
 void *counting_malloc(void * /*context*/, size_t size) {
     constexpr size_t alignment = 128;
+    void *memory = std::aligned_alloc(alignment, (size / alignment + 2) * alignment);
     bytes_allocated += size;
-    return std::aligned_alloc(alignment, (size / alignment + 2) * alignment);
+    bytes_held += malloc_usable_size(memory);
+    most_bytes_held = std::max(most_bytes_held, bytes_held);
+    return memory;
 }
 
-void plain_free(void * /*context*/, void *memory) {
+void counting_free(void * /*context*/, void *memory) {
+    bytes_held -= malloc_usable_size(memory);
     std::free(memory);
 }
 
@@ -143,7 +149,9 @@ public:
     explicit App(const char *path)
         : library_(dlopen(path, RTLD_NOW)), entry_(function<int(void **)>("app_argv")) {
         function<decltype(halide_set_custom_malloc)>("halide_set_custom_malloc")(counting_malloc);
-        function<decltype(halide_set_custom_free)>("halide_set_custom_free")(plain_free);
+        function<decltype(halide_set_custom_free)>("halide_set_custom_free")(counting_free);
+        function<decltype(halide_set_custom_trace)>("halide_set_custom_trace")(
+            [](void * /*context*/, const halide_trace_event_t * /*event*/) { return 0; });
         function<decltype(halide_set_num_threads)>("halide_set_num_threads")(1);
         function<decltype(halide_set_error_handler)>("halide_set_error_handler")(
             [](void * /*context*/, const char *message) { std::cerr << "error: " << message << '\n'; });
@@ -242,10 +250,12 @@ void run_once(const App &app, Slots &slots, json &build) {
             slot.fill();
         }
     }
-    bytes_allocated = 0;
+    bytes_allocated = most_bytes_held = 0;
     build["seconds"] = app.call(slots);
     build["heap_bytes"] = bytes_allocated;
     for (const Slot &slot : slots) {
+        most_bytes_held += slot.is_scalar() ? 0 : slot.buffer.size_in_bytes();
+        build["peak_bytes"] = most_bytes_held;
         if (slot.is_output()) {
             build["outputs"].push_back(std::hash<std::string_view>()(
                 {static_cast<const char *>(slot.buffer.data()), slot.buffer.size_in_bytes()}));

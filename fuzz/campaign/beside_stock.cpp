@@ -106,6 +106,7 @@ judge_beside_stock(Examiner &examiner, const std::vector<Case> &cases, const Set
         if (own.gist == "hang while lowering") {
             compare_a_hang(examiner, cases[i], setting.target, own);
         } else if (!own.is_finding() && own.symptom != Symptom::not_compiled &&
+                   !std::get<PipelineCase>(cases[i]).is_sanitized &&
                    own.lowering_seconds > least_slow_seconds) {
             compare_times(examiner, cases[i], setting.target, own);
         }

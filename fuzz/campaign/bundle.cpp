@@ -115,7 +115,7 @@ Results read_results(const fs::path &path) {
         if (kind == "source" || kind == "device") {
             (kind == "source" ? results.source : results.device) = line;
         } else if (kind == "run" && words >> number >> run >> verdict &&
-                   verdict <= static_cast<unsigned>(harness::Verdict::needs_host_copy)) {
+                   verdict <= static_cast<unsigned>(harness::Verdict::device_fault)) {
             std::getline(words >> std::ws, detail);
             add_result(results.outcomes.try_emplace(number, Outcome{Symptom::not_run}).first->second, run,
                        {static_cast<harness::Verdict>(verdict), detail});

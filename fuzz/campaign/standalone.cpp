@@ -256,14 +256,22 @@ int main() {{
         features.to_string());
 }
 
+std::string setting_of(const CaseFile &file) {
+    const auto *pipeline = std::get_if<PipelineCase>(&file.tried);
+    if (pipeline != nullptr && pipeline->is_sanitized) {
+        return fmt::format(
+            "the sanitizer (`boundsmith run --engine {} --sanitize={} --`)", file.engine, sanitizer_mode);
+    }
+    return file.engine == "stock" ? "its own bounds" : "Boundsmith's engine (`boundsmith run --`)";
+}
+
 } // namespace
 
 std::string standalone_program(const Finding &finding) {
     const std::string heading = fmt::format(
         "With {}, Halide {} gives: {}.\n{}\n\nc++ -std=c++17 this.cpp -I$HALIDE/include -L$HALIDE/lib "
         "-lHalide",
-        finding.file.engine == "stock" ? "its own bounds" : "Boundsmith's engine (`boundsmith run --`)",
-        halide_version(), name_of(finding.outcome.symptom), finding.outcome.detail);
+        setting_of(finding.file), halide_version(), name_of(finding.outcome.symptom), finding.outcome.detail);
     const auto *expression = std::get_if<ExpressionCase>(&finding.file.tried);
     return cpp_comment(heading) +
            "#include <Halide.h>\n\n#include <ctime>\n#include <iostream>\n\nusing namespace Halide;\n\n" +

@@ -172,12 +172,13 @@ bool ran_rightly(const Outcome &outcome, const Case &tried) {
 // Whether it was a comparison with stock that made it a finding.
 bool is_relative(const Finding &finding) {
     return finding.file.engine != "stock" &&
-           (finding.outcome.symptom >= Symptom::refused || is_compile_only(finding.file.target));
+           (finding.outcome.is_only_beside_stock() || is_compile_only(finding.file.target));
 }
 
 // One that kills the worker would take the rest of its batch along, and a slow one would hold it up.
 bool is_costly(Symptom symptom) {
-    return symptom == Symptom::crash || symptom == Symptom::hang || symptom == Symptom::slow_lowering;
+    return symptom == Symptom::crash || symptom == Symptom::hang || symptom == Symptom::slow_lowering ||
+           symptom == Symptom::device_fault;
 }
 
 Attribution without_a_run(const PipelineCase &pipeline, const Outcome &outcome, const CaseFile &file) {

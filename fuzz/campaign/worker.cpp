@@ -136,7 +136,14 @@ std::vector<Outcome> Worker::judge(const std::vector<Case> &cases, const Setting
         if (seen != nullptr) {
             add(*reply, *seen);
         }
-        return reply->outcomes;
+        std::vector<Outcome> outcomes = reply->outcomes;
+        if (outcomes.back().symptom == Symptom::device_fault) {
+            retire();
+            const std::vector<Outcome> rest =
+                judge({cases.begin() + std::ssize(outcomes), cases.end()}, setting, seen);
+            outcomes.insert(outcomes.end(), rest.begin(), rest.end());
+        }
+        return outcomes;
     }
     const bool has_hung = std::get<Outcome>(answer).symptom == Symptom::hang;
     if (cases.size() == 1) {

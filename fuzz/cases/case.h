@@ -113,6 +113,7 @@ struct PipelineCase {
     std::vector<Directive> schedule;
     std::vector<Run> runs;
     bool strict_float = false;
+    bool is_sanitized = false;
 
     const FuncSpec *func(const std::string &name) const;
     const InputSpec *input(const std::string &name) const;

@@ -132,6 +132,7 @@ Json pipeline_json(const PipelineCase &tried) {
          {"funcs", written(tried.funcs, func_json)},
          {"schedule", written(tried.schedule, directive_json)},
          {"strict_float", tried.strict_float},
+         {"sanitized", tried.is_sanitized},
          {"runs", written(tried.runs, run_json)}});
 }
 
@@ -158,8 +159,9 @@ public:
     }
 
     PipelineCase pipeline(const Json &fields) {
-        allow(fields, {"inputs", "params", "funcs", "schedule", "strict_float", "runs"});
-        PipelineCase tried{.strict_float = fields.value("strict_float", false)};
+        allow(fields, {"inputs", "params", "funcs", "schedule", "strict_float", "sanitized", "runs"});
+        PipelineCase tried{.strict_float = fields.value("strict_float", false),
+                           .is_sanitized = fields.value("sanitized", false)};
         for (const Json &input : list(fields, "inputs")) {
             allow(input, {"name", "type", "dimensions", "region", "boundary", "special_floats"});
             declare(input);

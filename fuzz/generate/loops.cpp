@@ -173,7 +173,8 @@ void LoopWriter::use_gpu_blocks() {
 
 void LoopWriter::use_gpu_threads() {
     if (const std::vector<size_t> pure = serial_loops(true); !pure.empty()) {
-        mark(pure.back(), Kind::gpu_thread, "gpu_threads");
+        // A whole dimension may be more threads than a block can have.
+        mark(split(pure.back(), draw_.among({2, 4, 7, 16}), "GuardWithIf"), Kind::gpu_thread, "gpu_threads");
     }
 }
 

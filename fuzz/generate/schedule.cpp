@@ -113,6 +113,37 @@ private:
         });
     }
 
+    // Shared memory is small. So it is for a Func that is read only near the coordinates of the output, or of
+    // others like it.
+    bool has_a_small_footprint(const FuncSpec &func) const {
+        const FuncSpec *own = case_.func(func.name);
+        const auto is_near = [](const Expr &index) {
+            bool is_plain = true;
+            for_each_node(index, [&](const Expr &node) {
+                is_plain = is_plain && node.type() == Halide::Int(32) && node.as<ir::Call>() == nullptr &&
+                           (node.as<ir::Mul>() == nullptr || ir::is_const(node.as<ir::Mul>()->b));
+            });
+            return is_plain;
+        };
+        bool is_small = own != nullptr;
+        for (const FuncSpec &other : case_.funcs) {
+            bool reads_it = false;
+            for_each_expr(other, [&](const Expr &expr) {
+                for_each_node(expr, [&](const Expr &node) {
+                    if (const ir::Call *read = as_read(node);
+                        read != nullptr && Element::named(read->name).owner == func.name) {
+                        reads_it = true;
+                        is_small = is_small && std::ranges::all_of(read->args, is_near);
+                    }
+                });
+            });
+            is_small = is_small && (!reads_it || &other == own || has_a_small_footprint(other));
+        }
+        return is_small && std::ranges::all_of(func.updates, [&](const Update &update) {
+                   return std::ranges::all_of(update.site, is_near);
+               });
+    }
+
     void place(const FuncSpec &func) {
         if (uses_[func.name].empty()) {
             return;
@@ -141,7 +172,7 @@ private:
         }
         add_level(func, nest, "compute_at", "compute_root");
         if (has(nest, Kind::gpu_block)) {
-            add(func.name, "store_in", {"GPUShared"});
+            add(func.name, "store_in", {has_a_small_footprint(func) ? "GPUShared" : "Heap"});
         } else {
             choose_storage(func, nest);
         }

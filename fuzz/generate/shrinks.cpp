@@ -256,6 +256,10 @@ private:
     }
 
     void shrink_data() {
+        // Then its program needs only Halide.
+        if (whole_.is_sanitized) {
+            offer([](PipelineCase &changed) { changed.is_sanitized = false; });
+        }
         if (whole_.strict_float) {
             offer([](PipelineCase &changed) { changed.strict_float = false; });
         }

@@ -21,8 +21,8 @@ std::string as_in_the_case(const std::string &name) {
                : name.substr(0, mark) + name.substr(std::min(name.find('.', mark), name.size()));
 }
 
-Lowering
-lowering_of(const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
+Lowering lowering_of(PipelineCase pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
+    pipeline.is_sanitized = false;
     LoweringRecorder recorder(watch);
     const Halide::Module module = BuiltPipeline(pipeline).lower("watched", target);
     // The name of the first output buffer.

@@ -1,6 +1,7 @@
 #include "fuzz/oracle/built_pipeline.h"
 
 #include "rules/core/syntax.h"
+#include "src/sanitizer/mode.h"
 
 namespace boundsmith::fuzz {
 namespace {
@@ -41,6 +42,10 @@ Target portable_target(const std::string &name) {
                            Target::VulkanInt64, Target::VulkanFloat64});
     }
     return base;
+}
+
+void set_sanitizer_mode(const std::string &mode) {
+    setenv(sanitizer::mode_variable, mode.c_str(), 1);
 }
 
 BuiltPipeline::BuiltPipeline(const PipelineCase &pipeline) : case_(pipeline) {
@@ -206,8 +211,9 @@ void BuiltPipeline::apply_to_stage(const Directive &directive) {
     actions.at(directive.name)();
 }
 
-Halide::Module BuiltPipeline::lower(const std::string &name, Target target) const {
+Halide::Module BuiltPipeline::lower(const std::string &name, Target target, bool is_terse) const {
     target.set_feature(Target::StrictFloat, case_.strict_float);
+    set_sanitizer_mode(case_.is_sanitized ? sanitizer_mode + std::string(is_terse ? ",terse" : "") : "0");
     return ir::lower({func(case_.funcs.back().name).function()}, name, target, arguments_,
                      Halide::LinkageType::ExternalPlusArgv);
 }

@@ -11,12 +11,19 @@ inline constexpr std::array target_names{"host", "cuda", "opencl", "vulkan"};
 // asks least alignment, and so leaves least room between a buffer and its guard.
 Halide::Target portable_target(const std::string &name);
 
+// A case may overflow or break a promise on purpose, inside a clamp. And the rules that could spare a check
+// are the very ones under test.
+inline constexpr const char *sanitizer_mode = "values,races,every-access";
+
+// For the lowerings that follow, in a process that has the front library.
+void set_sanitizer_mode(const std::string &mode);
+
 class BuiltPipeline {
 public:
     explicit BuiltPipeline(const PipelineCase &pipeline);
 
-    // Its arguments are the inputs, the Params and the outputs.
-    Halide::Module lower(const std::string &name, Halide::Target target) const;
+    // Its arguments are the inputs, the Params and the outputs. A terse sanitizer does not say what it found.
+    Halide::Module lower(const std::string &name, Halide::Target target, bool is_terse = false) const;
     // As lowering finds them, with whichever engine is in force.
     Halide::Internal::FuncValueBounds value_bounds() const;
     // An expression of the case, with real Funcs and Params in it.

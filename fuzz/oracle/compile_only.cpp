@@ -13,13 +13,14 @@ const CompileTarget *compile_target_named(const std::string &name) {
     return found == compile_targets.end() ? nullptr : found;
 }
 
-std::optional<Halide::Module> timed_lowering(
-    const PipelineCase &pipeline, const std::string &name, const Halide::Target &target, Outcome &outcome) {
+std::optional<Halide::Module>
+timed_lowering(const PipelineCase &pipeline, const std::string &name, const Halide::Target &target,
+               Outcome &outcome, bool is_terse) {
     // The whole process's, since the engine goes on in new threads when an expression is deep.
     const std::clock_t start = std::clock();
     std::optional<Halide::Module> module;
     try {
-        module = BuiltPipeline(pipeline).lower(name, target);
+        module = BuiltPipeline(pipeline).lower(name, target, is_terse);
     } catch (...) {
         outcome = outcome_of_exception();
     }

@@ -33,8 +33,9 @@ inline bool is_compile_only(const std::string &target) {
 }
 
 // Lowering also writes the GPU kernels. Sets the outcome's symptom if it fails, and its time in any case.
-std::optional<Halide::Module> timed_lowering(
-    const PipelineCase &pipeline, const std::string &name, const Halide::Target &target, Outcome &outcome);
+std::optional<Halide::Module>
+timed_lowering(const PipelineCase &pipeline, const std::string &name, const Halide::Target &target,
+               Outcome &outcome, bool is_terse = false);
 
 // `quick` stops at LLVM's IR, unoptimized, and leaves out the host code of a GPU pipeline. Halide's errors
 // pass through.

@@ -24,6 +24,9 @@ enum class Symptom : uint8_t {
     refused,
     rejected,
     slow_lowering,
+    // Any of the sanitizer's but a stray access.
+    reported,
+    device_fault,
 };
 
 inline std::string name_of(Symptom symptom) {
@@ -40,7 +43,9 @@ inline std::string name_of(Symptom symptom) {
         "hang",
         "refused to compile",
         "refused to run",
-        "slow lowering"};
+        "slow lowering",
+        "sanitizer's report",
+        "device fault"};
     return names.at(static_cast<size_t>(symptom));
 }
 
@@ -69,9 +74,13 @@ struct Outcome {
     bool is_for_wrapping = false;
 
     bool is_finding() const { return symptom > Symptom::not_run; }
-    // Which of these two a stray read shows as is a matter of luck.
+    // Which of these a stray read shows as is a matter of luck.
     bool is_miscomputed() const {
-        return symptom == Symptom::wrong_value || symptom == Symptom::stray_access;
+        return symptom == Symptom::wrong_value || symptom == Symptom::stray_access ||
+               symptom == Symptom::reported || symptom == Symptom::device_fault;
+    }
+    bool is_only_beside_stock() const {
+        return symptom >= Symptom::refused && symptom <= Symptom::slow_lowering;
     }
 };
 

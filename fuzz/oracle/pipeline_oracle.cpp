@@ -4,6 +4,7 @@
 #include "fuzz/oracle/batch.h"
 #include "fuzz/oracle/claims.h"
 #include "fuzz/oracle/compile_only.h"
+#include "src/sanitizer/mode.h"
 
 namespace boundsmith::fuzz {
 namespace {
@@ -86,8 +87,8 @@ public:
         std::map<size_t, std::vector<Lowered>> groups;
         for (size_t i = 0; i < pipelines_.size(); i++) {
             announce_(Phase::lowering, i);
-            if (const std::optional<Halide::Module> module =
-                    timed_lowering(pipelines_[i], "pipeline" + std::to_string(i), target, outcomes_[i])) {
+            if (const std::optional<Halide::Module> module = timed_lowering(
+                    pipelines_[i], "pipeline" + std::to_string(i), target, outcomes_[i], is_terse_)) {
                 groups[target.has_gpu_feature() ? i : size_t{pipelines_[i].strict_float}].push_back(
                     {i, *module});
             } else {
@@ -96,6 +97,21 @@ public:
         }
         for (const auto &[key, group] : groups) {
             compile_and_run(group);
+            // A fault poisons the device's context, so what follows is for another process.
+            if (outcomes_[group.back().which].symptom == Symptom::device_fault) {
+                outcomes_.resize(group.back().which + 1);
+                break;
+            }
+        }
+        const auto is_terse_report = [](const Rejection &rejection) {
+            return rejection.error == "error " + std::to_string(sanitizer::terse_status);
+        };
+        for (size_t i = 0; i < outcomes_.size(); i++) {
+            if (is_terse_ && std::ranges::any_of(outcomes_[i].rejections, is_terse_report)) {
+                const Announce in_its_place = [&](Phase phase, size_t) { announce_(phase, i); };
+                outcomes_[i] = Judge({pipelines_[i]}, quick_, in_its_place).judge(target).at(0);
+                outcomes_.resize(outcomes_[i].symptom == Symptom::device_fault ? i + 1 : outcomes_.size());
+            }
         }
         return std::move(outcomes_);
     }
@@ -142,6 +158,9 @@ private:
     bool quick_;
     Announce announce_;
     std::vector<Outcome> outcomes_;
+    // In a campaign's batch few fail, so it pays to compile those a second time for the report.
+    static constexpr size_t least_in_a_terse_batch = 8;
+    bool is_terse_ = pipelines_.size() >= least_in_a_terse_batch;
 };
 
 } // namespace
@@ -154,11 +173,14 @@ void add_result(Outcome &outcome, size_t run, const harness::Result &result) {
         }
         return;
     }
-    const Symptom symptom =
-        result.verdict == Verdict::passed ? Symptom::none
-        : result.verdict == Verdict::wrong_value
-            ? Symptom::wrong_value
-            : Symptom::stray_access;
+    static const std::map<Verdict, Symptom> symptoms{
+        {Verdict::passed, Symptom::none},
+        {Verdict::wrong_value, Symptom::wrong_value},
+        {Verdict::stray_access, Symptom::stray_access},
+        {Verdict::needs_host_copy, Symptom::stray_access},
+        {Verdict::reported, Symptom::reported},
+        {Verdict::device_fault, Symptom::device_fault}};
+    const Symptom symptom = symptoms.at(result.verdict);
     const std::string assumption(
         result.verdict == Verdict::needs_host_copy ? assumptions::valid_host_copy.name : "");
     outcome = {symptom, "", result.detail, assumption, run, outcome.checks + 1};

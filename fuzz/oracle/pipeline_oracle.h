@@ -11,6 +11,7 @@ enum class Phase : uint8_t { starting, generating, bounding, lowering, compiling
 // Told what is about to be done, and to which case, so that a crash or a hang can be placed.
 using Announce = std::function<void(Phase, size_t which)>;
 
+// The outcomes end with the first device fault.
 std::vector<Outcome> judge_pipelines(const std::vector<PipelineCase> &pipelines, const Halide::Target &target,
                                      bool quick, const Announce &announce);
 

@@ -1,6 +1,7 @@
 #include "fuzz/oracle/witness_run.h"
 
 #include "fuzz/oracle/batch.h"
+#include "fuzz/oracle/built_pipeline.h"
 #include "verifier/statements/statement_evaluator.h"
 
 #include <nlohmann/json.hpp>
@@ -38,6 +39,7 @@ std::string run_once(const harness::Pipeline &compiled, const Halide::Internal::
         return bits_in(witness["symbols"].value(name, otherwise), type);
     };
     const harness::Session session(seed, compiled.alignment);
+    harness::last_error.clear();
     std::deque<harness::Buffer> buffers;
     std::deque<uint64_t> scalars;
     std::vector<void *> arguments;
@@ -66,7 +68,10 @@ std::string run_once(const harness::Pipeline &compiled, const Halide::Internal::
     for (const harness::Buffer &buffer : buffers) {
         harness::memory.give_back(buffer.raw.host);
     }
-    return harness::memory.complaint;
+    const harness::Result ending = harness::result_of_error(harness::last_error);
+    return ending.verdict == harness::Verdict::stray_access
+               ? "an access that the sanitizer stopped: " + ending.detail
+               : harness::memory.complaint;
 }
 
 } // namespace
@@ -97,16 +102,25 @@ run_at_witness(const std::string &path, const std::string &witness, const Halide
             func.schedule().memory_type() = Halide::MemoryType::Heap;
         }
     }
-    const Halide::Module module = pipeline.compile_to_module(
-        pipeline.infer_arguments(), "witness", target.with_feature(Halide::Target::JIT),
-        Halide::LinkageType::ExternalPlusArgv);
-    for (const Halide::Buffer<> &embedded : module.buffers()) {
-        write_contents(values, embedded.name(), *embedded.raw_buffer());
-    }
-    const Batch batch({module}, true);
+    // Guard pages are the second try, since a later pass may be at fault.
     std::string seen;
-    for (uint32_t seed = 0; seed < 4 && seen.empty(); seed++) {
-        seen = run_once(batch.pipeline(0), module.get_function_by_name("witness"), values, seed);
+    for (const char *mode : {"bounds,every-access", "0"}) {
+        set_sanitizer_mode(mode);
+        const Halide::Module module =
+            Halide::Pipeline(pipeline.outputs(), pipeline.requirements())
+                .compile_to_module(
+                    pipeline.infer_arguments(), "witness", target.with_feature(Halide::Target::JIT),
+                    Halide::LinkageType::ExternalPlusArgv);
+        for (const Halide::Buffer<> &embedded : module.buffers()) {
+            write_contents(values, embedded.name(), *embedded.raw_buffer());
+        }
+        const Batch batch({module}, true);
+        for (uint32_t seed = 0; seed < 4 && seen.empty(); seed++) {
+            seen = run_once(batch.pipeline(0), module.get_function_by_name("witness"), values, seed);
+        }
+        if (!seen.empty()) {
+            break;
+        }
     }
     return seen;
 }

@@ -1,4 +1,4 @@
-// Runs a user's pipeline between guard pages, at the sizes and Params of a witness.
+// Runs a user's pipeline with the sanitizer and between guard pages, at the sizes and Params of a witness.
 #pragma once
 
 #include "verifier/statements/pipeline_witness.h"

@@ -10,6 +10,7 @@
 #include "src/repairs/fragile_storage.h"
 #include "src/repairs/loop_repairs.h"
 #include "src/repairs/narrow_kernels.h"
+#include "src/repairs/vulkan_arithmetic.h"
 #include "src/sanitizer/folds.h"
 #include "src/sanitizer/sanitizer.h"
 
@@ -128,7 +129,10 @@ Stmt boundsmith_around_bound_small_allocations(bound_small_allocations_pass pass
 }
 
 Stmt boundsmith_around_inject_gpu_offload(inject_gpu_offload_pass pass, const Stmt &s, const Target &target) {
-    return pass.run(boundsmith::narrow_kernels(s, target), target);
+    const Stmt narrow = boundsmith::narrow_kernels(s, target);
+    return pass.run(
+        target.has_feature(Target::Vulkan) ? boundsmith::with_sound_vulkan_arithmetic(narrow) : narrow,
+        target);
 }
 
 Stmt boundsmith_around_lower_parallel_tasks(

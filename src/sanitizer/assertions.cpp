@@ -17,7 +17,7 @@ Expr reduced(ir::VectorReduce::Operator op, const Expr &vector, bool is_in_a_ker
     Expr all = ir::Shuffle::make_extract_element(named, 0);
     for (int lane = 1; lane < vector.type().lanes(); lane++) {
         const Expr one = ir::Shuffle::make_extract_element(named, lane);
-        all = op == ir::VectorReduce::Min ? Halide::min(all, one) : Halide::max(all, one);
+        all = op == ir::VectorReduce::Min ? Halide::min(all, one) : all + one;
     }
     return ir::Let::make(name, vector, all);
 }
@@ -43,8 +43,8 @@ Check of_one_lane(Check check, bool is_in_a_kernel) {
         } else if (ramp != nullptr && ramp->base.type().is_scalar()) {
             number = ramp->base + ramp->stride * first;
         } else {
-            number = reduced(ir::VectorReduce::Max,
-                             ir::Select::make(each == all(first), number, all(INT32_MIN)), is_in_a_kernel);
+            number = reduced(
+                ir::VectorReduce::Add, ir::Select::make(each == all(first), number, all(0)), is_in_a_kernel);
         }
     }
     check.failed =
@@ -69,8 +69,8 @@ private:
         if (record) {
             return ir::IfThenElse::make(check.failed, record->write(check), guarded);
         }
-        const Stmt assertion = ir::AssertStmt::make(
-            opaque(!check.failed), checks_.routine.call({checks_.form_text(check.number), check.numbers}));
+        const Stmt assertion =
+            ir::AssertStmt::make(opaque(!check.failed), checks_.report(check.number, check.numbers));
         return guarded.defined() ? ir::Block::make(assertion, guarded) : assertion;
     }
 

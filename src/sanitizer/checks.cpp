@@ -1,5 +1,7 @@
 #include "src/sanitizer/checks.h"
 
+#include "src/sanitizer/mode.h"
+
 namespace boundsmith::sanitizer {
 namespace {
 
@@ -27,11 +29,21 @@ std::optional<Check> as_check(const Stmt &stmt) {
 }
 
 Stmt Checks::make(const Expr &failed, const Fault &fault, const Where &where) {
-    Form form = ReportRoutine::form_of(record_of(fault, where));
+    Form form = is_terse_ ? Form() : ReportRoutine::form_of(record_of(fault, where));
     form.numbers.insert(form.numbers.begin(), static_cast<int>(texts_.size()));
-    texts_.push_back(std::move(form.text));
+    if (!is_terse_) {
+        texts_.push_back(std::move(form.text));
+    }
     const Expr value = ir::Call::make(Halide::Int(32), check_call, form.numbers, ir::Call::PureExtern);
     return ir::Store::make(check_call, value, 0, {}, failed, {});
+}
+
+Expr Checks::report(size_t check, const std::vector<Expr> &numbers) {
+    return is_terse_ ? terse_status : routine.call({texts_.at(check), numbers});
+}
+
+Expr Checks::report(size_t check, const Expr &pointer_to_numbers) {
+    return is_terse_ ? terse_status : routine.call(texts_.at(check), pointer_to_numbers);
 }
 
 } // namespace boundsmith::sanitizer

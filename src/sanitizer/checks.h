@@ -19,14 +19,18 @@ std::optional<Check> as_check(const Stmt &stmt);
 // All of one pipeline's.
 class Checks {
 public:
-    Checks(const std::string &pipeline, const Halide::Target &target) : routine(pipeline, target) {}
+    Checks(const std::string &pipeline, const Halide::Target &target, bool is_terse)
+        : routine(pipeline, target), is_terse_(is_terse) {}
 
     Stmt make(const Expr &failed, const Fault &fault, const Where &where);
-    const std::string &form_text(size_t check) const { return texts_.at(check); }
+    // As the message of an assertion.
+    Expr report(size_t check, const std::vector<Expr> &numbers);
+    Expr report(size_t check, const Expr &pointer_to_numbers);
 
     ReportRoutine routine;
 
 private:
+    bool is_terse_;
     std::vector<std::string> texts_;
 };
 

@@ -64,6 +64,10 @@ private:
     void enter_stage() { enter_stage_of(producers_.empty() ? "" : producers_.back()); }
 
     Stmt store(const ir::Provide &write, bool is_atomic) {
+        // Halide will drop it: it is the part of a tuple that an update leaves alone.
+        if (ir::is_undef(write.values[0])) {
+            return unmarked(Stmt(&write));
+        }
         enter_stage_of(func_name(write.name));
         next_stage_[write.name] = context_.where.stage.index + 1;
         return tracker_.store(write, buffers_.get(write.name), control_, is_atomic);

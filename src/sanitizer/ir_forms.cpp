@@ -1,5 +1,6 @@
 #include "src/sanitizer/ir_forms.h"
 
+#include "src/ir/funcs.h"
 #include "src/ir/halide_version.h"
 
 namespace boundsmith::sanitizer {
@@ -50,10 +51,11 @@ bool is_on_a_device(const ir::For &loop) {
     return loop.device_api != Halide::DeviceAPI::None && loop.device_api != Halide::DeviceAPI::Host;
 }
 
+// With no third argument, the simplifier crashes on a load that is sure to stray.
 Expr only_if(const Expr &condition, const Expr &value) {
     return condition.defined()
-               ? ir::Call::make(
-                     value.type(), ir::Call::if_then_else, {condition, value}, ir::Call::PureIntrinsic)
+               ? ir::Call::make(value.type(), ir::Call::if_then_else,
+                                {condition, value, ir::make_zero(value.type())}, ir::Call::PureIntrinsic)
                : value;
 }
 
@@ -100,6 +102,12 @@ bool is_promise(const ir::Call &call) {
 }
 
 bool has_an_effect(const ir::Call &call) {
+    if (call.is_intrinsic(ir::Call::return_second) && has_call(call.args[0], has_an_effect)) {
+        return true;
+    }
+    if (call.is_intrinsic({ir::Call::size_of_halide_buffer_t, ir::Call::undef})) {
+        return false;
+    }
     return call.is_intrinsic(ir::Call::require) || (!call.is_pure() && !is_read(call) && !is_promise(call));
 }
 

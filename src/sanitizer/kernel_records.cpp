@@ -121,8 +121,7 @@ Stmt KernelRecord::read_back(const std::set<size_t> &numbers, Checks &checks) co
     for (const size_t number : numbers) {
         steps.push_back(ir::AssertStmt::make(
             opaque(cell(Int(32), chosen, which) != static_cast<int>(number) + 1),
-            checks.routine.call(
-                checks.form_text(number), ir::Variable::make(Halide::type_of<const int32_t *>(), chosen))));
+            checks.report(number, ir::Variable::make(Halide::type_of<const int32_t *>(), chosen))));
     }
     return on_the_stack(chosen, Int(32), width_, ir::Block::make(steps));
 }

@@ -12,7 +12,8 @@ std::optional<Mode> mode_named(std::string_view list) {
         {"promises", {&Mode::promises}},
         {"arithmetic", {&Mode::arithmetic}},
         {"races", {&Mode::races}},
-        {"every-access", {&Mode::every_access}}};
+        {"every-access", {&Mode::every_access}},
+        {"terse", {&Mode::is_terse}}};
     Mode mode;
     for (const std::string &word : Halide::Internal::split_string(std::string(list), ",")) {
         const auto found = words.find(word == "all" ? "1" : word);

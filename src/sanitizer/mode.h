@@ -19,10 +19,14 @@ struct Mode {
     bool races = false;
     // Whether to check even the accesses that the engine's rules show to be safe.
     bool every_access = false;
+    // For the fuzzer's own use. A fault gives only `terse_status`, which compiles far sooner.
+    bool is_terse = false;
 
     // A promise or a conversion is no fault when it is about garbage.
     bool follows_values() const { return values || promises || arithmetic; }
 };
+
+inline constexpr int terse_status = -1000;
 
 inline constexpr const char *mode_choices =
     "all, or a list with commas of bounds, values, promises, arithmetic, races and every-access";

@@ -26,7 +26,8 @@ class PurePromises : public ir::IRMutator {
 
 Sanitizer::Sanitizer(const Mode &mode, const std::string &pipeline, const Halide::Target &target)
     : request_{mode, target.without_feature(Halide::Target::NoAsserts)},
-      has_asserts_(!target.has_feature(Halide::Target::NoAsserts)), checks_(pipeline, target) {}
+      has_asserts_(!target.has_feature(Halide::Target::NoAsserts)), checks_(pipeline, target, mode.is_terse) {
+}
 
 std::optional<Sanitizer> Sanitizer::if_asked_for(const std::string &pipeline, const Halide::Target &target) {
     if (!is_asked_for()) {

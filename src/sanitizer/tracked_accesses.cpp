@@ -47,7 +47,9 @@ void Tracker::expect_sound(const Tracked &value, const Expr &when, Sink sink, co
     const Expr taint = steps_.let(ir::unique_name('t'), value.taint);
     std::map<std::string, std::vector<const Tap *>> taps;
     for (const std::shared_ptr<const Tap> &tap : value.taps) {
-        taps[tap->access.buffer].push_back(tap.get());
+        if (!context_.mode.is_terse) {
+            taps[tap->access.buffer].push_back(tap.get());
+        }
     }
     for (const auto &[buffer, its] : taps) {
         Expr is_one_of_them = ir::const_false();
@@ -93,6 +95,8 @@ Tracker::Indices Tracker::indices(const std::vector<Expr> &arguments, const Stor
         }
         found.taint = either_taint(found.taint, index.taint);
     }
+    // Halide gives no turn to a ring buffer's read of itself, so that reads the first.
+    found.site.place.resize(storage.held.size(), 0);
     return found;
 }
 

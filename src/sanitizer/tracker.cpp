@@ -311,7 +311,12 @@ Expr Tracker::other_call(const ir::Call &call) {
         return with_arguments(&call, {operands[0].value, operands[1].value});
     }
     if (call.is_intrinsic(ir::Call::return_second)) {
-        const Expr first = track(call.args[0]).value;
+        // The first may give no value, so it gets no let.
+        const auto *effect = call.args[0].as<ir::Call>();
+        Tracked outer = std::exchange(current_, {});
+        const Expr first =
+            effect != nullptr && effect->is_extern() ? other_call(*effect) : mutate(call.args[0]);
+        current_ = std::move(outer);
         const Expr second = mutate(call.args[1]);
         return is_a_dry_run ? second : with_arguments(&call, {first, second});
     }

@@ -6,7 +6,6 @@
 #include "fuzz/generate/shrinks.h"
 #include "fuzz/oracle/reference.h"
 #include "fuzz/oracle/tape.h"
-#include "verifier/audit/probes.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

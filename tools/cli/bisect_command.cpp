@@ -1,5 +1,6 @@
 #include "fuzz/bisect/installed_halide.h"
 #include "fuzz/campaign/standalone.h"
+#include "fuzz/oracle/built_pipeline.h"
 #include "tools/cli/bisect_report.h"
 #include "tools/cli/interposition.h"
 #include "tools/cli/output.h"
@@ -20,7 +21,12 @@ fs::path source_of(const fs::path &finding, const fs::path &work) {
         read_file(finding);
         return finding;
     }
-    write_file(work / "finding.cpp", fuzz::standalone_program({{}, fuzz::read_case(finding), {}}));
+    const fuzz::CaseFile file = fuzz::read_case(finding);
+    if (const auto *pipeline = std::get_if<fuzz::PipelineCase>(&file.tried);
+        pipeline != nullptr && pipeline->is_sanitized) {
+        fuzz::set_sanitizer_mode(fuzz::sanitizer_mode);
+    }
+    write_file(work / "finding.cpp", fuzz::standalone_program({{}, file, {}}));
     return work / "finding.cpp";
 }
 

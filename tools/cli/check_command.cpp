@@ -1,4 +1,5 @@
 #include "fuzz/campaign/witness_runner.h"
+#include "src/sanitizer/mode.h"
 #include "tools/cli/check_pipeline_report.h"
 #include "tools/cli/colour.h"
 #include "tools/cli/fault_report.h"
@@ -168,6 +169,8 @@ Checked check_pipelines(const std::vector<PipelineProof> &proofs) {
 
 ExitCode run_check(const CommonArguments &common, const CheckArguments &arguments) {
     const bool stock = arguments.engine.engine == "stock";
+    // What is proved is the pipeline as it will ship.
+    unsetenv(sanitizer::mode_variable);
     const Tally &tally = interpose(arguments.engine);
     const std::chrono::seconds limit(arguments.timeout);
     const RecordedCommand recorder(arguments.command);

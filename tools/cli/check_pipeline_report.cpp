@@ -45,7 +45,7 @@ std::string text_of(const PipelineFault &fault) {
         text += fmt::format(
             "    index     {}, outside [{}, {}]\n    run       {}\n", values.at(2).to_string(),
             values.at(0).to_string(), values.at(1).to_string(),
-            fault.confirmed.empty() ? "none showed it under guard pages" : fault.confirmed);
+            fault.confirmed.empty() ? "neither the sanitizer nor guard pages showed it" : fault.confirmed);
     }
     return text;
 }

@@ -33,9 +33,8 @@ auto answering() {
 thread_local boundsmith::PassWatcher *watcher = nullptr;
 
 // The engine's own work is timed as its queries are, and Halide's is not.
-template <auto own, class Wrapper, bool is_for_the_sanitizer, class... Arguments>
-auto run_wrapped(const char *wrapper_name, Arguments &...arguments) {
-    const auto pass = namesake<own, boundsmith::in_halide>();
+template <auto own, class Wrapper, bool is_for_the_sanitizer, class Pass, class... Arguments>
+auto run_wrapped(const char *wrapper_name, Pass pass, Arguments &...arguments) {
     const bool has_the_engine = boundsmith::is_engine_in_force();
     if (!has_the_engine && !(is_for_the_sanitizer && boundsmith::is_sanitizing())) {
         return pass(arguments...);
@@ -61,7 +60,8 @@ template <auto own, class Wrapper, bool is_for_the_sanitizer, WatchedPass watche
 auto run_pass(const char *wrapper_name, Arguments &...arguments) {
     if constexpr (watched != WatchedPass::none) {
         using boundsmith::argument_of_type;
-        Stmt result = run_wrapped<own, Wrapper, is_for_the_sanitizer>(wrapper_name, arguments...);
+        Stmt result = run_wrapped<own, Wrapper, is_for_the_sanitizer>(
+            wrapper_name, namesake<own, boundsmith::in_halide>(), arguments...);
         if (watcher != nullptr) {
             watcher->saw({watched, *argument_of_type<Stmt>(arguments...), result,
                           *argument_of_type<std::map<std::string, Function>>(arguments...),
@@ -72,8 +72,11 @@ auto run_pass(const char *wrapper_name, Arguments &...arguments) {
         // The recorder stands in front of the whole of lowering, to start its watch.
         const bool is_recorded =
             std::same_as<decltype(own(arguments...)), Module> && boundsmith::has_recorder();
-        return is_recorded ? namesake<own, boundsmith::in_recorder>()(arguments...)
-                           : run_wrapped<own, Wrapper, is_for_the_sanitizer>(wrapper_name, arguments...);
+        const auto pass =
+            is_recorded ? namesake<own, boundsmith::in_recorder>() : namesake<own, boundsmith::in_halide>();
+        return is_recorded && !boundsmith::is_sanitizing()
+                   ? pass(arguments...)
+                   : run_wrapped<own, Wrapper, is_for_the_sanitizer>(wrapper_name, pass, arguments...);
     }
 }
 
