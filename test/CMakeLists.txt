@@ -7,7 +7,8 @@ set(slow_tests Audit.RefutesHalide21* Prove.ProvesEvery* Prove.EveryMutant* Prov
     CheckCommand.Bisect* CheckCommand.CheckSaysWhen* CheckPipelineCommand.ABoundThatOverflows*
     FuzzCommand.FindsNothing* FuzzCommand.ABundle* FuzzCommand.CasesDoNot* FuzzCommand.GoesOn*
     ReplayCommand.WhatWasMended* ReplayCommand.ShrinksTo* ReplayCommand.AtomicHistograms*
-    ReportCommand.Shows* ReportCommand.Draws* ReportCommand.NeverShows* ReportCommand.IsTheSame*)
+    ReportCommand.Shows* ReportCommand.Draws* ReportCommand.NeverShows* ReportCommand.IsTheSame*
+    SanitizedKernel.* StandInDriver.* SanitizeCommand.TheFuzzer* SanitizeCommand.Objects*)
 list(JOIN slow_tests ":" slow_tests)
 function(boundsmith_discover program)
     set(options DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1200 LABELS)
@@ -21,10 +22,10 @@ function(boundsmith_quick_test name)
 endfunction()
 
 # These are linked as a user's program is, so every pipeline in them gets the engine's bounds.
-file(GLOB pipeline_tests CONFIGURE_DEPENDS src/pipelines/*_test.cpp verifier/check/*_test.cpp)
+file(GLOB pipeline_tests CONFIGURE_DEPENDS src/pipelines/*_test.cpp src/sanitizer/*_test.cpp verifier/check/*_test.cpp)
 boundsmith_program(boundsmith_pipeline_tests SOURCES main.cpp ${pipeline_tests} USES verifier
                    LINKS boundsmith::engine GTest::gmock rapidcheck)
-boundsmith_compile_together(boundsmith_pipeline_tests "(pipelines|check)/")
+boundsmith_compile_together(boundsmith_pipeline_tests "(pipelines|check)/" sanitizer/)
 boundsmith_discover(boundsmith_pipeline_tests)
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
@@ -57,6 +58,11 @@ foreach(mock IN ITEMS older symbolic)
     set_target_properties(mock_${mock} PROPERTIES OUTPUT_NAME Halide LIBRARY_OUTPUT_DIRECTORY ${mock})
 endforeach()
 add_dependencies(boundsmith_tests mock_older mock_symbolic mock_static)
+
+# A CUDA driver that runs nothing.
+add_library(mock_cuda SHARED fuzz/mock_cuda.cpp)
+set_target_properties(mock_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY cuda)
+add_dependencies(boundsmith_tests mock_cuda)
 
 # It would not link if the engine needed Z3, or anything but Halide.
 boundsmith_program(engine_alone SOURCES src/interpose/engine_alone.cpp USES engine)

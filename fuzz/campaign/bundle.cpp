@@ -57,6 +57,7 @@ int main() {{
     halide_set_error_handler(harness::note_error);
     harness::take_over([](const std::string &name) {{
         return name == "halide_memoization_cache_cleanup" ? reinterpret_cast<void *>(halide_memoization_cache_cleanup)
+               : name == "halide_set_custom_get_library_symbol" ? reinterpret_cast<void *>(halide_set_custom_get_library_symbol)
                                                           : reinterpret_cast<void *>(halide_set_custom_parallel_runtime);
     }});
     [[maybe_unused]] const auto keep = &boundsmith_blend;

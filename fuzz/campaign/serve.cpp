@@ -82,12 +82,16 @@ private:
         whereabouts_.steps++;
     }
 
-    std::string devices() const {
+    std::string devices() {
         if (!target_.has_gpu_feature()) {
             return "this machine's CPU";
         }
         const std::string names = harness::devices_of(device_);
-        return !names.empty() && Halide::host_supports_target_device(target_) ? names : "";
+        if (names.empty()) {
+            return "";
+        }
+        need_runtime();
+        return Halide::host_supports_target_device(target_) ? names : "";
     }
 
     void try_expressions(const Request &request, Reply &reply) {

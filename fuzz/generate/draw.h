@@ -16,6 +16,8 @@ public:
 
     // Whether to leave out 64-bit types, which some GPU APIs lack.
     bool is_narrow = false;
+    // Halide cannot count bits in an OpenCL or a Vulkan kernel.
+    bool counts_bits = true;
 
     int between(int least, int most) {
         return least + static_cast<int>(below(static_cast<uint64_t>(most - least) + 1));

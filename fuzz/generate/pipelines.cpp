@@ -11,6 +11,7 @@ namespace boundsmith::fuzz {
 namespace {
 
 PipelineCase random_pipeline(Draw &draw, bool for_gpu) {
+    draw.counts_bits = !for_gpu;
     if (!for_gpu && draw.one_in(150)) {
         return with_bounds_that_grow(draw);
     }

@@ -3,6 +3,7 @@
 #include "fuzz/cases/directives.h"
 #include "fuzz/generate/loops.h"
 #include "fuzz/generate/memoizing.h"
+#include "fuzz/generate/shared_memory.h"
 
 namespace boundsmith::fuzz {
 namespace {
@@ -87,6 +88,12 @@ private:
         place(wrapper);
     }
 
+    std::string wrapped_by(const FuncSpec &func) const {
+        const auto makes_it = [&](const Directive &directive) { return made_by(directive) == func.name; };
+        const auto wrapping = std::ranges::find_if(case_.schedule, makes_it);
+        return wrapping == case_.schedule.end() ? func.name : wrapping->stage;
+    }
+
     // The loops around every use, down to the first that nothing can be computed in.
     Nest shared_loops(const FuncSpec &func) {
         const std::vector<Use> &uses = uses_[func.name];
@@ -97,7 +104,8 @@ private:
         }
         const auto is_closed = [&](const Loop &loop) {
             return loop.kind == Kind::vectorized || loop.kind == Kind::gpu_thread ||
-                   (loop.kind == Kind::gpu_block && func.external);
+                   (loop.kind == Kind::gpu_block &&
+                    (func.external || !fits_shared_memory(case_, wrapped_by(func))));
         };
         shared.erase(std::find_if(shared.begin(), shared.end(), is_closed), shared.end());
         return shared;
@@ -111,37 +119,6 @@ private:
                    (!func.updates.empty() &&
                     (has(use.nest, Kind::vectorized) || has(use.nest, Kind::gpu_block)));
         });
-    }
-
-    // Shared memory is small. So it is for a Func that is read only near the coordinates of the output, or of
-    // others like it.
-    bool has_a_small_footprint(const FuncSpec &func) const {
-        const FuncSpec *own = case_.func(func.name);
-        const auto is_near = [](const Expr &index) {
-            bool is_plain = true;
-            for_each_node(index, [&](const Expr &node) {
-                is_plain = is_plain && node.type() == Halide::Int(32) && node.as<ir::Call>() == nullptr &&
-                           (node.as<ir::Mul>() == nullptr || ir::is_const(node.as<ir::Mul>()->b));
-            });
-            return is_plain;
-        };
-        bool is_small = own != nullptr;
-        for (const FuncSpec &other : case_.funcs) {
-            bool reads_it = false;
-            for_each_expr(other, [&](const Expr &expr) {
-                for_each_node(expr, [&](const Expr &node) {
-                    if (const ir::Call *read = as_read(node);
-                        read != nullptr && Element::named(read->name).owner == func.name) {
-                        reads_it = true;
-                        is_small = is_small && std::ranges::all_of(read->args, is_near);
-                    }
-                });
-            });
-            is_small = is_small && (!reads_it || &other == own || has_a_small_footprint(other));
-        }
-        return is_small && std::ranges::all_of(func.updates, [&](const Update &update) {
-                   return std::ranges::all_of(update.site, is_near);
-               });
     }
 
     void place(const FuncSpec &func) {
@@ -172,7 +149,7 @@ private:
         }
         add_level(func, nest, "compute_at", "compute_root");
         if (has(nest, Kind::gpu_block)) {
-            add(func.name, "store_in", {has_a_small_footprint(func) ? "GPUShared" : "Heap"});
+            add(func.name, "store_in", {"GPUShared"});
         } else {
             choose_storage(func, nest);
         }

@@ -201,7 +201,8 @@ Expr Values::operation(Type type, int depth, const Expr &operand) {
         const Probe &probe = *draw_.pick(group);
         const Signature &signature = probe.signature;
         if ((signature[0].is_float() && !type.is_float() && draw_.one_in(2)) ||
-            (draw_.is_narrow && has_64_bits(signature))) {
+            (draw_.is_narrow && has_64_bits(signature)) ||
+            (!draw_.counts_bits && probe.name.find("count") != std::string::npos)) {
             continue;
         }
         const size_t main = probe.name == "select" ? 1 + draw_.below(2) : 0;

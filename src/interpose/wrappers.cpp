@@ -10,7 +10,7 @@
 #include "src/repairs/fragile_storage.h"
 #include "src/repairs/loop_repairs.h"
 #include "src/repairs/narrow_kernels.h"
-#include "src/repairs/vulkan_arithmetic.h"
+#include "src/repairs/vulkan_kernels.h"
 #include "src/sanitizer/folds.h"
 #include "src/sanitizer/sanitizer.h"
 
@@ -129,10 +129,12 @@ Stmt boundsmith_around_bound_small_allocations(bound_small_allocations_pass pass
 }
 
 Stmt boundsmith_around_inject_gpu_offload(inject_gpu_offload_pass pass, const Stmt &s, const Target &target) {
-    const Stmt narrow = boundsmith::narrow_kernels(s, target);
-    return pass.run(
-        target.has_feature(Target::Vulkan) ? boundsmith::with_sound_vulkan_arithmetic(narrow) : narrow,
-        target);
+    Stmt repaired = pass.has_the_engine ? boundsmith::narrow_kernels(s, target) : s;
+    if (target.has_feature(Target::Vulkan)) {
+        repaired = boundsmith::without_vulkan_bool_arguments(
+            pass.has_the_engine ? boundsmith::with_sound_vulkan_arithmetic(repaired) : repaired);
+    }
+    return pass.run(repaired, target);
 }
 
 Stmt boundsmith_around_lower_parallel_tasks(

@@ -128,6 +128,7 @@ using Outputs = const std::vector<Function> &;
     ROW(Stmt, storage_folding, (const Stmt &s, Funcs funcs), (s, funcs), "Lower.cpp") \
     ROW(Stmt, lower_safe_promises, (const Stmt &s), (s), "Lower.cpp") \
     ROW(Stmt, storage_flattening, (Stmt s, Outputs outputs, Funcs funcs, const Target &target), (s, outputs, funcs, target), "Lower.cpp") \
+    ROW(Stmt, inject_gpu_offload, (const Stmt &s, const Target &target), (s, target), "Lower.cpp") \
     ROW(Stmt, vectorize_loops, (const Stmt &s, Funcs funcs), (s, funcs), "Lower.cpp")
 
 #define BOUNDSMITH_PASSES_FOR_THE_ENGINE(ROW) \
@@ -137,7 +138,6 @@ using Outputs = const std::vector<Function> &;
     ROW(Stmt, allocation_bounds_inference, (Stmt s, Funcs funcs, Values values), (s, funcs, values), "Lower.cpp") \
     ROW(Stmt, trim_no_ops, (Stmt s), (s), "Lower.cpp") \
     ROW(Stmt, bound_small_allocations, (const Stmt &s), (s), "Lower.cpp") \
-    ROW(Stmt, inject_gpu_offload, (const Stmt &s, const Target &target), (s, target), "Lower.cpp") \
     ROW(Stmt, lower_parallel_tasks, (const Stmt &s, std::vector<LoweredFunc> &closures, Name name, const Target &target), (s, closures, name, target), "Lower.cpp")
 
 // clang-format on

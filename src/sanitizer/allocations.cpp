@@ -78,7 +78,11 @@ Box computed_part(const ir::Realize &realize, const Storage &storage) {
     return part;
 }
 
-bool can_have_a_shadow(const Storage &storage, const Halide::Target &target) {
+bool can_have_a_shadow(const Storage &storage, const Halide::Target &target, bool is_in_a_kernel) {
+    // A Vulkan kernel can have only one allocation whose size is not a constant.
+    if (is_in_a_kernel && target.has_feature(Halide::Target::Vulkan)) {
+        return false;
+    }
     // Halide makes no copies between host and device inside a fork, where a ring's shadow would be cleared.
     return !storage.func.has_extern_definition() && !(is_a_ring(storage) && target.has_gpu_feature());
 }

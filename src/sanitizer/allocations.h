@@ -12,7 +12,7 @@ Storage storage_of_input(const ir::Call &read);
 // The hull of its stores, for a report. Empty if that is unknown, or costs too much.
 Box computed_part(const ir::Realize &realize, const Storage &storage);
 
-bool can_have_a_shadow(const Storage &storage, const Halide::Target &target);
+bool can_have_a_shadow(const Storage &storage, const Halide::Target &target, bool is_in_a_kernel);
 Halide::MemoryType memory_for_a_shadow(Halide::MemoryType memory);
 // Nothing for the side of a fork that only consumes a ring buffer.
 std::optional<Box> places_to_clear(const ir::Realize &realize, const Storage &storage);

@@ -75,7 +75,7 @@ private:
 
     Stmt visit(const ir::Provide *write) override {
         const Stmt own = store(*write, false);
-        return tracker_.take_steps().then(own);
+        return tracker_.take_steps().then_store(own);
     }
 
     void rehearse(const Stmt &stmt) {
@@ -177,7 +177,8 @@ private:
     Stmt visit(const ir::Realize *realize) override {
         Storage storage = storage_of_allocation(*realize, funcs_.at(func_name(realize->name)));
         storage.has_shadow =
-            context_.mode.follows_values() && !is_in_a_warp_ && can_have_a_shadow(storage, context_.target);
+            context_.mode.follows_values() && !is_in_a_warp_ &&
+            can_have_a_shadow(storage, context_.target, context_.is_in_a_kernel);
         Steps steps;
         const bool is_for_people = !context_.mode.every_access;
         for (const ir::Interval &range : (is_for_people ? computed_part(*realize, storage) : Box()).bounds) {

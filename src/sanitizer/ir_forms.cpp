@@ -3,6 +3,8 @@
 #include "src/ir/funcs.h"
 #include "src/ir/halide_version.h"
 
+#include <unordered_set>
+
 namespace boundsmith::sanitizer {
 namespace {
 
@@ -17,6 +19,16 @@ class Unmarker : public ir::IRMutator {
         }
         return notes_on(call) != nullptr ? mutate(call->args[1]) : IRMutator::visit(call);
     }
+};
+
+class Names : public ir::IRVisitor {
+public:
+    std::unordered_set<std::string> found;
+
+private:
+    using IRVisitor::visit;
+
+    void visit(const ir::Variable *variable) override { found.insert(variable->name); }
 };
 
 } // namespace
@@ -78,8 +90,8 @@ std::optional<Expr> as_two_comparisons(const Expr &condition) {
     return parts[0] < parts[1] || parts[2] < parts[0];
 }
 
-Expr opaque(const Expr &value) {
-    return ir::Call::make(value.type(), ir::Call::return_second, {0, value}, ir::Call::Intrinsic);
+Expr opaque(const Expr &value, ir::Call::CallType purity) {
+    return ir::Call::make(value.type(), ir::Call::return_second, {0, value}, purity);
 }
 
 Expr with_notes(const Expr &value, const std::vector<Expr> &notes) {
@@ -126,11 +138,30 @@ Expr Steps::let(const std::string &name, const Expr &value) {
 
 Stmt Steps::then(Stmt last) const {
     for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-        last = step->stmt.defined()
-                   ? ir::Block::make(step->stmt, last)
+        last = step->stmt.defined() ? ir::Block::make(step->stmt, last)
+               : step->name.empty()
+                   ? ir::IfThenElse::make(step->value, last)
                    : ir::LetStmt::make(step->name, step->value, last);
     }
     return last;
+}
+
+Stmt Steps::then_store(const Stmt &store) const {
+    const auto *write = store.as<ir::Provide>();
+    Names needed;
+    ir::Provide::make(write->name, {0}, write->args, write->predicate).accept(&needed);
+    Expr value = write->values[0];
+    Steps kept;
+    for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+        if (step->name.empty() || needed.found.contains(step->name) || has_call(step->value, has_an_effect)) {
+            step->stmt.defined() ? step->stmt.accept(&needed) : step->value.accept(&needed);
+            kept.steps_.push_back(*step);
+        } else {
+            value = ir::Let::make(step->name, step->value, value);
+        }
+    }
+    std::ranges::reverse(kept.steps_);
+    return kept.then(ir::Provide::make(write->name, {value}, write->args, write->predicate));
 }
 
 } // namespace boundsmith::sanitizer

@@ -27,7 +27,7 @@ Expr is_out_of_range(const Expr &value, const ir::Interval &range);
 std::optional<Expr> as_two_comparisons(const Expr &condition);
 
 // The same value, of which Halide's passes learn nothing. So no wrong bound can remove a check.
-Expr opaque(const Expr &value);
+Expr opaque(const Expr &value, ir::Call::CallType purity = ir::Call::Intrinsic);
 
 // A value that carries others through Halide's passes.
 Expr with_notes(const Expr &value, const std::vector<Expr> &notes);
@@ -68,9 +68,17 @@ class Steps {
 public:
     void add(const Stmt &stmt) { steps_.push_back({"", {}, stmt}); }
     Expr let(const std::string &name, const Expr &value);
+    // Halide deletes all around an access that is sure to stray, up to the nearest condition. This is one.
+    void shield_what_came_before() {
+        steps_.push_back({"", opaque(ir::const_true(), ir::Call::PureIntrinsic), {}});
+    }
     Stmt then(Stmt last) const;
+    // The same for a store. The lets that only its value needs go back into that, since Halide rounds floats
+    // differently as an expression's shape changes.
+    Stmt then_store(const Stmt &store) const;
 
 private:
+    // A statement, a let, or else a condition.
     struct Step {
         std::string name;
         Expr value;

@@ -127,7 +127,8 @@ Stmt KernelRecord::read_back(const std::set<size_t> &numbers, Checks &checks) co
 }
 
 Stmt KernelRecord::around(const Stmt &launch, const std::set<size_t> &numbers, Checks &checks) const {
-    const int size = slots * width_ + 1;
+    // Halide's Vulkan allocator can leave a buffer short unless its size is a multiple of 64 bytes.
+    const int size = slots * (width_ + 1);
     const Stmt clear = serial_loop(name_ + ".cell", 0, size, set_cell(name_, int_named(name_ + ".cell"), 0));
     const ir::BufferBuilder buffer{
         .host = ir::Variable::make(Halide::Handle(), name_),

@@ -27,14 +27,15 @@ Expr letter(const std::string &text, const Expr &at) {
     return Halide::cast<int32_t>(cell(UInt(8), text, at));
 }
 
-Expr pointer_to(const std::string &name, Halide::Type type = text_type) {
-    return ir::Variable::make(type, name);
+// Generated C needs the cast.
+Expr as_text(const std::string &bytes) {
+    return ir::Cast::make(text_type, ir::Variable::make(Halide::type_of<uint8_t *>(), bytes));
 }
 
 // One write to a file that is open for appending is never mixed with another thread's.
 Stmt appended_to_the_file(const Expr &text, const Expr &length) {
     constexpr int linux_write_append_cloexec = 0x80401;
-    const Expr path = pointer_to("path", Halide::type_of<char *>());
+    const Expr path = ir::Variable::make(Halide::type_of<char *>(), "path");
     const Expr file = int_named("file");
     const Stmt written = ir::Block::make(
         ir::Evaluate::make(call_c(Int(64), "write", {file, text, Halide::cast<uint64_t>(length)})),
@@ -155,11 +156,11 @@ Stmt ReportRoutine::body() const {
         ir::IfThenElse::make(
             letter("line", k) == static_cast<int>('\t'), set_cell("line", k, ir::make_zero(UInt(8)))));
     const Expr error =
-        call_c(Int(32), "halide_error_requirement_failed", {Expr("sanitizer"), pointer_to("line")});
+        call_c(Int(32), "halide_error_requirement_failed", {Expr("sanitizer"), as_text("line")});
     const Stmt steps = ir::Block::make(
         {set_cell("state", filled, 0), set_cell("state", next, 0), fill_in,
          set_cell("line", state(filled), ir::make_zero(UInt(8))),
-         has_a_file_ ? appended_to_the_file(pointer_to("line"), state(filled)) : ir::Evaluate::make(0),
+         has_a_file_ ? appended_to_the_file(as_text("line"), state(filled)) : ir::Evaluate::make(0),
          end_at_the_fields, ir::AssertStmt::make(opaque(ir::const_false()), error)});
     return on_the_stack("line", UInt(8), room, on_the_stack("state", Int(32), cells, steps));
 }

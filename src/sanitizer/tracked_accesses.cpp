@@ -113,6 +113,12 @@ void Tracker::check_indices(const Indices &indices, const Storage &storage, cons
         }
     }
     check(when, storage.is_outside(indices.site), is_write ? write_outside(access) : read_outside(access));
+    // Hoisting shields the others.
+    const bool stays_here =
+        context_.where.loops.empty() || (context_.mode.every_access && !context_.mode.is_terse);
+    if (stays_here && storage.is_allocation && !context_.is_in_a_kernel) {
+        steps_.shield_what_came_before();
+    }
 }
 
 Tracked Tracker::load(const ir::Call &read) {

@@ -237,6 +237,25 @@ TEST_F(ReportCommand, NeverShowsWhatIsOpenAsAPass) {
     EXPECT_THAT(seen["programs"].get<std::string>(), AllOf(HasSubstr("status 139"), HasSubstr("[-3, 7]")));
 }
 
+TEST_F(ReportCommand, DrawsAnAccessBesideItsAllocation) {
+    const std::string result =
+        saved("run.json", R"json({"format": 1, "engine": "stock", "sanitize": "all", "queries": 9,
+        "command": {"status": 0, "timed_out": false},
+        "faults": [{"kind": "read outside", "message": "<i>m", "buffer": "f", "loops": [], "count": 1, "site": [3, 5, -2147483648],
+                    "valid": [{"min": 0, "max": 9}, {"min": 0, "max": 9}, {"min": 0, "max": 3}],
+                    "computed": [{"min": 0, "max": 4}, {"min": 0, "max": 9}, {"min": 0, "max": 3}]},
+                   {"kind": "overflow", "message": "m", "buffer": "g", "loops": [], "count": 2}]})json");
+    const json seen = seen_in(page_of({result}), R"(
+        const [held, filled, struck] = all('.access rect').map((one) => one.getBoundingClientRect());
+        return {pictures: all('.access').length, markup: all('#sanitizer i').length, failed: all('.tile.refuted').length,
+                isAbove: struck.bottom < held.top && struck.height > 3, isPart: filled.right < held.right,
+                isAcross: struck.left > filled.left && struck.right < filled.right};)");
+    EXPECT_EQ(
+        seen,
+        json::parse(
+            R"({"pictures": 1, "markup": 0, "failed": 1, "isAbove": true, "isPart": true, "isAcross": true})"));
+}
+
 TEST_F(ReportCommand, IsTheSameWhateverTheOrderLineEndsOrAddedKeys) {
     json result = splits_with("proved");
     const std::string plain = page_of({saved("é 1", result.dump()), saved("é 2", result.dump())});

@@ -1,4 +1,4 @@
-#include "src/repairs/vulkan_arithmetic.h"
+#include "src/repairs/vulkan_kernels.h"
 
 #include "src/ir/halide_version.h"
 
@@ -17,10 +17,6 @@ template <class Body>
 Expr with(const Expr &value, Body body) {
     const std::string name = ir::unique_name('t');
     return ir::Let::make(name, value, body(ir::Variable::make(value.type(), name)));
-}
-
-Expr shifted_down(const Expr &value, int bits) {
-    return value >> ir::make_const(value.type(), bits);
 }
 
 // For an operation that rounds down: a negative number is the complement of one that is not.
@@ -46,30 +42,6 @@ Expr quotient_or_remainder(const Expr &a, const Expr &b, bool wants_remainder) {
             });
         return Halide::cast(a.type(), Halide::select(size == none, none, result));
     });
-}
-
-// Adds neighbouring fields, each twice as wide as the last.
-Expr ones_in(Expr bits) {
-    for (int width = 1; width < bits.type().bits(); width *= 2) {
-        const uint64_t low_fields = (UINT64_MAX >> (64 - bits.type().bits())) / ((uint64_t{1} << width) + 1);
-        const Expr mask = ir::make_const(bits.type(), low_fields);
-        bits = with(bits, [&](const Expr &named) {
-            return (named & mask) + (shifted_down(named, width) & mask);
-        });
-    }
-    return bits;
-}
-
-Expr count_of_bits(const ir::Call &call, Expr bits) {
-    if (call.is_intrinsic(ir::Call::count_trailing_zeros)) {
-        bits = with(bits, [](const Expr &named) { return ~named & (named - 1); });
-    } else if (call.is_intrinsic(ir::Call::count_leading_zeros)) {
-        for (int width = 1; width < bits.type().bits(); width *= 2) {
-            bits = with(bits, [&](const Expr &named) { return named | shifted_down(named, width); });
-        }
-        bits = ~bits;
-    }
-    return Halide::cast(call.type, ones_in(bits));
 }
 
 class Respeller : public ir::IRMutator {
@@ -132,10 +104,6 @@ private:
         if (call->is_intrinsic({ir::Call::shift_left, ir::Call::shift_right})) {
             return shift(call);
         }
-        if (call->is_intrinsic(
-                {ir::Call::popcount, ir::Call::count_leading_zeros, ir::Call::count_trailing_zeros})) {
-            return count_of_bits(*call, as_unsigned(mutate(call->args[0])));
-        }
         // The backend would lower it to the operations above.
         const Expr lowered = call->is_intrinsic() ? ir::lower_intrinsic(call) : Expr();
         return lowered.defined() ? mutate(lowered) : IRMutator::visit(call);
@@ -144,7 +112,37 @@ private:
     bool is_in_a_kernel_ = false;
 };
 
+class BoolArguments : public ir::IRMutator {
+    using IRMutator::visit;
+
+    ir::Stmt visit(const ir::For *loop) override {
+        if (loop->device_api != Halide::DeviceAPI::Vulkan) {
+            return IRMutator::visit(loop);
+        }
+        ir::Closure arguments;
+        arguments.include(loop);
+        std::map<std::string, Expr> narrowed;
+        std::map<std::string, Expr> widened;
+        for (const auto &[name, type] : arguments.vars) {
+            if (type.is_bool()) {
+                const std::string wide = ir::unique_name('t');
+                narrowed[name] = ir::Variable::make(Halide::Int(32), wide) != 0;
+                widened[wide] = Halide::cast<int32_t>(ir::Variable::make(type, name));
+            }
+        }
+        ir::Stmt kernel = ir::substitute(narrowed, ir::Stmt(loop));
+        for (const auto &[name, value] : widened) {
+            kernel = ir::LetStmt::make(name, value, kernel);
+        }
+        return kernel;
+    }
+};
+
 } // namespace
+
+ir::Stmt without_vulkan_bool_arguments(const ir::Stmt &stmt) {
+    return mutated(BoolArguments(), stmt);
+}
 
 ir::Stmt with_sound_vulkan_arithmetic(const ir::Stmt &stmt) {
     return mutated(Respeller(), stmt);
