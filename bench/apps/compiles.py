@@ -21,6 +21,8 @@ BUILDS = {
     "verified": ("", ""),
     "bounds": ("--sanitize=bounds", ""),
     "sanitized": ("--sanitize", ""),
+    "strict": ("", "-strict_float"),
+    "strict sanitized": ("--sanitize", "-strict_float"),
     "traced": ("", "-trace_loads-trace_stores"),
 }
 TARGETS = {

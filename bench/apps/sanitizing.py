@@ -29,7 +29,13 @@ class Sanitizing:
             self.compiler.product(app, "verified", TARGET, "object")
         except Miss as reason:
             raise NoPass(f"it does not compile without the sanitizer either: {reason}") from reason
-        return self.beside_plain(app, "sanitized") | self.beside_plain(app, "bounds")
+        row = self.beside_plain(app, "sanitized") | self.beside_plain(app, "bounds")
+        if row["sanitized output"] == "same":
+            return row | {"under strict_float": "-"}
+        # Otherwise Halide and LLVM may round as they like.
+        plain, ours = Pair(self.compiler, app, TARGET, ("strict", "strict sanitized")).run(0)["builds"]
+        is_same = plain["outputs"] == ours["outputs"]
+        return row | self.report.check(app.name, "under strict_float", is_same, "same" if is_same else "differs")
 
     def tracing(self, app: App) -> Row:
         """Tracing is slow enough that one run of it will do."""

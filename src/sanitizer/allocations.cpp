@@ -2,6 +2,7 @@
 
 #include "src/boxes/box_walker.h"
 #include "src/ir/buffers.h"
+#include "src/ir/halide_version.h"
 #include "src/sanitizer/folds.h"
 #include "src/sanitizer/ir_forms.h"
 
@@ -76,6 +77,14 @@ Box computed_part(const ir::Realize &realize, const Storage &storage) {
         part.push_back({unmarked(stored[i].min), unmarked(stored[i].max)});
     }
     return part;
+}
+
+bool makes_storage_fragile(const ir::For &loop) {
+    // Halide's OpenCL stores a vector of three as four, over whatever comes next.
+    const bool overruns = loop.for_type == ir::ForType::Vectorized && ir::is_const(extent_of(loop), 3);
+    // A warp's lanes share registers by shuffles, which can follow only the program's own patterns.
+    const auto is_over_lanes = [](const ir::For &inner) { return inner.for_type == ir::ForType::GPULane; };
+    return overruns || has_statement<ir::For>(&loop, is_over_lanes);
 }
 
 bool can_have_a_shadow(const Storage &storage, const Halide::Target &target, bool is_in_a_kernel) {

@@ -52,6 +52,12 @@ Check of_one_lane(Check check, bool is_in_a_kernel) {
     return check;
 }
 
+// Outside a loop over threads, Halide would put a barrier after each statement, even under a condition.
+Stmt on_one_thread(Halide::DeviceAPI api, const Stmt &body) {
+    return make_loop(ir::unique_name('t') + ir::gpu_thread_name(0), 0, 1, ir::ForType::GPUThread,
+                     Halide::Partition::Never, api, body);
+}
+
 class Expander : public ir::IRMutator {
 public:
     explicit Expander(Checks &checks) : checks_(checks) {}
@@ -60,6 +66,19 @@ public:
 
     Expr mutate(const Expr &expr) override { return expr; }
 
+    Stmt mutate(const Stmt &stmt) override {
+        const auto is_a_check = [](const ir::Store &store) { return as_check(store).has_value(); };
+        const auto is_on_the_gpu = [](const ir::For &loop) { return ir::is_gpu(loop.for_type); };
+        if (!between_threads_ || !stmt.defined() || has_statement<ir::For>(stmt, is_on_the_gpu) ||
+            has_statement<ir::Allocate>(stmt, [](const ir::Allocate &) { return true; }) ||
+            !has_statement<ir::Store>(stmt, is_a_check)) {
+            return IRMutator::mutate(stmt);
+        }
+        const Halide::DeviceAPI api = *between_threads_;
+        const ir::ScopedValue<std::optional<Halide::DeviceAPI>> inside(between_threads_, std::nullopt);
+        return on_one_thread(api, IRMutator::mutate(stmt));
+    }
+
 private:
     using IRMutator::visit;
 
@@ -67,7 +86,9 @@ private:
         const std::optional<KernelRecord> record = KernelRecord::named(store.name);
         const Check check = of_one_lane(whole, record.has_value());
         if (record) {
-            return ir::IfThenElse::make(check.failed, record->write(check), guarded);
+            const Stmt write = record->write(check);
+            return ir::IfThenElse::make(
+                check.failed, between_threads_ ? on_one_thread(*between_threads_, write) : write, guarded);
         }
         const Stmt assertion =
             ir::AssertStmt::make(opaque(!check.failed), checks_.report(check.number, check.numbers));
@@ -85,7 +106,23 @@ private:
                      : IRMutator::visit(block);
     }
 
+    Stmt visit(const ir::For *loop) override {
+        const auto is_over_threads = [](const ir::For &one) {
+            return ir::is_gpu(one.for_type) && one.for_type != ir::ForType::GPUBlock;
+        };
+        const ir::ScopedValue<std::optional<Halide::DeviceAPI>> restored(between_threads_);
+        if (ir::is_gpu(loop->for_type)) {
+            const bool is_between =
+                loop->for_type == ir::ForType::GPUBlock &&
+                has_statement<ir::For>(loop->body, is_over_threads);
+            between_threads_ = is_between ? std::optional(loop->device_api) : std::nullopt;
+        }
+        return IRMutator::visit(loop);
+    }
+
     Checks &checks_;
+    // In a block of a kernel, but outside its loops over threads.
+    std::optional<Halide::DeviceAPI> between_threads_;
 };
 
 } // namespace

@@ -161,12 +161,9 @@ private:
     Stmt visit(const ir::For *loop) override {
         const ir::ScopedValue<bool> in_a_kernel(
             context_.is_in_a_kernel, context_.is_in_a_kernel || is_on_a_device(*loop));
-        // A warp's lanes share registers by shuffles, which can follow only the program's own patterns.
-        const bool has_lanes =
-            is_on_a_device(*loop) && has_statement<ir::For>(loop, [](const ir::For &inner) {
-                return inner.for_type == ir::ForType::GPULane;
-            });
-        const ir::ScopedValue<bool> in_a_warp(is_in_a_warp_, is_in_a_warp_ || has_lanes);
+        const ir::ScopedValue<bool> fragile(
+            has_fragile_storage_,
+            has_fragile_storage_ || (context_.is_in_a_kernel && makes_storage_fragile(*loop)));
         context_.where.loops.push_back(loop->name);
         const Stmt watched = races_.watched_loop(*loop, [&] { return mutate(loop->body); });
         Stmt result = watched.defined() ? watched : IRMutator::visit(loop);
@@ -177,7 +174,7 @@ private:
     Stmt visit(const ir::Realize *realize) override {
         Storage storage = storage_of_allocation(*realize, funcs_.at(func_name(realize->name)));
         storage.has_shadow =
-            context_.mode.follows_values() && !is_in_a_warp_ &&
+            context_.mode.follows_values() && !has_fragile_storage_ &&
             can_have_a_shadow(storage, context_.target, context_.is_in_a_kernel);
         Steps steps;
         const bool is_for_people = !context_.mode.every_access;
@@ -280,7 +277,7 @@ private:
     std::map<std::string, int> next_stage_;
     // The taint of the conditions around here that were not reported.
     Expr control_;
-    bool is_in_a_warp_ = false;
+    bool has_fragile_storage_ = false;
 };
 
 } // namespace

@@ -62,6 +62,25 @@ TEST_F(SanitizedKernel, InWhichEveryThreadFailsGivesOneWholeReport) {
     EXPECT_EQ(std::stoi(numbers[1]), 1000 + 4 * std::stoi(numbers[2]) + std::stoi(numbers[3]));
 }
 
+TEST_F(SanitizedKernel, GetsNoBarrierUnderAConditionThatOneThreadChanges) {
+    const Var block("block");
+    const Var thread("thread");
+    Func staged("staged");
+    Func out("out");
+    staged(x) = grid()(unsafe_promise_clamped(at(x), 0, 7), 0);
+    out(x) = staged(x);
+    out.gpu_tile(x, block, thread, 8);
+    staged.compute_at(out, block);
+    Pipeline pipeline(out);
+    std::ostringstream text;
+    text << pipeline.compile_to_module({at}, "f", target).get_conceptual_stmt();
+    EXPECT_LE(Internal::split_string(text.str(), "gpu_thread_barrier").size(), 5) << text.str();
+    at.set(buffer_of<int>({0, 1, 2, 3, 4, 5, 99, 7}));
+    at.get().set_host_dirty();
+    look_for("bounds");
+    EXPECT_THAT(report_of(out, {8}), HasSubstr("staged reads grid(99, 0)"));
+}
+
 TEST_F(SanitizedKernel, CompilesForEveryApi) {
     for (const char *api : {"cuda", "metal", "vulkan", "webgpu", "d3d12compute"}) {
         EXPECT_THAT(lowered(looking_up(1), Target(std::string("x86-64-linux-no_runtime-") + api)),
