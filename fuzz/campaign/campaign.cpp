@@ -22,8 +22,9 @@ using Clock = std::chrono::steady_clock;
 // A unit is one batch of pipelines, with expressions in between.
 constexpr uint64_t pipelines_in_a_unit = 24;
 constexpr uint64_t cases_for_a_pipeline = 32;
-// After this many pipelines another is compiled for some other machine, which takes about 15% of the time.
-constexpr uint64_t pipelines_for_a_compile = 6;
+// After this many pipelines another is compiled for some other machine, which takes about a tenth of the
+// time.
+constexpr uint64_t pipelines_for_a_compile = 8;
 
 void adopt_settings(const Plan &plan, Store &store) {
     const std::map<std::string, std::string> settings{

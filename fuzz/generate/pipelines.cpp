@@ -30,10 +30,7 @@ rc::Gen<PipelineCase> pipelines(bool for_gpu, const Focus &focus) {
         Draw draw(random.next(), focus);
         PipelineCase pipeline = random_pipeline(draw, for_gpu);
         // Later passes treat a sanitized pipeline differently. But a device has no guard pages.
-        pipeline.is_sanitized = draw.percent(
-            getenv("SHARE") ? std::stoul(getenv("SHARE"))
-            : for_gpu       ? 75
-                            : 25);
+        pipeline.is_sanitized = draw.percent(for_gpu ? 75 : 25);
         return rc::shrinkable::shrinkRecur(std::move(pipeline), [](const PipelineCase &whole) {
             return rc::seq::fromContainer(shrinks_of(whole));
         });
