@@ -15,8 +15,8 @@ from runs import CPU_FLAGS, can_run
 from sanitizing import Sanitizing
 from tables import Miss, NoPass, Report, Row
 
-ON_ALL_APPS = ("lowering", "running", "loads")
-PARTS = (*ON_ALL_APPS, "arm", "autoschedulers", "checking", "proving", "sanitizing", "tracing")
+ON_ALL_APPS = ("lowering", "running", "loads", "sanitizing")
+PARTS = (*ON_ALL_APPS, "arm", "autoschedulers", "checking", "proving", "tracing")
 
 
 def parse() -> tuple[argparse.Namespace, list[App]]:

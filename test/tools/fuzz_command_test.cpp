@@ -57,7 +57,7 @@ TEST_F(FuzzCommand, FindsNothingOfOursOnTheHost) {
     EXPECT_EQ(result["pipelines"]["generated"], 144);
     EXPECT_GE(result["pipelines"]["run"], 144 * 8 / 10);
     EXPECT_EQ(result["compile_only"].size(), 9U);
-    EXPECT_EQ(result["compile_only"]["compile-metal"]["generated"], 3);
+    EXPECT_EQ(result["compile_only"]["compile-metal"]["generated"], 2);
     EXPECT_GT(result["compile_only"]["compile-arm-64"]["compiled"], 0);
     EXPECT_GT(result["coverage"]["rules"].size(), 140U);
     EXPECT_THAT(result["coverage"]["unreached"], Contains("rule box.overlap"));

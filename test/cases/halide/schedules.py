@@ -23,6 +23,17 @@ def sliding_under_an_over_computing_tail(out: hl.Func, avoid: bool) -> list[int]
     return [43 - 2 * i for i in range(12)]
 
 
+def registers_under_a_shifted_tile(out: hl.Func, avoid: bool) -> list[int]:
+    window = hl.Func("window")
+    window[x] = x * x
+    out[x] = window[x - 1] + window[x + 1]
+    window.store_root().compute_at(out, x)
+    window.store_in(hl.MemoryType.Stack if avoid else hl.MemoryType.Register)
+    window.split(x, x, xi, 8, Tail.ShiftInwards).vectorize(xi, 4).unroll(xi)
+    out.vectorize(x, 4, Tail.RoundUp)
+    return [2 * i * i + 2 for i in range(8)]
+
+
 def update_only_func(out: hl.Func, avoid: bool) -> list[int]:
     r = hl.RDom([(3, 2)])
     if avoid:
@@ -48,6 +59,7 @@ def blend_under_a_rounded_up_loop(out: hl.Func, avoid: bool) -> list[int]:
 
 CASES: list[Callable[[hl.Func, bool], list[int]]] = [
     sliding_under_an_over_computing_tail,
+    registers_under_a_shifted_tile,
     update_only_func,
     predicated_loads_over_a_shifted_tile,
     blend_under_a_rounded_up_loop,
