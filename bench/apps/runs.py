@@ -37,7 +37,9 @@ class Pair:
     def __init__(self, compiler: Compiler, app: App, target: str, builds: tuple[str, str] = ENGINES) -> None:
         self.compiler, self.app = compiler, app
         self.libraries = [compiler.folder(app, engine, target) / "app.so" for engine in builds]
-        for code, library in zip(compiler.products(app, target, "object", builds), self.libraries, strict=True):
+        for code, library in zip(
+            compiler.products(app, target, "object", builds), self.libraries, strict=True
+        ):
             # Stripped, so that the same code gives the same file.
             flags = ["-shared", "-s", "-Wl,-Bsymbolic,--build-id=none,--no-as-needed"]
             subprocess.run(["gcc", *flags, code, runtime(compiler, app), "-lm", "-o", library], check=True)

@@ -20,7 +20,9 @@ class Sanitizing:
         is_same = plain["outputs"] == ours["outputs"]
         return {
             **self.report.check(app.name, f"{build} output", is_same, "same" if is_same else "differs"),
-            **self.report.ratio(app.name, f"{build} time", 1, result.get("ratio", ours["seconds"] / plain["seconds"])),
+            **self.report.ratio(
+                app.name, f"{build} time", 1, result.get("ratio", ours["seconds"] / plain["seconds"])
+            ),
             **self.report.ratio(app.name, f"{build} memory", plain["peak_bytes"], ours["peak_bytes"]),
         }
 
@@ -35,7 +37,9 @@ class Sanitizing:
         # Otherwise Halide and LLVM may round as they like.
         plain, ours = Pair(self.compiler, app, TARGET, ("strict", "strict sanitized")).run(0)["builds"]
         is_same = plain["outputs"] == ours["outputs"]
-        return row | self.report.check(app.name, "under strict_float", is_same, "same" if is_same else "differs")
+        return row | self.report.check(
+            app.name, "under strict_float", is_same, "same" if is_same else "differs"
+        )
 
     def tracing(self, app: App) -> Row:
         """Tracing is slow enough that one run of it will do."""
