@@ -10,8 +10,8 @@ namespace {
 namespace fs = std::filesystem;
 
 Finished check_layers(const fs::path &tree) {
-    return run_program(
-        {"env", "-C", tree, BOUNDSMITH_CMAKE, "-P", BOUNDSMITH_TESTS "/../cmake/Layers.cmake"});
+    const std::string script = BOUNDSMITH_TESTS "/../cmake/Layers.cmake";
+    return run_program({"env", "-C", tree, BOUNDSMITH_CMAKE, "-P", script});
 }
 
 TEST(Layers, AllowThisTree) {

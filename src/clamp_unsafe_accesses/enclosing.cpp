@@ -3,6 +3,8 @@
 #include "src/ir/funcs.h"
 #include "src/ir/halide_version.h"
 
+#include <span>
+
 namespace boundsmith {
 namespace {
 

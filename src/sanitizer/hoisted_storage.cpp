@@ -35,7 +35,7 @@ private:
     }
 
     Stmt visit(const ir::LetStmt *let) override {
-        const Stmt rest = IRMutator::visit(let);
+        Stmt rest = IRMutator::visit(let);
         const ir::Allocate *const *storage = hoisted_.find(let->name);
         if (storage == nullptr || is_a_twin((*storage)->name)) {
             return rest;

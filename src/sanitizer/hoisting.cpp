@@ -66,7 +66,7 @@ private:
     }
 
     // The least or the greatest that it is in the loop.
-    Expr extreme(const Bounded &bounded, Bound Interval::*side) const {
+    static Expr extreme(const Bounded &bounded, Bound Interval::*side) {
         const Bound &bound = (*bounded.interval).*side;
         return bound.present.is_true() ? bound.expr() : Expr();
     }

@@ -43,8 +43,7 @@ void add_field(Json &fault, const std::string &name, const std::string &value) {
 // A line that is cut short, or is from a later release, is a fault all the same.
 Json fault_in(const std::string &line) {
     const std::vector<std::string> fields = split_string(line, "\t");
-    const Json bare{
-        {"kind", "unknown"}, {"message", fields.front()}, {"buffer", ""}, {"loops", Json::array()}};
+    Json bare{{"kind", "unknown"}, {"message", fields.front()}, {"buffer", ""}, {"loops", Json::array()}};
     Json fault = bare;
     try {
         for (size_t i = 1; i < fields.size() && fields[1] == "format=1"; i++) {

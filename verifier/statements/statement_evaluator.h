@@ -7,6 +7,7 @@
 
 namespace boundsmith {
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): one base walks expressions, and the other statements.
 class StatementEvaluator : public Evaluator, public StatementWalk<Value> {
 public:
     using Evaluator::Evaluator;

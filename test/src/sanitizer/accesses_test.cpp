@@ -12,6 +12,7 @@ struct Way {
     int lanes;
 };
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest gives a fixture its parameter in this way.
 class StrayAccess : public Sanitized, public testing::WithParamInterface<Way> {
 protected:
     StrayAccess() { look_for(GetParam().mode); }
