@@ -66,8 +66,11 @@ TEST_F(Uncomputed, InAnOutputMayStillBeOverwritten) {
     out(x) = five(x);
     out(r) = 0;
     EXPECT_THAT(report_of(out, {8}), HasSubstr("reach the output out(5)"));
-    out(5) = 0;
-    EXPECT_EQ(report_of(out, {8}), "");
+    Func mended("mended");
+    mended(x) = five(x);
+    mended(r) = 0;
+    mended(5) = 0;
+    EXPECT_EQ(report_of(mended, {8}), "");
 }
 
 TEST_F(Uncomputed, AsAnIndexMattersThoughTheValueIsNotChosen) {
@@ -146,15 +149,16 @@ TEST_F(Uncomputed, FromASkippedStageIsLegal) {
 TEST_F(Uncomputed, IsWhatAFoldHasOverwritten) {
     target.set_feature(Target::NoAsserts);
     for (const int factor : {1, 2}) {
-        Param<uint8_t> delay("delay");
+        Param<int> delay("delay");
+        delay.set_range(0, 3);
         Func rows("rows");
         Func delayed("delayed");
         rows(x, y) = x + y;
-        delayed(x, y) = rows(x, y) + rows(x, y - delay % 4);
+        delayed(x, y) = rows(x, y) + rows(x, y - delay);
         rows.store_root().compute_at(delayed, y).fold_storage(y, factor);
-        delay.set(static_cast<uint8_t>(factor - 1));
+        delay.set(factor - 1);
         EXPECT_EQ(report_of(delayed, {4, 9}), "");
-        delay.set(static_cast<uint8_t>(factor));
+        delay.set(factor);
         EXPECT_THAT(report_of(delayed, {4, 9}), HasSubstr("or was overwritten in its fold")) << factor;
     }
 }
