@@ -30,8 +30,9 @@ include(Layers)
 include(Component)
 
 boundsmith_component(rules FOLDERS rules rules/core LEVEL fast)
-boundsmith_component(engine USES rules LEVEL fast FOLDERS src/ir src/bounds src/boxes src/func_value_bounds
-                     src/repairs src/clamp_unsafe_accesses src/add_image_checks src/sanitizer)
+boundsmith_component(engine USES rules LEVEL fast FOLDERS src/ir src/bounds src/ranges src/boxes
+                     src/func_value_bounds src/repairs src/sliding_window src/clamp_unsafe_accesses
+                     src/add_image_checks src/sanitizer)
 include(Engine)
 
 if(NOT BOUNDSMITH_WORKBENCH)
@@ -58,8 +59,9 @@ include(Embed)
 boundsmith_component(recording LINKS nlohmann_json::nlohmann_json SOURCES
                      verifier/statements/lowering.cpp verifier/recorder/accesses.cpp verifier/recorder/caller.cpp
                      verifier/recorder/comparison.cpp verifier/recorder/obligation_writer.cpp
-                     verifier/recorder/record.cpp)
-boundsmith_library(boundsmith_recorder MODULE verifier/recorder/recorder.cpp "$<TARGET_OBJECTS:boundsmith_recording>"
+                     verifier/recorder/range_claims.cpp verifier/recorder/record.cpp)
+boundsmith_library(boundsmith_recorder MODULE verifier/recorder/recorder.cpp
+                   verifier/recorder/range_recorder.cpp verifier/recorder/recording.cpp "$<TARGET_OBJECTS:boundsmith_recording>"
                    "$<TARGET_OBJECTS:boundsmith_rules>" "$<TARGET_OBJECTS:boundsmith_engine>")
 
 boundsmith_component(verifier USES engine recording LINKS fmt::fmt z3::libz3 OpenSSL::Crypto Threads::Threads

@@ -2,6 +2,15 @@
 #
 #     cmake -S halide -B build -DCMAKE_PROJECT_Halide_INCLUDE=/path/to/boundsmith/cmake/BuiltIn.cmake
 
+# Each argument is NAME=FILE. That file of Halide's is compiled with the prefix on that name.
+function(boundsmith_rename prefix)
+    foreach(use IN LISTS ARGN)
+        string(REGEX MATCH "(.*)=(.*)" use "${use}")
+        set_property(SOURCE "${Halide_SOURCE_DIR}/src/${CMAKE_MATCH_2}" TARGET_DIRECTORY Halide APPEND PROPERTY
+                     COMPILE_DEFINITIONS "${CMAKE_MATCH_1}=${prefix}_${CMAKE_MATCH_1}")
+    endforeach()
+endfunction()
+
 function(boundsmith_build_in root)
     set(replaced "^(.*/)?(Bounds|ClampUnsafeAccesses)\\.cpp$")
     get_target_property(sources Halide SOURCES)
@@ -9,11 +18,8 @@ function(boundsmith_build_in root)
     set_target_properties(Halide PROPERTIES SOURCES "${sources}")
 
     include("${root}/cmake/EntryPoints.cmake")
-    foreach(call IN LISTS boundsmith_wrapped_calls)
-        string(REGEX MATCH "(.*)=(.*)" call "${call}")
-        set_property(SOURCE "${Halide_SOURCE_DIR}/src/${CMAKE_MATCH_2}" TARGET_DIRECTORY Halide APPEND PROPERTY
-                     COMPILE_DEFINITIONS "${CMAKE_MATCH_1}=wrapped_${CMAKE_MATCH_1}")
-    endforeach()
+    boundsmith_rename(wrapped ${boundsmith_wrapped_calls})
+    boundsmith_rename(stock ${boundsmith_kept_functions})
 
     # A rule registers itself and nothing need name it, so a linker would leave it out of a static Halide.
     # Each file of rules gets a symbol, and the file that Halide calls names them all.

@@ -28,7 +28,8 @@ function(boundsmith_library name kind)
 endfunction()
 
 boundsmith_library(boundsmith_plugin MODULE
-                   src/interpose/symbols.cpp src/interpose/plugin.cpp src/interpose/wrappers.cpp
+                   src/interpose/symbols.cpp src/interpose/range_symbols.cpp src/interpose/plugin.cpp
+                   src/interpose/wrappers.cpp
                    "$<TARGET_OBJECTS:boundsmith_rules>" "$<TARGET_OBJECTS:boundsmith_engine>")
 set_target_properties(boundsmith_plugin PROPERTIES OUTPUT_NAME boundsmith_engine)
 

@@ -2,10 +2,11 @@
 # checks the tree in the working folder, and every build runs it first.
 set(boundsmith_layers
     rules/core rules
-    src src/ir src/bounds src/boxes src/func_value_bounds src/repairs src/clamp_unsafe_accesses
+    src src/ir src/bounds src/ranges src/boxes src/func_value_bounds src/repairs src/sliding_window
+    src/clamp_unsafe_accesses
     src/add_image_checks src/sanitizer src/interpose src/interpose/front
     verifier/support verifier/parser verifier/smt verifier/eval verifier/prove verifier/statements
-    verifier/audit verifier/recorder verifier/check
+    verifier/recorder verifier/audit verifier/check
     fuzz/parser fuzz/cases fuzz/generate fuzz/oracle fuzz/campaign fuzz/bisect
     tools/report tools/cli)
 

@@ -80,7 +80,7 @@ Tape::Slot Tape::variable(const std::string &name) {
 }
 
 Tape::Slot Tape::step(const Operator &op, const Signature &signature,
-                      std::array<Slot, Signature::max_operands> operands) {
+                      std::array<Slot, Operator::max_operands> operands) {
     const bool is_inexact = signature.result.is_float() && !(strict_float_ && is_exact_when_strict(op));
     return steps_.emplace_back(&op, signature, operands, constant(0), is_inexact).result;
 }
@@ -103,7 +103,7 @@ Tape::Lanes Tape::compile(const Expr &expr) {
     if (const std::optional<Operation> operation = as_operation(expr)) {
         Lanes results(static_cast<size_t>(expr.type().lanes()));
         for (size_t lane = 0; lane < results.size(); lane++) {
-            std::array<Slot, Signature::max_operands> operands{};
+            std::array<Slot, Operator::max_operands> operands{};
             for (size_t i = 0; i < operation->signature.arity(); i++) {
                 const Lanes operand = lanes(operation->operand(i));
                 operands.at(i) = operand.at(operand.size() == 1 ? 0 : lane);
@@ -186,7 +186,7 @@ Tape::Lanes Tape::compile_vector(const Expr &expr) {
 }
 
 bool Tape::run(Overflow overflow) {
-    std::array<Num, Signature::max_operands> values;
+    std::array<Num, Operator::max_operands> values;
     for (const Step &next : steps_) {
         const size_t arity = next.signature.arity();
         bool is_loose = next.is_inexact;
@@ -224,8 +224,8 @@ bool Tape::run(Overflow overflow) {
 std::optional<Cell> Tape::forgiving_result(const Step &next) const {
     const Signature &signature = next.signature;
     const std::string &name = next.op->definition.name;
-    std::array<Cell, Signature::max_operands> operands;
-    std::array<Num, Signature::max_operands> all_values;
+    std::array<Cell, Operator::max_operands> operands;
+    std::array<Num, Operator::max_operands> all_values;
     bool is_finite = true;
     for (size_t i = 0; i < signature.arity(); i++) {
         operands[i] = cells_[next.operands[i]];

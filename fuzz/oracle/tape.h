@@ -50,7 +50,7 @@ private:
         // Null for a read.
         const Operator *op;
         Signature signature;
-        std::array<Slot, Signature::max_operands> operands;
+        std::array<Slot, Operator::max_operands> operands;
         Slot result;
         bool is_inexact;
         Reader read;
@@ -60,7 +60,7 @@ private:
 
     Slot constant(const Num &value);
     Slot
-    step(const Operator &op, const Signature &signature, std::array<Slot, Signature::max_operands> operands);
+    step(const Operator &op, const Signature &signature, std::array<Slot, Operator::max_operands> operands);
     std::optional<Cell> forgiving_result(const Step &next) const;
     Lanes lanes(const Expr &expr);
     Lanes compile(const Expr &expr);

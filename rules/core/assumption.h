@@ -60,6 +60,10 @@ inline constexpr Assumption valid_host_copy{
 inline constexpr Assumption param_ranges{
     "param-ranges", "A Param lies in its declared range.", "The pipeline checks it, unless asserts are off."};
 
+inline constexpr Assumption rearranged_fits{
+    "rearranged-fits", "No step of a rearranged expression overflows.",
+    "Where one may, it is computed in int64, or the expression is left as it was."};
+
 inline constexpr Assumption casts_fit{
     "casts-fit", "Only with --casts assume-fit: a value that is cast to int32 or int64 fits."};
 
@@ -82,7 +86,8 @@ inline constexpr std::array all{
     &affine_ends,        &invariant_as_written, &floats_as_reals,    &finite_floats,
     &rounding_increases, &math_increases,       &unit_waves,         &abs_of_ends,
     &defined_operands,   &valid_host_copy,      &param_ranges,       &casts_fit,
-    &index_arithmetic,   &own_promises,         &modest_coordinates, &float_regions_nest};
+    &index_arithmetic,   &own_promises,         &modest_coordinates, &float_regions_nest,
+    &rearranged_fits};
 
 } // namespace assumptions
 } // namespace boundsmith

@@ -21,7 +21,7 @@ public:
     operator std::span<const Member>() const { return {members_.data(), count_}; }
 
 private:
-    std::array<Member, Signature::max_operands> members_;
+    std::array<Member, Operator::max_operands> members_;
     size_t count_;
 };
 

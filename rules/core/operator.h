@@ -8,6 +8,8 @@ namespace boundsmith {
 // An operator of Halide's IR: what it means, and its bounds. It is three rules under one name.
 class Operator {
 public:
+    static constexpr size_t max_operands = 3;
+
     struct Definition {
         std::string name;
         Syntax syntax{};

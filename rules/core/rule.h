@@ -30,7 +30,7 @@ struct Meaning {
     }
 };
 
-// A function of up to three operands, which may take the result's Type or the whole Signature first.
+// A function of a few operands, which may take the result's Type or the whole Signature first.
 template <class Result, class Operand>
 class Function {
 public:

@@ -71,7 +71,7 @@ inline constexpr std::array ideal{integer, real};
 // The types that a rule is applied at.
 class Signature {
 public:
-    static constexpr size_t max_operands = 3;
+    static constexpr size_t max_operands = 7;
 
     Signature(Type result_type, std::initializer_list<Type> operand_types) : result(result_type) {
         for (const Type type : operand_types) {

@@ -5,8 +5,6 @@
 
 namespace boundsmith {
 
-inline constexpr int largest_tame_constant = 1 << 12;
-
 // A sum may overflow and come back, to no harm. So its exact value is carried along, and checked only where
 // something other than a sum uses it.
 struct Exact {

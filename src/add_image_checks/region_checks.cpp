@@ -2,8 +2,10 @@
 
 #include "src/add_image_checks/deferred_checks.h"
 #include "src/add_image_checks/exact_values.h"
+#include "src/bounds/doubts.h"
 #include "src/ir/dependencies.h"
 #include "src/ir/halide_version.h"
+#include "src/ir/overflow_check.h"
 
 namespace boundsmith {
 namespace {
@@ -11,20 +13,12 @@ namespace {
 namespace ir = Halide::Internal;
 using ir::Stmt;
 
-constexpr std::string_view before_the_buffer = "boundsmith: the bounds of ";
-constexpr std::string_view after_the_buffer = " overflow int32 with these arguments.";
-
 // It is made only if `needed` holds, or is undefined.
 Stmt after_check(const Expr &fits, const std::string &buffer, const Stmt &rest, const Expr &needed = {}) {
     if (!fits.defined()) {
         return rest;
     }
-    const Expr error = ir::Call::make(
-        Halide::Int(32), "halide_error_requirement_failed",
-        {Expr("the region of " + buffer + " fits int32"),
-         Expr(std::string(before_the_buffer).append(buffer).append(after_the_buffer))},
-        ir::Call::Extern);
-    const Stmt check = ir::AssertStmt::make(fits, error);
+    const Stmt check = overflow_check(fits, buffer);
     return ir::Block::make(needed.defined() ? ir::IfThenElse::make(needed, check) : check, rest);
 }
 
@@ -168,18 +162,6 @@ Stmt check_regions_fit(const Stmt &stmt, bool may_defer) {
     Regions regions;
     stmt.accept(&regions);
     return regions.may_overflow() ? mutated(RegionChecks(regions, may_defer), stmt) : stmt;
-}
-
-std::optional<std::string> region_checked_by(const ir::AssertStmt &assertion) {
-    const auto *error = assertion.message.as<ir::Call>();
-    const auto *text =
-        error == nullptr || error->args.size() != 2 ? nullptr : error->args[1].as<ir::StringImm>();
-    if (text == nullptr || !text->value.starts_with(before_the_buffer) ||
-        !text->value.ends_with(after_the_buffer)) {
-        return std::nullopt;
-    }
-    return text->value.substr(0, text->value.size() - after_the_buffer.size())
-        .substr(before_the_buffer.size());
 }
 
 } // namespace boundsmith

@@ -10,7 +10,4 @@ namespace boundsmith {
 // are deferred, unless the statement must mean something as it stands.
 Halide::Internal::Stmt check_regions_fit(const Halide::Internal::Stmt &stmt, bool may_defer);
 
-// For one of those assertions, the buffer whose region it is about.
-std::optional<std::string> region_checked_by(const Halide::Internal::AssertStmt &assertion);
-
 } // namespace boundsmith

@@ -22,7 +22,7 @@ public:
     private:
         friend class Deduced;
 
-        std::array<Interval, Signature::max_operands> intervals_;
+        std::array<Interval, Operator::max_operands> intervals_;
         size_t count_ = 0;
     };
 

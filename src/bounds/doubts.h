@@ -7,6 +7,8 @@
 
 namespace boundsmith {
 
+inline constexpr int largest_tame_constant = 1 << 12;
+
 // Buffers are taken to lie this near to zero, and a Param or a constant that may not counts as extreme.
 inline constexpr int farthest_coordinate = 1 << 26;
 

@@ -193,7 +193,7 @@ Walker::Step Walker::by_own_rule(
 
 Bounded Walker::visit_operation(const Expr &node, const Operation &operation, Place place) {
     const Operator *op = operation.op;
-    std::array<Bounded, Signature::max_operands> all_operands;
+    std::array<Bounded, Operator::max_operands> all_operands;
     const std::span operands(all_operands.data(), operation.signature.arity());
     const Place inside{place.scope, place.guard, place.follows_periods && passes_periods_on(*op)};
     for (size_t i = 0; i < operands.size(); i++) {

@@ -63,17 +63,6 @@ void note_storage(const ir::Function &func, FuncValueBounds &table) {
     }
 }
 
-bool has_producer(const Stmt &stmt) {
-    struct Finder : ir::IRVisitor {
-        bool found = false;
-
-        using IRVisitor::visit;
-        void visit(const ir::ProducerConsumer * /*stage*/) override { found = true; }
-    } finder;
-    stmt.accept(&finder);
-    return finder.found;
-}
-
 // An index with a valid read of a Func whose value is known exactly becomes a promise that it equals its
 // *inlined* form. Later passes simplify and bound that form just as if the Func had been inlined, while
 // the code that runs still loads it.
@@ -315,19 +304,6 @@ private:
     }
     Expr visit(const ir::NE *node) override { return compare(node); }
 
-    // A tail that predicates only stores, or only loads, promises that its variable is in range even where
-    // it is not. A Func that is computed there would follow the variable out, so the promise is made true.
-    template <class Let>
-    Expr value_of(const Let &let) const {
-        if constexpr (std::same_as<Let, ir::LetStmt>) {
-            const ir::Call *promise = ir::Call::as_intrinsic(let.value, {ir::Call::promise_clamped});
-            if (promise != nullptr && reads_.is_of_a_predicated_tail(let.name) && has_producer(let.body)) {
-                return clamped(promise->args[0], {HalideInterval::neg_inf(), promise->args[2]});
-            }
-        }
-        return let.value;
-    }
-
     // A value is rewritten after its uses, which say what it needs.
     template <class Let>
     auto visit_lets(const Let *outermost) {
@@ -342,7 +318,7 @@ private:
             const std::string &name = (*let)->name;
             const LetUse uses = lets_.get(name);
             lets_.pop(name);
-            body = Let::make(name, used_as(value_of(**let), uses.use, false), body);
+            body = Let::make(name, used_as((*let)->value, uses.use, false), body);
             if (uses.needs_inlined_form) {
                 body = Let::make(inlined_name(name), used_as((*let)->value, uses.use, true), body);
             }

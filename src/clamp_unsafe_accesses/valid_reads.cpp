@@ -90,10 +90,6 @@ bool ValidReads::keeps_to_region_of(const std::string &func) const {
                        std::mem_fn(&Producer::keeps_to_its_region));
 }
 
-bool ValidReads::is_of_a_predicated_tail(const std::string &let) const {
-    return !producers_.empty() && boundsmith::is_of_a_predicated_tail(let, funcs_.at(producers_.back().name));
-}
-
 bool ValidReads::is_producing(const std::string &func) const {
     return !ready_at_.contains(func) &&
            std::any_of(producers_.begin(), producers_.end(), [&](const Producer &producer) {

@@ -29,7 +29,6 @@ public:
     Verdict judge(const Halide::Internal::Call &read, bool may_be_unused);
     // The Func being produced leaves some sites as they were.
     void note_undef();
-    bool is_of_a_predicated_tail(const std::string &let) const;
     bool is_producing(const std::string &func) const;
 
 private:

@@ -7,22 +7,30 @@
 #include "src/bounds/allocation_names.h"
 #include "src/boxes/losses.h"
 #include "src/clamp_unsafe_accesses/confine_indices.h"
+#include "src/ranges/solver.h"
+#include "src/repairs/checked_storage.h"
+#include "src/repairs/fall_backs.h"
 #include "src/repairs/fragile_storage.h"
+#include "src/repairs/guarded_loads.h"
+#include "src/repairs/inference_inputs.h"
+#include "src/repairs/loop_nests.h"
 #include "src/repairs/loop_repairs.h"
 #include "src/repairs/narrow_kernels.h"
+#include "src/repairs/schedule_repairs.h"
 #include "src/repairs/vulkan_kernels.h"
 #include "src/sanitizer/folds.h"
 #include "src/sanitizer/sanitizer.h"
+#include "src/sliding_window/sliding_window.h"
 
 namespace Halide::Internal {
 namespace {
 
+using boundsmith::SolvingPass;
 using boundsmith::sanitizer::Sanitizer;
 
 // Of the lowering in hand, if it is sanitized.
 thread_local Sanitizer *sanitizer = nullptr;
 thread_local bool is_in_lower = false;
-thread_local bool is_sliding = false;
 
 // For the passes that refuse an unbounded access. Their error gains the reason.
 template <class Pass>
@@ -42,6 +50,7 @@ Module boundsmith_around_lower(
     LinkageType linkage, const std::vector<Stmt> &requirements, bool traces,
     const std::vector<IRMutator *> &passes) {
     const ScopedValue<bool> lowering(is_in_lower, true);
+    const boundsmith::FallBacks fall_backs(name, pass.count_fall_back);
     std::optional<Sanitizer> own = Sanitizer::if_asked_for(name, target);
     const ScopedValue<Sanitizer *> sanitizing(sanitizer, own ? &*own : nullptr);
     Module module = pass.run(
@@ -52,21 +61,44 @@ Module boundsmith_around_lower(
     return module;
 }
 
-Stmt boundsmith_around_bounds_inference(
-    bounds_inference_pass pass, Stmt s, Outputs outputs, Names order,
-    const std::vector<std::vector<std::string>> &groups, Funcs funcs, Values values, const Target &target) {
-    return explained(values, [&] { return pass.run(s, outputs, order, groups, funcs, values, target); });
+Stmt boundsmith_around_schedule_functions(schedule_functions_pass pass, Outputs outputs, Groups groups,
+                                          Funcs funcs, const Target &target, bool &is_memoized) {
+    boundsmith::repair_schedules(funcs);
+    return boundsmith::repair_loop_nests(pass.run(outputs, groups, funcs, target, is_memoized), funcs);
 }
 
-Stmt boundsmith_around_sliding_window(sliding_window_pass pass, const Stmt &s, Funcs funcs) {
-    const ScopedValue<bool> sliding(is_sliding, true);
-    return pass.run(s, funcs);
+Stmt boundsmith_around_bounds_inference(bounds_inference_pass pass, Stmt s, Outputs outputs, Names order,
+                                        Groups groups, Funcs funcs, Values values, const Target &target) {
+    const std::set<std::string> absent = boundsmith::never_produced(s, funcs);
+    std::vector<std::string> present = order;
+    std::erase_if(present, [&](const std::string &name) { return absent.contains(name); });
+    const boundsmith::GatheredSelfReads gathered(funcs);
+    return explained(values, [&] { return pass.run(s, outputs, present, groups, funcs, values, target); });
 }
 
-Interval boundsmith_around_solve_for_inner_interval(
-    solve_for_inner_interval_pass pass, const Expr &condition, Name variable) {
-    const Interval solution = pass.run(condition, variable);
-    return is_sliding ? boundsmith::if_surely_inhabited(solution) : solution;
+Stmt boundsmith_around_sliding_window(sliding_window_pass /*pass*/, const Stmt &s, Funcs funcs) {
+    return boundsmith::slide_windows(s, funcs);
+}
+
+Stmt boundsmith_around_simplify_correlated_differences(
+    simplify_correlated_differences_pass pass, const Stmt &s) {
+    const SolvingPass solving(s, SolvingPass::Results::safe_to_emit);
+    return pass.run(s);
+}
+
+Stmt boundsmith_around_fuse_gpu_thread_loops(fuse_gpu_thread_loops_pass pass, Stmt s) {
+    const SolvingPass solving(s, SolvingPass::Results::safe_to_emit);
+    return pass.run(s);
+}
+
+Stmt boundsmith_around_lower_warp_shuffles(lower_warp_shuffles_pass pass, Stmt s, const Target &target) {
+    const SolvingPass solving(s, SolvingPass::Results::safe_to_emit);
+    return pass.run(s, target);
+}
+
+Stmt boundsmith_around_partition_loops(partition_loops_pass pass, Stmt s) {
+    const SolvingPass solving(s, SolvingPass::Results::ideal);
+    return boundsmith::with_exact_loop_limits(pass.run(s), {".prologue", ".epilogue"});
 }
 
 Stmt boundsmith_around_allocation_bounds_inference(
@@ -94,7 +126,11 @@ Stmt boundsmith_around_add_image_checks(
 
 // Each buffer's size is now final.
 Stmt boundsmith_around_storage_folding(storage_folding_pass pass, const Stmt &s, Funcs funcs) {
-    const auto fold = [&](const Stmt &unfolded) { return pass.run(unfolded, funcs); };
+    const auto halides = [&](const Stmt &unfolded) { return pass.run(unfolded, funcs); };
+    const auto fold = [&](const Stmt &unfolded) {
+        return pass.has_the_engine ? boundsmith::folded_throughout(unfolded, funcs, halides)
+                                   : halides(unfolded);
+    };
     Stmt folded = sanitizer != nullptr ? boundsmith::sanitizer::folded_with_notes(s, funcs, fold) : fold(s);
     if (!pass.has_the_engine) {
         return folded;
@@ -109,7 +145,11 @@ Stmt boundsmith_around_lower_safe_promises(lower_safe_promises_pass pass, const 
 
 Stmt boundsmith_around_storage_flattening(
     storage_flattening_pass pass, Stmt s, Outputs outputs, Funcs funcs, const Target &target) {
-    const auto flatten = [&](const Stmt &whole, Funcs all) { return pass.run(whole, outputs, all, target); };
+    const auto flatten = [&](const Stmt &whole, Funcs all) {
+        const auto halides = [&](const Stmt &hoisted) { return pass.run(hoisted, outputs, all, target); };
+        return pass.has_the_engine ? boundsmith::flattened_with_sound_hoisting(whole, all, halides)
+                                   : halides(whole);
+    };
     return sanitizer != nullptr ? sanitizer->flatten(s, outputs, funcs, flatten) : flatten(s, funcs);
 }
 
@@ -119,7 +159,8 @@ Stmt boundsmith_around_vectorize_loops(vectorize_loops_pass pass, const Stmt &s,
 }
 
 Stmt boundsmith_around_trim_no_ops(trim_no_ops_pass pass, Stmt s) {
-    return boundsmith::saturate_trimmed_loops(pass.run(s));
+    const SolvingPass solving(s, SolvingPass::Results::ideal);
+    return boundsmith::with_exact_loop_limits(pass.run(s), {".new_min", ".new_max"});
 }
 
 // It is spared the answers that it would not read.
@@ -129,7 +170,10 @@ Stmt boundsmith_around_bound_small_allocations(bound_small_allocations_pass pass
 }
 
 Stmt boundsmith_around_inject_gpu_offload(inject_gpu_offload_pass pass, const Stmt &s, const Target &target) {
-    Stmt repaired = pass.has_the_engine ? boundsmith::narrow_kernels(s, target) : s;
+    Stmt repaired =
+        pass.has_the_engine
+            ? boundsmith::narrow_kernels(boundsmith::with_loads_behind_their_guards(s), target)
+            : s;
     if (target.has_feature(Target::Vulkan)) {
         repaired = boundsmith::without_vulkan_bool_arguments(
             pass.has_the_engine ? boundsmith::with_sound_vulkan_arithmetic(repaired) : repaired);
@@ -140,7 +184,8 @@ Stmt boundsmith_around_inject_gpu_offload(inject_gpu_offload_pass pass, const St
 Stmt boundsmith_around_lower_parallel_tasks(
     lower_parallel_tasks_pass pass, const Stmt &s, std::vector<LoweredFunc> &closures, Name name,
     const Target &target) {
-    return pass.run(boundsmith::with_deferred_checks(s), closures, name, target);
+    return pass.run(boundsmith::with_deferred_checks(boundsmith::with_loads_behind_their_guards(s)), closures,
+                    name, target);
 }
 
 // NOLINTEND(performance-unnecessary-value-param,clang-diagnostic-return-type-c-linkage)

@@ -15,6 +15,8 @@ struct HalidePass {
     bool is_watched = false;
     // If not, stock's bounds are in force, and the wrapper is there only for the sanitizer.
     bool has_the_engine = true;
+    // Is told of each fall-back, unless it is null.
+    void (*count_fall_back)(const char *line) = nullptr;
 };
 
 // Whether this thread is inside Halide's lower().

@@ -25,6 +25,21 @@ std::vector<Expr> children_of(const Expr &expr) {
     return children;
 }
 
+std::map<std::string, Halide::Type> free_variables(const Expr &expr) {
+    if (const auto *variable = expr.as<ir::Variable>()) {
+        return {{variable->name, variable->type}};
+    }
+    std::map<std::string, Halide::Type> found;
+    if (const auto *let = expr.as<ir::Let>()) {
+        found = free_variables(let->body);
+        found.erase(let->name);
+        found.merge(free_variables(let->value));
+    } else {
+        for_each_child(expr, [&](const Expr &child) { found.merge(free_variables(child)); });
+    }
+    return found;
+}
+
 bool is_no_larger_than(const Expr &expr, size_t most_nodes) {
     return fits(expr, most_nodes, [](const Expr &) { return false; });
 }

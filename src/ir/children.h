@@ -93,6 +93,9 @@ bool has_node(const Expr &expr, const Test &test) {
 
 std::vector<Expr> children_of(const Expr &expr);
 
+// The variables that no let inside it binds.
+std::map<std::string, Halide::Type> free_variables(const Expr &expr);
+
 // Counts as a tree, and stops at the limit.
 bool is_no_larger_than(const Expr &expr, size_t most_nodes);
 

@@ -76,6 +76,10 @@ using Name = const std::string &;
 using Names = const std::vector<std::string> &;
 using Funcs = const std::map<std::string, Function> &;
 using Outputs = const std::vector<Function> &;
+using Groups = const std::vector<std::vector<std::string>> &;
+using Constants = const Scope<ConstantInterval> &;
+using ConstantsCache = std::map<Expr, ConstantInterval, ExprCompare> *;
+using Inverse = std::pair<bool, Expr>;
 } // namespace Halide::Internal
 
 // The table of Halide's entry points. The front library, the recorder and a built-in engine are generated
@@ -112,6 +116,26 @@ using Outputs = const std::vector<Function> &;
     ROW(void, merge_boxes, (Box &a, const Box &b), (a, b)) \
     ROW(Stmt, clamp_unsafe_accesses, (const Stmt &s, Funcs funcs, FuncValueBounds &values), (s, funcs, values))
 
+// The engine answers these in place of Halide's other analyses of ranges. In the files of the last column,
+// which are kept, the name still means Halide's own function.
+#define BOUNDSMITH_RANGE_QUERIES(RANGE) \
+    RANGE(ConstantInterval, derivative_bounds, (const Expr &e, Name variable, Constants slopes), (e, variable, slopes), "Monotonic.cpp") \
+    RANGE(Monotonic, is_monotonic, (const Expr &e, Name variable, Constants slopes), (e, variable, slopes), "Monotonic.cpp") \
+    RANGE(Monotonic, is_monotonic, (const Expr &e, Name variable, const Scope<Monotonic> &directions), (e, variable, directions), "Monotonic.cpp") \
+    RANGE(SolverResult, solve_expression, (const Expr &e, Name variable, const Scope<Expr> &lets), (e, variable, lets), "Solve.cpp Associativity.cpp") \
+    RANGE(Interval, solve_for_inner_interval, (const Expr &e, Name variable), (e, variable), "Solve.cpp") \
+    RANGE(Interval, solve_for_outer_interval, (const Expr &e, Name variable), (e, variable), "Solve.cpp DerivativeUtils.cpp") \
+    RANGE(Expr, and_condition_over_domain, (const Expr &e, InScope scope), (e, scope), "Solve.cpp") \
+    RANGE(Expr, or_condition_over_domain, (const Expr &e, InScope scope), (e, scope), "Solve.cpp") \
+    RANGE(ConstantInterval, constant_integer_bounds, (const Expr &e, Constants scope, ConstantsCache cache), (e, scope, cache), "ConstantBounds.cpp") \
+    RANGE(ModulusRemainder, modulus_remainder, (const Expr &e), (e), "ModulusRemainder.cpp") \
+    RANGE(ModulusRemainder, modulus_remainder, (const Expr &e, const Scope<ModulusRemainder> &scope), (e, scope), "ModulusRemainder.cpp")
+
+// These match the very forms that Halide's own solver gives, for floats too, and bound no access.
+#define BOUNDSMITH_USERS_OF_STOCKS_SOLVER(ROW) \
+    ROW(AssociativeOp, prove_associativity, (Name func, std::vector<Expr> site, std::vector<Expr> values), (func, site, values)) \
+    ROW(Inverse, solve_inverse, (Expr e, Name result, Name variable), (e, result, variable))
+
 // What else the replaced files define, but for the member Box::maybe_unused.
 #define BOUNDSMITH_OTHER_SYMBOLS(ROW) \
     ROW(Values, empty_func_value_bounds, (), ()) \
@@ -132,9 +156,13 @@ using Outputs = const std::vector<Function> &;
     ROW(Stmt, vectorize_loops, (const Stmt &s, Funcs funcs), (s, funcs), "Lower.cpp")
 
 #define BOUNDSMITH_PASSES_FOR_THE_ENGINE(ROW) \
-    ROW(Stmt, bounds_inference, (Stmt s, Outputs outputs, Names order, const std::vector<std::vector<std::string>> &groups, Funcs funcs, Values values, const Target &target), (s, outputs, order, groups, funcs, values, target), "Lower.cpp") \
+    ROW(Stmt, schedule_functions, (Outputs outputs, Groups groups, Funcs funcs, const Target &target, bool &is_memoized), (outputs, groups, funcs, target, is_memoized), "Lower.cpp") \
+    ROW(Stmt, bounds_inference, (Stmt s, Outputs outputs, Names order, Groups groups, Funcs funcs, Values values, const Target &target), (s, outputs, order, groups, funcs, values, target), "Lower.cpp") \
     ROW(Stmt, sliding_window, (const Stmt &s, Funcs funcs), (s, funcs), "Lower.cpp") \
-    ROW(Interval, solve_for_inner_interval, (const Expr &condition, Name variable), (condition, variable), "SlidingWindow.cpp") \
+    ROW(Stmt, simplify_correlated_differences, (const Stmt &s), (s), "Lower.cpp") \
+    ROW(Stmt, fuse_gpu_thread_loops, (Stmt s), (s), "Lower.cpp") \
+    ROW(Stmt, lower_warp_shuffles, (Stmt s, const Target &target), (s, target), "Lower.cpp") \
+    ROW(Stmt, partition_loops, (Stmt s), (s), "Lower.cpp") \
     ROW(Stmt, allocation_bounds_inference, (Stmt s, Funcs funcs, Values values), (s, funcs, values), "Lower.cpp") \
     ROW(Stmt, trim_no_ops, (Stmt s), (s), "Lower.cpp") \
     ROW(Stmt, bound_small_allocations, (const Stmt &s), (s), "Lower.cpp") \

@@ -61,7 +61,7 @@ std::optional<Operation> as_operation(const Expr &expr) {
     const auto *reinterpret = expr.as<ir::Reinterpret>();
     const bool regroups_lanes =
         reinterpret != nullptr && reinterpret->value.type().lanes() != expr.type().lanes();
-    if (regroups_lanes || (call != nullptr && call->args.size() > Signature::max_operands)) {
+    if (regroups_lanes || (call != nullptr && call->args.size() > Operator::max_operands)) {
         return std::nullopt;
     }
     Operation operation{op, {from_halide(expr.type()), {}}, {}};

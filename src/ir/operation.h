@@ -11,7 +11,7 @@ struct Operation {
     // Of one lane.
     Signature signature;
     // They point into the node. Two-argument if_then_else has no third, which is zero.
-    std::array<const Expr *, Signature::max_operands> written;
+    std::array<const Expr *, Operator::max_operands> written;
     Expr zero{};
 
     const Expr &operand(size_t index) const {

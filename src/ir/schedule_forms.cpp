@@ -119,12 +119,6 @@ bool has_a_predicated_tail(const ir::Function &func) {
     return any_split(func, is_predicated);
 }
 
-bool is_of_a_predicated_tail(const std::string &let, const ir::Function &func) {
-    return any_split(func, [&](const ir::Split &split) {
-        return is_predicated(split) && let.ends_with("." + split.old_var + ".guarded");
-    });
-}
-
 bool is_free_of_races(const ir::Definition &stage) {
     bool all = true;
     for_each_variant(stage, [&](const ir::Definition &variant) {
@@ -155,18 +149,14 @@ bool is_free_of_races(const ir::Definition &stage) {
     return all;
 }
 
+bool is_computed_with_another(const ir::Function &func) {
+    return !every_stage(func, stands_alone);
+}
+
 bool slides(const ir::Function &func) {
     const ir::FuncSchedule &schedule = func.schedule();
     return !schedule.compute_level().is_inlined() && !schedule.store_level().is_inlined() &&
            !(schedule.store_level() == schedule.compute_level());
-}
-
-bool repeats_updates_if_slid(const ir::Function &func) {
-    return func.has_update_definition() && !func.schedule().async() &&
-           any_split(func, [](const ir::Split &split) {
-               return split.split_type == ir::Split::SplitVar &&
-                      split.tail == TailStrategy::ShiftInwardsAndBlend;
-           });
 }
 
 bool is_staged(const ir::Function &func, size_t dimension) {

@@ -16,19 +16,15 @@ bool keeps_to_its_region(const Halide::Internal::Function &func, bool is_output,
 // Whether a Func that is computed inside its loops is computed for every point that they visit.
 bool leads_its_inner_funcs(const Halide::Internal::Function &func);
 
-// Whether the let is the guarded variable of one of its tails that predicates only loads or only stores.
-bool is_of_a_predicated_tail(const std::string &let, const Halide::Internal::Function &func);
-
 // Whether no two iterations of its parallel loops can touch one site, but to store one value or atomically.
 bool is_free_of_races(const Halide::Internal::Definition &stage);
+
+bool is_computed_with_another(const Halide::Internal::Function &func);
 
 bool slides(const Halide::Internal::Function &func);
 
 // PredicateLoads or PredicateStores.
 bool has_a_predicated_tail(const Halide::Internal::Function &func);
-
-// Sliding widens the last update to all that a shifted tail touches, though a blend resets none of it.
-bool repeats_updates_if_slid(const Halide::Internal::Function &func);
 
 // Whether it is computed and stored in one inner loop, with this dimension left as a plain loop. Its
 // region there may then shrink at run time to no harm.

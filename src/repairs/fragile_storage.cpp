@@ -2,19 +2,13 @@
 
 #include "src/ir/halide_version.h"
 #include "src/ir/schedule_forms.h"
+#include "src/repairs/fall_backs.h"
 #include "src/repairs/odd_reads.h"
 
 namespace boundsmith {
 namespace {
 
 namespace ir = Halide::Internal;
-
-bool has_a_fold(const ir::Function &func) {
-    const std::vector<ir::StorageDim> &dimensions = func.schedule().storage_dims();
-    return std::any_of(dimensions.begin(), dimensions.end(), [](const ir::StorageDim &one) {
-        return one.fold_factor.defined();
-    });
-}
 
 // Other kinds of storage need the constant size that a fold gives.
 bool may_go_unfolded(const ir::Function &func) {
@@ -32,25 +26,19 @@ bool is_fragile(const ir::Function &func) {
            (may_go_unfolded(func) && (has_a_fold(func) || folds_on_trust(func)));
 }
 
-// An async consumer may need its producer to be async too.
-void drop_ring_buffer(ir::Function func, const FuncsByName &funcs) {
+void drop_ring_buffer(ir::Function func, const FuncsByName &funcs, const std::string &why) {
     func.schedule().ring_buffer() = Expr();
-    if (!std::exchange(func.schedule().async(), false)) {
-        return;
-    }
-    for (auto [name, consumer] : funcs) {
-        if (consumer.schedule().async() && ir::find_transitive_calls(consumer).contains(func.name())) {
-            consumer.schedule().async() = false;
-        }
-    }
+    FallBacks::note(func.name() + " has no ring buffer", why);
+    drop_async(func, funcs, why);
 }
 
-void drop_folds(ir::Function func, const std::set<size_t> &dimensions) {
+void drop_folds(ir::Function func, const std::function<bool(size_t dimension)> &is_chosen,
+                const std::string &why) {
     for (ir::StorageDim &dimension : func.schedule().storage_dims()) {
-        const auto position =
-            std::find(func.args().begin(), func.args().end(), dimension.var) - func.args().begin();
-        if (dimensions.contains(static_cast<size_t>(position))) {
-            dimension.fold_factor = Expr();
+        const auto position = std::ranges::find(func.args(), dimension.var) - func.args().begin();
+        if (is_chosen(static_cast<size_t>(position)) &&
+            std::exchange(dimension.fold_factor, Expr()).defined()) {
+            FallBacks::note(func.name() + " is not folded as its schedule says along " + dimension.var, why);
         }
     }
 }
@@ -95,7 +83,8 @@ private:
     void visit(const ir::Realize *storage) override {
         if (hoisted_in_this_loop_.contains(storage->name) &&
             funcs_.at(storage->name).schedule().ring_buffer().defined()) {
-            drop_ring_buffer(funcs_.at(storage->name), funcs_);
+            drop_ring_buffer(
+                funcs_.at(storage->name), funcs_, "no loop lies between its storage and its use");
         }
         storage->body.accept(this);
     }
@@ -106,6 +95,43 @@ private:
 
 } // namespace
 
+bool has_a_fold(const ir::Function &func) {
+    const std::vector<ir::StorageDim> &dimensions = func.schedule().storage_dims();
+    return std::any_of(dimensions.begin(), dimensions.end(), [](const ir::StorageDim &one) {
+        return one.fold_factor.defined();
+    });
+}
+
+// An async consumer may need its producer to be async too.
+void drop_async(ir::Function func, const FuncsByName &funcs, const std::string &why) {
+    if (!std::exchange(func.schedule().async(), false)) {
+        return;
+    }
+    FallBacks::note(func.name() + " is not async", why);
+    for (auto [name, consumer] : funcs) {
+        if (consumer.schedule().async() && ir::find_transitive_calls(consumer).contains(func.name())) {
+            consumer.schedule().async() = false;
+            FallBacks::note(name + " is not async", func.name() + " is not");
+        }
+    }
+}
+
+void drop_all_folds(const ir::Function &func, const std::string &why) {
+    drop_folds(func, [](size_t /*dimension*/) { return true; }, why);
+}
+
+void allow_any_footprint(const ir::Function &func, const FuncsByName &funcs) {
+    const std::string why = "a window that it serves is filled in another way";
+    if (has_a_fold(func) && !may_go_unfolded(func) &&
+        func.schedule().memory_type() != Halide::MemoryType::Stack) {
+        return;
+    }
+    drop_all_folds(func, why);
+    if (slides(func)) {
+        drop_async(func, funcs, why);
+    }
+}
+
 void drop_rings_without_a_loop(const ir::Stmt &stmt, const FuncsByName &funcs) {
     const auto has_a_ring = [](const auto &entry) { return entry.second.schedule().ring_buffer().defined(); };
     if (std::any_of(funcs.begin(), funcs.end(), has_a_ring)) {
@@ -115,27 +141,23 @@ void drop_rings_without_a_loop(const ir::Stmt &stmt, const FuncsByName &funcs) {
 }
 
 ir::Stmt relax_fragile_storage(const ir::Stmt &stmt, const FuncsByName &funcs) {
-    for (auto [name, func] : funcs) {
-        // The storage stays where it is, and each iteration computes all that it needs.
-        if (slides(func) && repeats_updates_if_slid(func)) {
-            func.schedule().store_level() = func.schedule().compute_level();
-        }
-    }
     if (std::none_of(funcs.begin(), funcs.end(), [](const auto &entry) {
             return is_fragile(entry.second);
         })) {
         return stmt;
     }
+    const std::string why = "its footprint is not affine";
     KeepUnfolded unfolded;
     for (const auto &[name, dimensions] : odd_dimensions(stmt, funcs)) {
         const ir::Function &func = funcs.at(name);
         if (func.schedule().ring_buffer().defined()) {
-            drop_ring_buffer(func, funcs);
+            drop_ring_buffer(func, funcs, why);
         }
         if (may_go_unfolded(func)) {
-            drop_folds(func, dimensions);
+            drop_folds(func, [&](size_t dimension) { return dimensions.contains(dimension); }, why);
             if (folds_on_trust(func) && !has_a_fold(func)) {
                 unfolded.funcs.insert(name);
+                FallBacks::note(name + " is not folded", why);
             }
         }
     }

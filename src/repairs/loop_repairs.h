@@ -1,17 +1,14 @@
-// Some of Halide's passes solve a condition on a loop, and can misuse the solution. Whether that shows
-// depends on the bounds, so the engine's would set off faults that stock's happen to miss.
+// Repairs to the limits of loops, and to the tests of their tails.
 #pragma once
 
 #include "src/bounds/environment.h"
 
 namespace boundsmith {
 
-// sliding_window solves for the iterations from which a window would fill, and rewinds to the last of them
-// though there may be none. With no solution, it fills the window in the first iteration.
-HalideInterval if_surely_inhabited(const HalideInterval &solution);
-
-// trim_no_ops turns `r + x < length` into a loop that ends at `length - x`, which overflows for some data.
-Halide::Internal::Stmt saturate_trimmed_loops(const Halide::Internal::Stmt &stmt);
+// Partitioning and trimming turn `r + x < length` into a loop that ends at `length - x`, which overflows for
+// some data. This has each let with one of these in its name computed in int64, where that may happen.
+Halide::Internal::Stmt
+with_exact_loop_limits(const Halide::Internal::Stmt &stmt, const std::array<std::string_view, 2> &marks);
 
 // A blend asks whether its tile was shifted by `min(likely(a), b) == a`, which Halide can simplify wrongly.
 // This gives `a <= b`, or an undefined Expr for any other test.

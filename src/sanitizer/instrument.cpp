@@ -1,7 +1,7 @@
 #include "src/sanitizer/instrument.h"
 
-#include "src/add_image_checks/region_checks.h"
 #include "src/ir/halide_version.h"
+#include "src/ir/overflow_check.h"
 #include "src/ir/schedule_forms.h"
 #include "src/sanitizer/allocations.h"
 #include "src/sanitizer/extern_stages.h"

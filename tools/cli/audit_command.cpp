@@ -101,13 +101,22 @@ std::string errors_of(const std::vector<AuditRow> &rows) {
 
 std::string as_text(const std::vector<AuditRow> &rows, double seconds) {
     constexpr std::array cells{"ok", "?", "out", "FAIL"};
-    TypeTable table;
+    // An analysis has one line, with the worst verdict of its operators.
+    std::map<std::pair<std::string, std::string>, AuditVerdict> worst;
+    std::map<bool, TypeTable> tables;
     size_t shapes = 0;
     for (const AuditRow &row : rows) {
-        table.set(row.op, row.type, cells.at(static_cast<size_t>(verdict_of(row))));
+        const std::string name = row.op.substr(0, row.op.find('.'));
+        AuditVerdict &verdict = worst[{name, row.type.name()}];
+        verdict = std::max(verdict, verdict_of(row));
+        tables[name != row.op].set(name, row.type, cells.at(static_cast<size_t>(verdict)));
         shapes += row.shapes;
     }
-    return table.to_string("operator") +
+    std::string text;
+    for (const auto &[is_of_analyses, table] : tables) {
+        text += (text.empty() ? "" : "\n") + table.to_string(is_of_analyses ? "analysis" : "operator");
+    }
+    return text +
            "\nok: holds for the shapes tried. FAIL: refuted. out: refuted outside Halide's contract. ?: "
            "undecided.\n" +
            errors_of(rows) + findings_of(rows) +

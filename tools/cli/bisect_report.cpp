@@ -13,7 +13,7 @@ namespace {
 using Result = Bisection::Result;
 
 struct Explanation {
-    // "unsound", "looser", "shaped differently", "clamp pass" or "undecided".
+    // "unsound", "looser", "shaped differently", "clamp pass", "pass" or "undecided".
     std::string kind;
     Record query;
     std::optional<IntervalVerdict> interval;
@@ -27,13 +27,18 @@ int rank_of(const IntervalVerdict &verdict, const Record &query) {
     return verdict.fault                               ? 0
            : is_refusal                                ? 1
            : verdict.soundness == Soundness::undecided ? 2
-           : verdict.is_wider && !verdict.is_narrower
+           : (verdict.is_wider && !verdict.is_narrower) ||
+                   (query.is_looser && !query.obligations.empty() &&
+                    !query.obligations.front().analysis.empty())
                ? 3
                : 4;
 }
 
 std::vector<Explanation>
 explain(const Bisection::Culprit &culprit, const std::vector<QueryVerdict> &verdicts) {
+    if (culprit.query.kind == pass_kind) {
+        return {{pass_kind, culprit.query, std::nullopt, {}}};
+    }
     std::multimap<int, Explanation> ranked;
     std::set<std::string> operators;
     std::vector<std::string> index_funcs;
@@ -85,7 +90,9 @@ void write_files(const Fault &fault, bool by_stock, const std::filesystem::path 
         {by_stock ? "stock" : "verified", fault.operator_name},
         {fuzz::ExpressionCase{problem, values, scoped}, by_stock ? "stock" : "verified"},
         {fuzz::Symptom::outside_interval, "", fault.example.expression}};
-    write_file(stem.string() + ".cpp", standalone_program(finding));
+    if (fault.is_of_bounds) {
+        write_file(stem.string() + ".cpp", standalone_program(finding));
+    }
     write_file(stem.string() + ".smt2", as_smtlib(fault.claim));
 }
 
@@ -120,6 +127,13 @@ std::string text_of(const Explanation &told, bool by_stock, const std::string &s
             "  computed become an index. These Funcs' values are indices:\n    {}\n",
             fmt::join(told.index_funcs, "\n    "));
     }
+    if (told.kind == pass_kind) {
+        return by_stock ? "  The fault is in the pass itself, and the engine's form of it is free of that.\n"
+                        : "  The fault is in what the engine does to this pass. Please report it.\n";
+    }
+    if (told.kind == "unsound" && !told.interval->fault->is_of_bounds) {
+        return text + fmt::format("  The query is in {}.smt2\n", stem);
+    }
     if (told.kind == "unsound") {
         return text + fmt::format("  A reproducer is in {0}.cpp, and the query in {0}.smt2\n", stem);
     }
@@ -150,7 +164,9 @@ void print_bisection(const Bisection &found, Solver solver, unsigned jobs,
             size_t first = number;
             if (const IntervalVerdict interval = told.interval.value_or(IntervalVerdict()); interval.fault) {
                 write_files(*interval.fault, by_stock, stem);
-                fields["program"] = stem + ".cpp";
+                if (interval.fault->is_of_bounds) {
+                    fields["program"] = stem + ".cpp";
+                }
                 fields["smtlib"] = stem + ".smt2";
                 first = first_with.emplace(interval.interval.about + interval.fault->operator_name, number)
                             .first->second;

@@ -105,7 +105,7 @@ struct ReportArguments {
 ExitCode run_command(const CommonArguments &common, const RunArguments &arguments);
 ExitCode run_prove(const CommonArguments &common, const ProveArguments &arguments);
 ExitCode run_audit(const CommonArguments &common);
-ExitCode run_audit_splits(const CommonArguments &common);
+ExitCode run_audit_splits(const CommonArguments &common, const EngineArguments &engine);
 ExitCode run_bounds(const CommonArguments &common, const BoundsArguments &arguments);
 ExitCode run_fuzz(const CommonArguments &common, const FuzzArguments &arguments);
 ExitCode run_fuzz_export(const CommonArguments &common, const FuzzArguments &arguments);

@@ -15,7 +15,7 @@ std::string brief(const std::string &text) {
 
 std::string place_of(const Record &query) {
     return query.pass + (query.func.empty() ? "" : ", for " + query.func) +
-           (query.kind == query.pass ? "" : " (" + query.kind + ")");
+           (query.kind == query.pass || query.kind == pass_kind ? "" : " (" + query.kind + ")");
 }
 
 Json to_json(const Record &query, const IntervalVerdict &verdict) {
@@ -30,7 +30,7 @@ Json to_json(const Record &query, const IntervalVerdict &verdict) {
         fields["operator"] = verdict.fault->operator_name;
         fields["operands"] = verdict.fault->operands;
         fields["counterexample"] = to_json(std::optional(verdict.fault->example));
-        fields["sound"] = verdict.fault->sound;
+        fields["sound"] = verdict.fault->is_of_bounds ? verdict.fault->sound : verdict.interval.other;
         fields["unusual"] = verdict.fault->unusual;
     } else if (!verdict.reason.empty()) {
         fields["reason"] = verdict.reason;
@@ -40,7 +40,7 @@ Json to_json(const Record &query, const IntervalVerdict &verdict) {
 
 std::string describe(const IntervalVerdict &verdict, bool by_stock) {
     std::string text = fmt::format(
-        "  {}\n    {:<10} {}\n    {:<10} {}\n", verdict.interval.about, by_stock ? "stock" : "ours",
+        "  {}\n    {:<10} {}\n    {:<10} {}\n", brief(verdict.interval.about), by_stock ? "stock" : "ours",
         brief(verdict.interval.claimed), by_stock ? "ours" : "stock", brief(verdict.interval.other));
     if (!verdict.fault) {
         return text + (verdict.reason.empty() ? "" : "    Undecided: " + verdict.reason + "\n");
@@ -53,7 +53,9 @@ std::string describe(const IntervalVerdict &verdict, bool by_stock) {
     for (const std::string &operand : fault.operands) {
         text += fmt::format("    operand    {}\n", brief(operand));
     }
-    text += fmt::format("    {:<10} {}\n", by_stock ? "sound" : "stock", brief(fault.sound));
+    if (fault.is_of_bounds) {
+        text += fmt::format("    {:<10} {}\n", by_stock ? "sound" : "stock", brief(fault.sound));
+    }
     return text +
            (fault.unusual.empty()
                 ? ""

@@ -84,7 +84,7 @@ private:
         add_solver_options(command);
     }
 
-    static void add_engine_options(CLI::App &command, EngineArguments &engine, bool may_be_both = false) {
+    static void add_engine_choice(CLI::App &command, EngineArguments &engine, bool may_be_both) {
         std::vector<std::string> engines{"verified", "stock", "both"};
         engines.resize(may_be_both ? 3 : 2);
         command
@@ -92,6 +92,10 @@ private:
                         "Whose bounds are in force (default: " +
                             (engine.engine.empty() ? "the file's" : engine.engine) + ")")
             ->check(CLI::IsMember(engines));
+    }
+
+    static void add_engine_options(CLI::App &command, EngineArguments &engine, bool may_be_both = false) {
+        add_engine_choice(command, engine, may_be_both);
         add_engine_settings(command, engine);
     }
 
@@ -154,9 +158,11 @@ private:
 
         CLI::App &splits =
             add(audit, "splits", "Prove or refute how the installed Halide splits, fuses and renames loops",
-                "audit splits 'split(x, PredicateStores)'", [this] { return run_audit_splits(common_); });
+                "audit splits 'split(x, PredicateStores)'",
+                [this] { return run_audit_splits(common_, splits_); });
         splits.add_option(
             "PATTERN", common_.pattern, "A schedule's name, part of one, or a glob (default: all)");
+        add_engine_choice(splits, splits_, false);
         add_jobs(splits);
         add_solver_options(splits);
     }
@@ -328,6 +334,7 @@ private:
     CommonArguments common_{.jobs = std::max(std::thread::hardware_concurrency(), 1U)};
     ProveArguments prove_;
     BoundsArguments bounds_;
+    EngineArguments splits_{.engine = "stock"};
     RunArguments run_;
     FuzzArguments fuzz_{.folder = "campaign"};
     ReplayArguments replay_;

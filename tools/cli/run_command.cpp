@@ -57,6 +57,20 @@ std::pair<int, Json> run_sanitized(const std::vector<std::string> &command, bool
     return {status, read_faults(file)};
 }
 
+// A pipeline that is compiled again has the same ones again.
+void print_fall_backs(const Tally &tally) {
+    const uint64_t kept = std::min<uint64_t>(tally.fall_back_count, tally.fall_backs.size());
+    std::set<std::string_view> printed;
+    for (const Tally::Line &line : std::span(tally.fall_backs).first(kept)) {
+        if (printed.insert(line.data()).second) {
+            fmt::print(stderr, "boundsmith: fall-back: {}\n", line.data());
+        }
+    }
+    if (tally.fall_back_count > kept) {
+        fmt::print(stderr, "boundsmith: and {} more fall-backs\n", tally.fall_back_count - kept);
+    }
+}
+
 } // namespace
 
 ExitCode run_command(const CommonArguments &common, const RunArguments &arguments) {
@@ -72,6 +86,7 @@ ExitCode run_command(const CommonArguments &common, const RunArguments &argument
         fmt::print(stderr, "boundsmith: {} answered {} queries in {:.6f} s\n",
                    arguments.engine.engine == "stock" ? "stock Halide" : "the engine", tally.queries.load(),
                    static_cast<double>(tally.nanoseconds) / 1e9);
+        print_fall_backs(tally);
     }
     if (tally.queries == 0 && status == 0 && faults.empty()) {
         fmt::print(stderr, "boundsmith: {}\n", no_query_from(arguments.command.front()));

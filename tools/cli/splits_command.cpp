@@ -18,11 +18,12 @@ size_t rows_with(const std::vector<SplitRow> &rows, Answer violated) {
     return static_cast<size_t>(std::ranges::count(rows, violated, &SplitRow::violated));
 }
 
-Json splits_as_json(const std::vector<SplitRow> &rows) {
+Json splits_as_json(const std::vector<SplitRow> &rows, const std::string &engine) {
     constexpr std::array verdicts{"proved", "refuted", "undecided"};
     Json json{
         {"format", 1},
         {"halide", halide_version()},
+        {"engine", engine},
         {"summary",
          {{"proved", rows_with(rows, Answer::unsat)},
           {"refuted", rows_with(rows, Answer::sat)},
@@ -57,7 +58,7 @@ std::string listed(const char *heading, std::vector<SplitRow> rows, Answer viola
     return text;
 }
 
-std::string splits_as_text(const std::vector<SplitRow> &rows, double seconds) {
+std::string splits_as_text(const std::vector<SplitRow> &rows, const std::string &engine, double seconds) {
     std::map<SplitProperty, std::vector<SplitRow>> by_property;
     for (const SplitRow &row : rows) {
         by_property[row.property].push_back(row);
@@ -78,16 +79,17 @@ std::string splits_as_text(const std::vector<SplitRow> &rows, double seconds) {
            "factors.\n" +
            findings +
            fmt::format(
-               "\nHalide {}: {} proved, {} refuted, {} undecided, in {:.1f} s. Proofs assume no-overflow.\n",
-               halide_version(), rows_with(rows, Answer::unsat), rows_with(rows, Answer::sat),
-               rows_with(rows, Answer::unknown), seconds);
+               "\nHalide {}{}: {} proved, {} refuted, {} undecided, in {:.1f} s. Proofs assume "
+               "no-overflow.\n",
+               halide_version(), engine == "stock" ? "" : " with the engine", rows_with(rows, Answer::unsat),
+               rows_with(rows, Answer::sat), rows_with(rows, Answer::unknown), seconds);
 }
 
 } // namespace
 
-ExitCode run_audit_splits(const CommonArguments &common) {
+ExitCode run_audit_splits(const CommonArguments &common, const EngineArguments &engine) {
     constexpr unsigned resources = 1'000'000;
-    std::vector<SplitSchedule> schedules = split_schedules();
+    std::vector<SplitSchedule> schedules = split_schedules(engine.engine == "verified");
     const auto is_named = [&](const SplitSchedule &schedule) { return schedule.name == common.pattern; };
     const bool is_exact = std::ranges::any_of(schedules, is_named);
     std::erase_if(schedules, [&](const SplitSchedule &schedule) {
@@ -107,9 +109,9 @@ ExitCode run_audit_splits(const CommonArguments &common) {
             common.pattern));
     }
     if (common.json) {
-        print_json(splits_as_json(rows));
+        print_json(splits_as_json(rows, engine.engine));
     } else {
-        print_verdicts(stdout, splits_as_text(rows, seconds));
+        print_verdicts(stdout, splits_as_text(rows, engine.engine, seconds));
     }
     return exit_code(rows_with(rows, Answer::sat) > 0, rows_with(rows, Answer::unknown) > 0);
 }

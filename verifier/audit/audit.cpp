@@ -1,6 +1,6 @@
 #include "verifier/audit/audit.h"
 
-#include "verifier/audit/shapes.h"
+#include "verifier/audit/questions.h"
 #include "verifier/eval/shrink.h"
 #include "verifier/prove/prover.h"
 
@@ -15,41 +15,37 @@ public:
     RowAudit(AuditRow &row, AnswerCache &cache, unsigned resources)
         : row_(row), cache_(cache), resources_(resources) {}
 
-    void run(const std::vector<const Probe *> &its_probes) {
+    void run(const std::vector<const Question *> &questions) {
         // Constant shapes make the plainest witnesses. A finding inside Halide's contract is worth more than
         // one outside it, so the search goes on after that.
         for (const bool symbolic : {false, true}) {
-            for (const Probe *probe : its_probes) {
-                const Shapes shapes = shapes_for(probe->signature);
-                try_shapes(*probe, symbolic ? shapes.symbolic : shapes.constant,
+            for (const Question *question : questions) {
+                const Shapes shapes = question->shapes();
+                try_shapes(*question, symbolic ? shapes.symbolic : shapes.constant,
                            symbolic ? 1 : constant_shapes_to_a_query);
             }
         }
     }
 
 private:
-    static bool is_outside_contract(const Probe &probe) {
-        return probe.name == "cast" && probe.signature.result.overflow_is_undefined();
+    bool is_done_with(const Question &question) const {
+        return row_.counterexample && (!row_.outside_contract || question.is_outside_contract);
     }
 
-    bool is_done_with(const Probe &probe) const {
-        return row_.counterexample && (!row_.outside_contract || is_outside_contract(probe));
-    }
-
-    void try_shapes(const Probe &probe, std::span<const Shape> all, size_t batch_size) {
-        for (size_t first = 0; first < all.size() && !is_done_with(probe); first += batch_size) {
+    void try_shapes(const Question &question, std::span<const Shape> all, size_t batch_size) {
+        for (size_t first = 0; first < all.size() && !is_done_with(question); first += batch_size) {
             std::vector<Shape> shapes;
             std::vector<Claim> claims;
             for (const Shape &shape : all.subspan(first, std::min(batch_size, all.size() - first))) {
                 row_.shapes++;
                 try {
-                    claims.push_back(stock_claim(probe, shape));
+                    claims.push_back(question.ask(shape).claim);
                     shapes.push_back(shape);
                 } catch (const Halide::Error &error) {
                     note(error);
                 }
             }
-            decide(probe, shapes, claims);
+            decide(question, shapes, claims);
         }
     }
 
@@ -59,7 +55,7 @@ private:
         }
     }
 
-    void decide(const Probe &probe, std::span<const Shape> shapes, std::span<const Claim> claims) {
+    void decide(const Question &question, std::span<const Shape> shapes, std::span<const Claim> claims) {
         Search found;
         try {
             found = find_escape(claims, cache_, resources_);
@@ -67,20 +63,20 @@ private:
             found.answer = Answer::unknown;
         }
         if (found.answer == Answer::unsat ||
-            (found.answer == Answer::sat && confirm(probe, shapes, claims, found.model))) {
+            (found.answer == Answer::sat && confirm(question, shapes, claims, found.model))) {
             return;
         }
         if (claims.size() == 1) {
             row_.undecided++;
             return;
         }
-        for (size_t i = 0; i < claims.size() && !is_done_with(probe); i++) {
-            decide(probe, shapes.subspan(i, 1), claims.subspan(i, 1));
+        for (size_t i = 0; i < claims.size() && !is_done_with(question); i++) {
+            decide(question, shapes.subspan(i, 1), claims.subspan(i, 1));
         }
     }
 
-    bool
-    confirm(const Probe &probe, std::span<const Shape> shapes, std::span<const Claim> claims, Model values) {
+    bool confirm(const Question &question, std::span<const Shape> shapes, std::span<const Claim> claims,
+                 Model values) {
         const auto escaped = std::find_if(claims.begin(), claims.end(), [&](const Claim &claim) {
             return claim.is_escaped_at(values);
         });
@@ -95,10 +91,15 @@ private:
         }
         try {
             // Halide is asked again about each smaller shape.
-            shrink_numbers(numbers, [&] { return stock_claim(probe, shape).is_escaped_at(values); });
-            if (std::optional<Counterexample> executed = stock_claim(probe, shape).execute(values)) {
+            shrink_numbers(numbers, [&] { return question.ask(shape).claim.is_escaped_at(values); });
+            const Answered smallest = question.ask(shape);
+            if (std::optional<Counterexample> executed = smallest.claim.execute(values)) {
+                executed->failure =
+                    smallest.statement.empty()
+                        ? executed->failure
+                        : smallest.statement + ", and this shows it false";
                 row_.counterexample = std::move(executed);
-                row_.outside_contract = is_outside_contract(probe);
+                row_.outside_contract = question.is_outside_contract;
                 return true;
             }
         } catch (const Halide::Error &error) {
@@ -112,25 +113,31 @@ private:
     unsigned resources_;
 };
 
-bool has_a_half(const Signature &signature) {
-    return signature.result.is_half() || std::ranges::any_of(signature.operands(), &Type::is_half);
+std::vector<Question> all_questions(bool stock) {
+    std::vector<Question> all = range_questions(stock);
+    for (const Probe &probe : std::span(probes()).first(stock ? probes().size() : 0)) {
+        all.push_back(question_about(probe, "", [&probe](const Shape &shape) {
+            return Answered{stock_claim(probe, shape)};
+        }));
+    }
+    return all;
 }
 
 } // namespace
 
 std::vector<AuditRow> audit(const AuditOptions &options, AnswerCache &cache) {
+    const std::vector<Question> questions = all_questions(options.stock);
     std::set<std::string> known;
-    for (const Probe &probe : probes()) {
-        known.insert(probe.name);
+    for (const Question &question : questions) {
+        known.insert(question.name);
     }
     const std::set<std::string> names = options.selection.names_among(known);
-    std::map<std::pair<std::string, size_t>, std::vector<const Probe *>> by_row;
-    for (const Probe &probe : probes()) {
+    std::map<std::pair<std::string, size_t>, std::vector<const Question *>> by_row;
+    for (const Question &question : questions) {
         const bool is_wanted =
-            !has_a_half(probe.signature) || (options.selection.type && options.selection.type->is_half());
-        if (is_wanted && names.contains(probe.name) &&
-            options.selection.includes(probe.signature.subject())) {
-            by_row[{probe.name, column_of(probe.signature.subject())}].push_back(&probe);
+            !question.has_a_half || (options.selection.type && options.selection.type->is_half());
+        if (is_wanted && names.contains(question.name) && options.selection.includes(question.type)) {
+            by_row[{question.name, column_of(question.type)}].push_back(&question);
         }
     }
     if (by_row.empty()) {
@@ -138,8 +145,8 @@ std::vector<AuditRow> audit(const AuditOptions &options, AnswerCache &cache) {
     }
     std::vector<AuditRow> rows;
     rows.reserve(by_row.size());
-    for (const auto &[key, its_probes] : by_row) {
-        rows.push_back({.op = key.first, .type = its_probes.front()->signature.subject()});
+    for (const auto &[key, its_questions] : by_row) {
+        rows.push_back({.op = key.first, .type = its_questions.front()->type});
     }
     std::atomic<size_t> done = 0;
     in_parallel(rows.size(), options.jobs, [&](size_t i) {

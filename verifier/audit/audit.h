@@ -1,4 +1,4 @@
-// Turns the prover on the installed Halide's own bounds function.
+// Turns the prover on the installed Halide's own bounds function, and on its other analyses of ranges.
 #pragma once
 
 #include "verifier/eval/counterexample.h"
@@ -10,6 +10,7 @@ namespace boundsmith {
 
 // One operator at one type. The search stops at the first refutation.
 struct AuditRow {
+    // For an analysis other than bounds, its name and a dot come first.
     std::string op;
     Type type;
     size_t shapes = 0;
@@ -28,6 +29,8 @@ struct AuditOptions {
     unsigned jobs = 1;
     unsigned resources = 4'000'000;
     Progress progress{};
+    // If not, the questions go to the engine's other analyses. Its bounds have `prove`.
+    bool stock = true;
 };
 
 // By operator, then by type.

@@ -1,5 +1,8 @@
 #include "verifier/audit/split_schedules.h"
 
+#include "src/repairs/loop_nests.h"
+#include "src/repairs/schedule_repairs.h"
+
 #include <fmt/format.h>
 
 namespace boundsmith {
@@ -58,7 +61,7 @@ std::vector<SplitSchedule> steps_after(const SplitSchedule &first) {
 
 } // namespace
 
-std::vector<SplitSchedule> split_schedules() {
+std::vector<SplitSchedule> split_schedules(bool are_repaired) {
     std::vector<SplitSchedule> firsts = steps_on("x", 0);
     firsts.push_back(fusing("x", "y"));
     std::vector<SplitSchedule> all = firsts;
@@ -70,6 +73,9 @@ std::vector<SplitSchedule> split_schedules() {
                                second.apply(stage, factors);
                            }});
         }
+    }
+    for (SplitSchedule &schedule : all) {
+        schedule.is_repaired = are_repaired;
     }
     return all;
 }
@@ -93,12 +99,18 @@ std::optional<LoopNest> loop_nest(const SplitSchedule &schedule, bool is_update,
     }
     const ir::StageSchedule &stage =
         (is_update ? f.function().update(0) : f.function().definition()).schedule();
+    if (schedule.is_repaired) {
+        repair_schedules(funcs);
+    }
     bool is_memoized = false;
     LoopNest nest{
         ir::schedule_functions({f.function()}, {{"g"}, {"f"}}, funcs, Halide::get_host_target(), is_memoized),
         is_update ? "f.s1." : "f.s0.",
         stage.splits(),
         {}};
+    if (schedule.is_repaired) {
+        nest.stmt = repair_loop_nests(nest.stmt, funcs);
+    }
     for (const ir::Dim &loop : stage.dims()) {
         if (loop.var != Var::outermost().name()) {
             nest.loops.push_back(nest.prefix + loop.var);

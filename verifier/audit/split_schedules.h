@@ -11,9 +11,11 @@ struct SplitSchedule {
     // Those of its splits that have a factor get the Params "factor" and "second_factor", in turn.
     size_t factors = 0;
     std::function<void(Halide::Stage, const std::array<Halide::Expr, 2> &)> apply;
+    // Whether it is lowered with the engine's repairs.
+    bool is_repaired = false;
 };
 
-std::vector<SplitSchedule> split_schedules();
+std::vector<SplitSchedule> split_schedules(bool are_repaired = false);
 
 inline constexpr std::array factor_names{"factor", "second_factor"};
 

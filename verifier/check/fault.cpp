@@ -44,17 +44,23 @@ public:
     std::optional<Fault> find() && {
         const Expr whole = stated_.spelled_out(stated_.claim.problem.expr);
         std::optional<Claim> smallest;
-        if (is_no_larger_than(whole, largest_followed)) {
+        const bool is_of_bounds = stated_.analysis.empty();
+        if (is_of_bounds && is_no_larger_than(whole, largest_followed)) {
             innermost_wrong_part(whole, [&](const Expr &part) {
                 smallest = if_wrong(part);
                 return smallest.has_value();
             });
         }
-        Fault fault{.operator_name = smallest ? operator_name(smallest->problem.expr) : "box walk"};
+        Fault fault{
+            .operator_name =
+                smallest       ? operator_name(smallest->problem.expr)
+                : is_of_bounds ? "box walk"
+                               : stated_.analysis,
+            .is_of_bounds = is_of_bounds};
         const ir::Interval claimed = smallest ? smallest->bounds : stated_.claim.bounds;
         const Expr expr = smallest ? smallest->problem.expr : whole;
         fault.claim = claim_about(expr, claimed);
-        if (smallest) {
+        if (smallest || !is_of_bounds) {
             shrink_numbers(fault.claim.problem.entries_in(witness_), [&] {
                 return fault.claim.is_escaped_at(witness_);
             });
@@ -69,7 +75,8 @@ public:
         for (const Expr &operand : smallest ? children_of(expr) : std::vector<Expr>()) {
             fault.operands.push_back(to_string(operand) + " in " + to_string(bounds_of(operand, by_stock_)));
         }
-        fault.sound = to_string(smallest && by_stock_ ? bounds_of(expr, false) : stated_.other);
+        fault.sound =
+            !is_of_bounds ? "" : to_string(smallest && by_stock_ ? bounds_of(expr, false) : stated_.other);
         for (const RangedVariable &variable : fault.claim.problem.variables) {
             const Num &value = witness_.at(variable.name);
             if (!scope_.contains(variable.name) && variable.type.bits >= 32 &&

@@ -15,6 +15,8 @@ struct Reproducer {
 struct Fault {
     // "box walk" if each part's bound is right by itself.
     std::string operator_name;
+    // If not, it is of another analysis, whose name that is.
+    bool is_of_bounds = true;
     // Of the smallest subexpression whose bound is wrong, as Halide's JIT ran it.
     Counterexample example;
     // Each operand, with what is claimed for it.

@@ -19,7 +19,7 @@ Expr with_plain_floats(const Expr &node) {
 
 } // namespace
 
-StatedClaim::StatedClaim(const Obligation &obligation) {
+StatedClaim::StatedClaim(const Obligation &obligation) : analysis(obligation.analysis) {
     VariableTypes declared;
     const auto read = [&](const std::string &text) {
         return text.empty() ? Expr() : rewritten(parse_expr_as_written(text, declared), with_plain_floats);

@@ -14,6 +14,7 @@ struct StatedClaim {
 
     Claim claim;
     Halide::Internal::Interval other;
+    std::string analysis;
     // For each of the problem's variables.
     std::vector<Role> roles;
 

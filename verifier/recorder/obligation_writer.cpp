@@ -46,7 +46,7 @@ public:
         unmatched_ = reads_;
         for (size_t i = 0; i < inside; i++) {
             if (around_[i].role == Role::guard || (around_[i].role == Role::ranged && !around_[i].is_given)) {
-                bound_name(i, around_[i].role == Role::guard ? Halide::Bool() : Halide::Int(32));
+                bound_name(i, around_[i].role == Role::guard ? Halide::Bool() : around_[i].type);
             }
         }
         done_.expr = text_at(inside, expr);

@@ -19,6 +19,8 @@ struct Enclosure {
     Expr hi;
     // The bounds of the query's own scope are outside all of it.
     bool is_given = false;
+    // Of a ranged variable that is not given.
+    Halide::Type type = Halide::Int(32);
 };
 
 // What the claimant takes a read of a Func to give.

@@ -8,7 +8,7 @@ namespace boundsmith {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Orders, depth, stock, exceptions, judges_stock, explained)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Obligation::Variable, role, name, type, lo, hi)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(
-    Obligation, variables, expr, lo, hi, other_lo, other_hi, is_approximate, interval)
+    Obligation, variables, expr, lo, hi, other_lo, other_hi, is_approximate, interval, analysis)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(
     ClaimedInterval, about, func, claimed, other, is_bounded, is_other_bounded, lifted)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(

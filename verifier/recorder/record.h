@@ -70,6 +70,8 @@ struct Obligation {
     bool is_approximate = false;
     // The interval that it belongs to, in the record.
     size_t interval = 0;
+    // The analysis that made the claim, unless that is the bounds of an expression.
+    std::string analysis{};
 };
 
 // One interval of an answer.
@@ -84,6 +86,9 @@ struct ClaimedInterval {
     // Inputs that the claimed bounds read.
     std::vector<std::string> lifted;
 };
+
+// The kind of a record that stands for a whole pass, which may be Halide's own or have the engine's repairs.
+inline constexpr const char *pass_kind = "pass";
 
 struct Record {
     // A hash of its content. The value bounds of a pipeline, its clamp pass, and the queries that need those

@@ -1,19 +1,11 @@
 // The library that `check` and `bisect` put between Halide and both engines. It has each query answered by
 // the engine that its orders name, and records it.
 #include "src/interpose/arguments.h"
-#include "src/interpose/front/steering.h"
-#include "src/interpose/front/tally.h"
 #include "src/ir/halide_version.h"
 #include "src/ir/text.h"
 #include "verifier/recorder/caller.h"
 #include "verifier/recorder/comparison.h"
-#include "verifier/statements/lowering.h"
-
-#include <unistd.h>
-
-#include <filesystem>
-#include <fstream>
-#include <mutex>
+#include "verifier/recorder/recording.h"
 
 namespace boundsmith {
 namespace {
@@ -25,109 +17,6 @@ using Depth = Orders::Depth;
 using Role = Obligation::Variable::Role;
 using Scope = Comparison::Scope;
 using Boxes = Comparison::Boxes;
-
-std::string in_folder(const char *file) {
-    static const std::string folder = std::getenv(recorder_variable);
-    return folder + "/" + file;
-}
-
-const Orders &orders() {
-    static const Orders read =
-        orders_from({std::istreambuf_iterator<char>(std::ifstream(in_folder(orders_file)).rdbuf()), {}});
-    return read;
-}
-
-// One write to a file that all processes append to. It is opened each time, as a program may close any.
-void keep(const Record &record) {
-    const std::string line = to_line(record);
-    const int file = open(in_folder(records_file).c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
-    if (file >= 0 && write(file, line.data(), line.size()) != std::ssize(line)) {
-        std::perror("boundsmith: cannot record a query");
-        _exit(2);
-    }
-    close(file);
-}
-
-// The lowering gets its name last, so that a process which is killed leaves no half of one.
-void keep(const Lowering &lowering, const Halide::Pipeline &pipeline) {
-    const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
-    const std::string stem = in_folder("") + std::to_string(now) + "-" + std::to_string(gettid());
-    try {
-        Halide::serialize_pipeline(pipeline, stem + pipeline_extension);
-    } catch (const Halide::Error &) {
-        std::filesystem::remove(stem + pipeline_extension);
-    }
-    try {
-        save(lowering, stem);
-    } catch (const Halide::Error &) {
-        // An empty file is reported, and the program goes on.
-        const std::ofstream emptied(stem);
-    }
-    std::filesystem::rename(stem, stem + lowering_extension);
-}
-
-bool is_first_sight(uint64_t id) {
-    static std::mutex mutex;
-    static auto *const seen = new std::set<uint64_t>();
-    const std::scoped_lock lock(mutex);
-    return seen->insert(id).second;
-}
-
-// Temporaries are numbered as they come, since either engine may use up more names than the other.
-uint64_t hash_of(const std::string &text) {
-    std::map<std::string_view, size_t> temporaries;
-    std::string plain;
-    for (size_t i = 0; i < text.size();) {
-        const auto is_word = [&](size_t at) {
-            return at < text.size() &&
-                   (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
-        };
-        size_t bound = i + 1;
-        while (is_word(i) && is_word(bound)) {
-            bound++;
-        }
-        const std::string_view word(&text[i], bound - i);
-        const bool is_temporary =
-            word.size() > 1 && word[0] == 't' && word.find_first_not_of("0123456789", 1) == std::string::npos;
-        plain += is_temporary
-                     ? "t" + std::to_string(temporaries.try_emplace(word, temporaries.size()).first->second)
-                     : word;
-        i = bound;
-    }
-    return std::hash<std::string>()(plain);
-}
-
-// The Func whose stage the first loop variable in the text belongs to.
-std::string func_in(const std::string &text) {
-    for (size_t at = text.find(".s"); at != std::string::npos; at = text.find(".s", at + 1)) {
-        if (at > 0 && std::isdigit(static_cast<unsigned char>(text[at + 2])) != 0) {
-            const size_t start = text.find_last_of(" \n()[],*/!-", at) + 1;
-            return text.substr(start, at - start);
-        }
-    }
-    return "";
-}
-
-// While one engine answers, whatever it asks goes to itself.
-thread_local std::optional<bool> stock_is_answering;
-
-// The pipeline that this thread is lowering.
-struct Unit {
-    uint64_t id = 0;
-    bool is_stock = orders().depth != Depth::lowerings || orders().stock;
-    // The value bounds of the engine that is not in force.
-    FuncValueBounds twin;
-};
-thread_local Unit unit;
-
-template <auto own, class... Arguments>
-auto ask(bool stock, Arguments &&...arguments) {
-    static const std::array engines{
-        reinterpret_cast<decltype(own)>(boundsmith_namesake(reinterpret_cast<void *>(own), false)),
-        reinterpret_cast<decltype(own)>(boundsmith_namesake(reinterpret_cast<void *>(own), true))};
-    const ir::ScopedValue<std::optional<bool>> answering(stock_is_answering, stock);
-    return engines.at(stock ? 1 : 0)(std::forward<Arguments>(arguments)...);
-}
 
 template <class Argument>
 void describe(std::ostream &text, const Argument &argument) {
@@ -239,12 +128,6 @@ struct Judge {
     }
 };
 
-bool is_explained(const Record &record) {
-    return orders().depth == Depth::check ||
-           (orders().depth == Depth::explain &&
-            (orders().explained.contains(record.id) || orders().explained.contains(record.unit)));
-}
-
 // Each engine gets its own value bounds.
 template <auto own, class Result, class... Arguments>
 void judge(Record &record, bool stock, const Result &answer, const Arguments &...arguments) try {
@@ -299,7 +182,7 @@ struct Recorded {
         const auto *table = argument_of_type<FuncValueBounds>(arguments...);
         record.unit = starts_unit ? record.id : table != nullptr && !table->empty() ? unit.id : 0;
         const bool follows_unit = !starts_unit && record.unit != 0 && !unit.is_stock;
-        const bool stock = !follows_unit && orders().stock != orders().exceptions.contains(record.id);
+        const bool stock = !follows_unit && is_for_stock(record.id);
         if (starts_unit) {
             unit = {record.id, stock, {}};
         }
@@ -365,3 +248,21 @@ Module lower(const std::vector<Function> &outputs, Name name, const Target &targ
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,performance-unnecessary-value-param)
 
 } // namespace Halide::Internal
+
+bool boundsmith_repairs_pass(const char *name) {
+    using namespace boundsmith;
+    // These finish what the engine's clamp pass begins.
+    constexpr std::array<std::string_view, 3> in_unit{
+        "add_image_checks", "storage_folding", "lower_parallel_tasks"};
+    if (orders().depth == Depth::lowerings || orders().depth == Depth::check) {
+        return !orders().stock;
+    }
+    if (!unit.is_stock && std::ranges::count(in_unit, name) > 0) {
+        return true;
+    }
+    const Record record{.id = hash_of(name), .kind = pass_kind, .pass = name};
+    if (is_first_sight(record.id) && (orders().depth == Depth::list || is_explained(record))) {
+        keep(record);
+    }
+    return !is_for_stock(record.id);
+}

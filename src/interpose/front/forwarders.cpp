@@ -3,6 +3,7 @@
 #include "src/interpose/arguments.h"
 #include "src/interpose/front/dispatch.h"
 #include "src/interpose/front/query_clock.h"
+#include "src/interpose/front/steering.h"
 #include "src/interpose/front/watching.h"
 #include "src/interpose/wrappers.h"
 
@@ -30,12 +31,26 @@ auto answering() {
     return boundsmith::has_recorder() ? namesake<own, boundsmith::in_recorder>() : in_force<own>();
 }
 
+thread_local bool needs_stocks_solver = false;
+
 thread_local boundsmith::PassWatcher *watcher = nullptr;
+
+constexpr std::string_view wrapper_prefix = "boundsmith_around_";
+
+bool is_repaired(const char *wrapper_name) {
+    const std::string_view pass = std::string_view(wrapper_name).substr(wrapper_prefix.size());
+    if (!boundsmith::has_recorder() || pass == "lower") {
+        return boundsmith::is_engine_in_force();
+    }
+    static const auto ask = reinterpret_cast<decltype(&boundsmith_repairs_pass)>(
+        boundsmith::in_recorder("boundsmith_repairs_pass"));
+    return ask(std::string(pass).c_str());
+}
 
 // The engine's own work is timed as its queries are, and Halide's is not.
 template <auto own, class Wrapper, bool is_for_the_sanitizer, class Pass, class... Arguments>
 auto run_wrapped(const char *wrapper_name, Pass pass, Arguments &...arguments) {
-    const bool has_the_engine = boundsmith::is_engine_in_force();
+    const bool has_the_engine = is_repaired(wrapper_name);
     if (!has_the_engine && !(is_for_the_sanitizer && boundsmith::is_sanitizing())) {
         return pass(arguments...);
     }
@@ -45,7 +60,7 @@ auto run_wrapped(const char *wrapper_name, Pass pass, Arguments &...arguments) {
         const boundsmith::QueryClock halides(ours.was_running());
         return pass(given...);
     };
-    return wrapper({untimed, watcher != nullptr, has_the_engine}, arguments...);
+    return wrapper({untimed, watcher != nullptr, has_the_engine, boundsmith::tally_fall_back}, arguments...);
 }
 
 constexpr WatchedPass watched_as(std::string_view pass) {
@@ -97,6 +112,21 @@ auto run_pass(const char *wrapper_name, Arguments &...arguments) {
         return answer arguments;                                                                             \
     }
 
+#define RANGE_QUERY(Result, name, parameters, arguments, files)                                              \
+    Result name parameters {                                                                                 \
+        constexpr auto own = BOUNDSMITH_OWN(Result, name, parameters);                                       \
+        const auto answer = needs_stocks_solver ? namesake<own, boundsmith::in_halide>() : answering<own>(); \
+        const boundsmith::QueryClock clock(true);                                                            \
+        clock.count_a_query();                                                                               \
+        return answer arguments;                                                                             \
+    }
+
+#define WITH_STOCKS_SOLVER(Result, name, parameters, arguments)                                              \
+    Result name parameters {                                                                                 \
+        const ScopedValue<bool> meanwhile(needs_stocks_solver, true);                                        \
+        return namesake<BOUNDSMITH_OWN(Result, name, parameters), boundsmith::in_halide>() arguments;        \
+    }
+
 #define WRAP(is_for_the_sanitizer, Result, name, parameters, arguments, caller)                              \
     Result name parameters {                                                                                 \
         return run_pass<BOUNDSMITH_OWN(Result, name, parameters), decltype(boundsmith_around_##name),        \
@@ -108,6 +138,8 @@ auto run_pass(const char *wrapper_name, Arguments &...arguments) {
 
 BOUNDSMITH_QUERIES(QUERY)
 BOUNDSMITH_CHANGING_QUERIES(QUERY)
+BOUNDSMITH_RANGE_QUERIES(RANGE_QUERY)
+BOUNDSMITH_USERS_OF_STOCKS_SOLVER(WITH_STOCKS_SOLVER)
 BOUNDSMITH_OTHER_SYMBOLS(FORWARD)
 BOUNDSMITH_PASSES_FOR_BOTH(WRAP_FOR_BOTH)
 BOUNDSMITH_PASSES_FOR_THE_ENGINE(WRAP_FOR_THE_ENGINE)

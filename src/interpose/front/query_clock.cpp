@@ -7,6 +7,7 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <string_view>
 
 namespace boundsmith {
 namespace {
@@ -58,6 +59,15 @@ QueryClock::~QueryClock() {
 void QueryClock::count_a_query() const {
     if (!was_running_ && shared_tally() != nullptr) {
         shared_tally()->queries++;
+    }
+}
+
+void tally_fall_back(const char *line) {
+    if (Tally *tally = shared_tally()) {
+        if (const uint64_t index = tally->fall_back_count++; index < tally->fall_backs.size()) {
+            Tally::Line &kept = tally->fall_backs.at(index);
+            std::string_view(line).copy(kept.data(), kept.size() - 1);
+        }
     }
 }
 

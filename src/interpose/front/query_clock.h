@@ -1,4 +1,4 @@
-// Counts and times bounds queries, for `run --stats`.
+// Counts and times bounds queries, and lists fall-backs, for `run --stats`.
 #pragma once
 
 namespace boundsmith {
@@ -18,5 +18,7 @@ public:
 private:
     bool was_running_;
 };
+
+void tally_fall_back(const char *line);
 
 } // namespace boundsmith

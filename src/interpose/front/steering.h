@@ -8,5 +8,8 @@ class Observer;
 // `watcher`, unless it is null, follows the engine's rules on this thread.
 extern "C" void boundsmith_steer(bool stock, boundsmith::Observer *watcher);
 
+// The recorder's. Whether this run of a pass has the engine's repairs.
+extern "C" bool boundsmith_repairs_pass(const char *name);
+
 // One engine's function of the same name as this exported one.
 extern "C" void *boundsmith_namesake(void *function, bool stock);

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 
@@ -20,6 +21,11 @@ struct Tally {
     // A query that another makes is not counted again.
     std::atomic<uint64_t> queries;
     std::atomic<uint64_t> nanoseconds;
+
+    // Each ends in a zero. Only the first are kept.
+    using Line = std::array<char, 512>;
+    std::atomic<uint64_t> fall_back_count;
+    std::array<Line, 1024> fall_backs;
 };
 
 } // namespace boundsmith
