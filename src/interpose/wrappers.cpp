@@ -20,6 +20,7 @@
 #include "src/repairs/vulkan_kernels.h"
 #include "src/sanitizer/folds.h"
 #include "src/sanitizer/sanitizer.h"
+#include "src/sliding_window/chained_folds.h"
 #include "src/sliding_window/sliding_window.h"
 
 namespace Halide::Internal {
@@ -128,7 +129,10 @@ Stmt boundsmith_around_add_image_checks(
 Stmt boundsmith_around_storage_folding(storage_folding_pass pass, const Stmt &s, Funcs funcs) {
     const auto halides = [&](const Stmt &unfolded) { return pass.run(unfolded, funcs); };
     const auto fold = [&](const Stmt &unfolded) {
-        return pass.has_the_engine ? boundsmith::folded_throughout(unfolded, funcs, halides)
+        const auto by_link = [&](const Stmt &whole) {
+            return boundsmith::folded_link_by_link(whole, funcs, halides);
+        };
+        return pass.has_the_engine ? boundsmith::folded_throughout(unfolded, funcs, by_link)
                                    : halides(unfolded);
     };
     Stmt folded = sanitizer != nullptr ? boundsmith::sanitizer::folded_with_notes(s, funcs, fold) : fold(s);

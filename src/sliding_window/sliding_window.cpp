@@ -91,9 +91,7 @@ private:
             return IRMutator::visit(loop);
         }
         const sliding::WarmUp warm_up =
-            !std::getenv("W") && covers_a_new_part(*loop)
-                ? sliding::WarmUp()
-                : sliding::plan_warm_up(survey, windows, calls_);
+            covers_a_new_part(*loop) ? sliding::WarmUp() : sliding::plan_warm_up(survey, windows, calls_);
         const ir::ScopedValue<sliding::SlidDimensions> outer(stored_outside_);
         for (const sliding::Window &window : windows) {
             if (window.rolls) {
