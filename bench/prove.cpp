@@ -153,10 +153,10 @@ int run(size_t sample_size) {
     const Baseline baseline = measure_baseline(sample_size, jobs);
     fmt::print("bit-blasting, estimated for all: {:.0f} s (standard error {:.0f} s) on {} threads\n\n",
                baseline.seconds, baseline.standard_error, jobs);
-    fmt::print("bit-blasting / cold  {:6.1f}     (target: at least 50)\n", baseline.seconds / cold);
+    fmt::print("bit-blasting / cold  {:6.1f}     (target: at least 100)\n", baseline.seconds / cold);
     fmt::print("cold / warm          {:6.1f}     (target: at least 20)\n", cold / warm);
     fmt::print("peak memory          {:6} MB  (target: under 2048)\n", megabytes);
-    return all_proved && baseline.seconds >= 50 * cold && cold >= 20 * warm && megabytes < 2048 ? 0 : 1;
+    return all_proved && baseline.seconds >= 100 * cold && cold >= 20 * warm && megabytes < 2048 ? 0 : 1;
 }
 
 } // namespace

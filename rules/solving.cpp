@@ -112,7 +112,7 @@ private:
         rule("ge.swap", a >= u, u <= a);
         rule("ge.both", u >= v, u - v >= 0);
         rule("ge.offset", u + a >= b, u >= b - a);
-        rule("ge.rising_product", u * k >= a, u >= (a + (k - 1)) / k, k > 0);
+        rule("ge.rising_product", u * k >= a, u >= (a - 1) / k + 1, k > 0);
         rule("ge.falling_product", u * k >= a, u <= (a - 1) / k - 1, k < 0);
         rule("ge.rising_quotient", u / k >= a, u >= a * k, k > 0);
         rule("ge.falling_quotient", u / k >= a, u <= a * k - (k + 1), k < 0);

@@ -3,7 +3,7 @@ include(GoogleTest)
 
 # Every test has the label "quick" or "slow". These are the slow ones: most take over five seconds.
 set(slow_tests Audit.RefutesHalide21* Prove.ProvesEvery* Prove.EveryMutant* ProveDrafts.ARefutationHas*
-    Operator/MeaningOf.* InliningProperty.* HalideFaults.* BoundsCommand.AnEndThatOverflows* BoundsCommand.FloatsVectors*
+    Operator/MeaningOf.* InliningProperty.* SlidingProperty.* Ranges.TheAudit* HalideFaults.* BoundsCommand.AnEndThatOverflows* BoundsCommand.FloatsVectors*
     CheckCommand.Bisect* CheckCommand.CheckSaysWhen* CheckPipelineCommand.ABoundThatOverflows*
     FuzzCommand.FindsNothing* FuzzCommand.ABundle* FuzzCommand.CasesDoNot* FuzzCommand.GoesOn*
     ReplayCommand.WhatWasMended* ReplayCommand.ShrinksTo* ReplayCommand.AtomicHistograms*

@@ -111,12 +111,16 @@ bool has_inexact_index(const PipelineCase &pipeline) {
     return found && !pipeline.strict_float;
 }
 
-// Halide cannot compile the size of hoisted storage if that reads an input. Stock refuses many such cases
-// first.
-bool is_known_in_halide(const PipelineCase &pipeline, const Outcome &outcome) {
-    const std::set<std::string> features = features_of(pipeline);
-    return outcome.gist == "Can only codegen extern calls and intrinsics" && !pipeline.inputs.empty() &&
-           (features.contains("hoist_storage") || features.contains("hoist_storage_root"));
+// A great float's remainder can lie outside the divisor, and so outside the window.
+bool has_a_float_remainder(const PipelineCase &pipeline) {
+    bool found = false;
+    for (const FuncSpec &func : pipeline.funcs) {
+        for_each_expr(func, [&](const Expr &expr) {
+            found =
+                found || has_node<ir::Mod>(expr, [](const ir::Mod &rest) { return rest.type.is_float(); });
+        });
+    }
+    return found;
 }
 
 // Stock has many messages for one mistake: it computes with its mark for an infinity.
@@ -273,8 +277,7 @@ Attribution Triage::attribute_pipeline(
         return plainly(
             is_assumed ? Cause{"assumption", claims.assumption} : Cause{engine, claims.gist}, claims.detail);
     }
-    const bool is_shared =
-        !ran_rightly(other, pipeline) && (are_alike(outcome, other) || is_known_in_halide(pipeline, outcome));
+    const bool is_shared = !ran_rightly(other, pipeline) && are_alike(outcome, other);
     if (!is_shared && outcome.is_miscomputed() && is_thorough_) {
         // Other bounds than stock's may set off a fault of Halide's that stock's happen to miss.
         const std::string reason = worker_.ask_about({Request::Kind::explain, stock}, pipeline).text;
@@ -282,8 +285,12 @@ Attribution Triage::attribute_pipeline(
             has_inexact_index(pipeline)) {
             return plainly({"assumption", reason});
         }
+        if (reason == "sliding window" && has_inexact_index(pipeline) && has_a_float_remainder(pipeline)) {
+            return plainly({"assumption", std::string(assumptions::floats_as_reals.name)});
+        }
+        // The engine has a pass of its own for sliding.
         if (reason == "sliding window" || (reason == "passes after storage_folding" && !stock)) {
-            return plainly({"halide", reason});
+            return plainly({reason == "sliding window" && !stock ? engine : "halide", reason});
         }
     }
     Attribution found = plainly({is_shared ? "halide" : engine, outcome.gist});

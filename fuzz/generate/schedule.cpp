@@ -313,7 +313,10 @@ private:
         }
         if (!case_.params.empty() && !has(around, Kind::gpu_block) && draw_.percent(10, "specialize")) {
             const std::string special = fresh("s");
-            add(stage, "specialize", {case_.params.front().name, number(-2, 5), special});
+            const ParamSpec &param = case_.params.front();
+            const int limit = draw_.between(-2, 5);
+            add(stage, "specialize",
+                {param.name, std::to_string(param.type.is_unsigned() ? std::abs(limit) : limit), special});
             const Loop &last = writer.loops().empty() ? Loop{.kind = Kind::unrolled} : writer.loops().back();
             if (last.kind == Kind::serial && !is_reduction(last.name) && draw_.one_in(2)) {
                 add(special, "split", {last.name, last.name, fresh("u"), "4", "Auto"});

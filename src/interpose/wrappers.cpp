@@ -9,6 +9,7 @@
 #include "src/clamp_unsafe_accesses/confine_indices.h"
 #include "src/ranges/solver.h"
 #include "src/repairs/checked_storage.h"
+#include "src/repairs/extern_regions.h"
 #include "src/repairs/fall_backs.h"
 #include "src/repairs/fragile_storage.h"
 #include "src/repairs/guarded_loads.h"
@@ -74,7 +75,9 @@ Stmt boundsmith_around_bounds_inference(bounds_inference_pass pass, Stmt s, Outp
     std::vector<std::string> present = order;
     std::erase_if(present, [&](const std::string &name) { return absent.contains(name); });
     const boundsmith::GatheredSelfReads gathered(funcs);
-    return explained(values, [&] { return pass.run(s, outputs, present, groups, funcs, values, target); });
+    return boundsmith::with_extern_regions_inside(
+        explained(values, [&] { return pass.run(s, outputs, present, groups, funcs, values, target); }),
+        funcs);
 }
 
 Stmt boundsmith_around_sliding_window(sliding_window_pass /*pass*/, const Stmt &s, Funcs funcs) {

@@ -77,7 +77,7 @@ bool any_split(const ir::Function &func, Test test) {
 }
 
 bool stands_alone(const ir::StageSchedule &stage) {
-    return stage.fused_pairs().empty() && stage.fuse_level().level.is_inlined();
+    return stage.fused_pairs().empty() && fuse_level_of(stage).is_inlined();
 }
 
 } // namespace
@@ -147,6 +147,11 @@ bool is_free_of_races(const ir::Definition &stage) {
                 std::ranges::all_of(schedule.dims(), is_serial_or_pure)));
     });
     return all;
+}
+
+// Halide does not lock that of a specialization.
+Halide::LoopLevel fuse_level_of(const ir::StageSchedule &stage) {
+    return Halide::LoopLevel(stage.fuse_level().level).lock();
 }
 
 bool is_computed_with_another(const ir::Function &func) {

@@ -19,6 +19,7 @@ bool leads_its_inner_funcs(const Halide::Internal::Function &func);
 // Whether no two iterations of its parallel loops can touch one site, but to store one value or atomically.
 bool is_free_of_races(const Halide::Internal::Definition &stage);
 
+Halide::LoopLevel fuse_level_of(const Halide::Internal::StageSchedule &stage);
 bool is_computed_with_another(const Halide::Internal::Function &func);
 
 bool slides(const Halide::Internal::Function &func);

@@ -110,10 +110,17 @@ private:
     }
 };
 
-bool is_hoisted(const ir::Function &func) {
-    const ir::FuncSchedule &schedule = func.schedule();
-    return !schedule.hoist_storage_level().is_inlined() &&
-           !(schedule.hoist_storage_level() == schedule.store_level());
+bool hoists_storage(const Stmt &stmt) {
+    struct Finder : ir::IRVisitor {
+        bool found = false;
+
+        using IRVisitor::visit;
+        void visit(const ir::HoistedStorage * /*any*/) override { found = true; }
+        void visit(const ir::LetStmt *let) override { let->body.accept(this); }
+        void visit(const ir::Provide * /*write*/) override {}
+    } finder;
+    stmt.accept(&finder);
+    return finder.found;
 }
 
 } // namespace
@@ -132,7 +139,7 @@ Stmt folded_throughout(const Stmt &stmt, const FuncsByName &funcs, const Storage
 }
 
 Stmt flattened_with_sound_hoisting(const Stmt &stmt, const FuncsByName &funcs, const StoragePass &flatten) {
-    if (std::ranges::none_of(funcs, [](const auto &entry) { return is_hoisted(entry.second); })) {
+    if (!hoists_storage(stmt)) {
         return flatten(stmt);
     }
     Stmt flat = flatten(mutated(Unhoist({}), stmt));

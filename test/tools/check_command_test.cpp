@@ -162,6 +162,38 @@ expect(middle[x], [0, 1, 2])
     EXPECT_THAT(each(result["culprits"], "kind"), ElementsAre("clamp pass"));
 }
 
+const std::string falling_window = R"(
+window = hl.Func("window")
+window[x] = x
+out = hl.Func("out")
+out[x] = window[x * 5 / -4] + window[x * 5 / -4 + 1]
+window.store_root().compute_at(out, x)
+got = out.realize([16])
+sys.exit([got[i] for i in range(16)] != [1 - 2 * (5 * i // 4) for i in range(16)])
+)";
+
+TEST_F(CheckCommand, AWrongSlopeIsRefutedAndBlamed) {
+    const json checked = run_json(on({"check"}, falling_window), 1);
+    EXPECT_THAT(each(checked["refuted"], "operator"), testing::Contains("is_monotonic"));
+    EXPECT_EQ(checked["refuted"][0]["counterexample"]["executed"], true);
+    const json result = run_json(on({"bisect"}, falling_window), 1);
+    EXPECT_THAT(each(result["culprits"], "pass"), testing::Contains("sliding_window"));
+    EXPECT_THAT(each(result["culprits"], "operator"), testing::Contains("is_monotonic"));
+}
+
+TEST_F(CheckCommand, BisectNamesAPassThatMisusesRightAnswers) {
+    const json result =
+        run_json(on({"bisect"}, R"(
+r = hl.RDom([(3, 2)])
+out = hl.Func("out")
+out[r.x] += r.x
+sys.exit(out.realize([7])[6])
+)"),
+                 1);
+    EXPECT_THAT(each(result["culprits"], "kind"), ElementsAre("pass"));
+    EXPECT_THAT(each(result["culprits"], "pass"), ElementsAre("schedule_functions"));
+}
+
 TEST_F(CheckCommand, BisectTellsALooserBoundFromAnUnsoundOne) {
     const json refused = run_json(on({"bisect"}, "index = stage('f', 2 * x + 1)[x]" + asking), 1);
     EXPECT_THAT(each(refused["culprits"], "kind"), ElementsAre("looser"));

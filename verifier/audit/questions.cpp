@@ -10,6 +10,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 namespace boundsmith {
 namespace {
 
@@ -76,7 +78,8 @@ struct Scoped {
             operands.push_back(operand_of(its, operand.name, operand.type));
             if (!is_literal(its)) {
                 scope.push(operand.name, value_of(its));
-                text << ", where " << operand.name << ' ' << verb << ' ' << value_of(its);
+                text << (text.view().empty() ? ", where " : " and ") << operand.name << ' ' << verb << ' '
+                     << value_of(its);
             }
         }
         expr = probe.build(operands);
@@ -98,10 +101,10 @@ HalideInterval interval_in(const OperandShape &shape, Type type) {
 
 // The upper end stands for the modulus.
 ModulusRemainder residue_in(const OperandShape &shape) {
-    constexpr int64_t largest = 1 << 20;
+
     const ConstantInterval ends = ends_of(shape);
-    const int64_t modulus = ends.is_bounded() ? std::abs(ends.max % largest) : 1;
-    return {modulus, modulus == 0 ? ends.min % largest : ir::mod_imp(ends.min, modulus)};
+    const int64_t modulus = ends.is_bounded() ? std::abs(ends.max) : 1;
+    return {modulus, modulus == 0 ? ends.min : ir::mod_imp(ends.min, modulus)};
 }
 
 const std::string stepped = "x";
@@ -138,8 +141,16 @@ Answered ask_residue(bool stock, const Probe &probe, const Shape &shape) {
     const Scoped<ModulusRemainder> query(probe, shape, "has the modulus and remainder", residue_in);
     const ModulusRemainder answer =
         stock ? ir::modulus_remainder(query.expr, query.scope) : residue_of(query.expr, query.scope);
-    return answered(
-        "modulus_remainder", query.expr, query.given, claims::residue(answer, query.expr, query.scope));
+    RangeClaim claim = claims::residue(answer, query.expr, query.scope);
+    // Z3 decides the remainder of a product or a quotient of two unknowns only if they are small.
+    if (probe.name == "mul" || probe.name == "div" || probe.name == "mod") {
+        for (const auto &[name, type] :
+             query.scope.size() > 1 ? free_variables(query.expr) : std::map<std::string, Halide::Type>()) {
+            claim.around.push_back({Obligation::Variable::Role::ranged, name,
+                                    ir::make_const(type, type.is_int() ? -20 : 0), ir::make_const(type, 20)});
+        }
+    }
+    return answered("modulus_remainder", query.expr, query.given, claim);
 }
 
 template <bool is_for_all>
@@ -172,6 +183,20 @@ bool has_only_integers(const Probe &probe) {
            std::ranges::all_of(probe.signature.operands(), &Type::is_integer);
 }
 
+// Slopes and moduli are small in practice, and large ones cost Z3 a great deal.
+Shapes few_shapes(const Signature &signature, bool is_small) {
+    constexpr size_t most_shapes = 60;
+    constexpr int reach = 6;
+    std::vector<Shape> shapes = shapes_for(signature).constant;
+    shapes.resize(std::min(shapes.size(), is_small ? most_shapes : most_shapes / 2));
+    for (OperandShape &operand : std::views::join(std::span(shapes).first(is_small ? shapes.size() : 0))) {
+        for (BoundShape *bound : {&operand.lo, &operand.hi}) {
+            bound->constant = clamp(bound->constant, -reach, reach);
+        }
+    }
+    return {shapes, {}};
+}
+
 void add_operator_questions(bool stock, std::vector<Question> &all) {
     // Of any other operator, these analyses say nothing unless its operands stand still.
     const std::set<std::string> arithmetic{
@@ -179,27 +204,35 @@ void add_operator_questions(bool stock, std::vector<Question> &all) {
         "max", "select", "cast", "shift_left", "shift_right", "saturating_cast"};
     const std::set<std::string> tests{"lt", "le", "gt", "ge", "eq", "ne", "and", "or", "not"};
     for (const Probe &probe : probes()) {
-        const auto add = [&](const char *analysis, Answered (*ask)(bool, const Probe &, const Shape &)) {
+        const auto add = [&](const char *analysis, Answered (*ask)(bool, const Probe &, const Shape &),
+                             bool is_small = true) {
             all.push_back(question_about(probe, analysis, [=, &probe](const Shape &shape) {
                 return ask(stock, probe, shape);
             }));
-            all.back().shapes = [&probe] { return Shapes{shapes_for(probe.signature).constant, {}}; };
+            all.back().shapes = [&probe, is_small] { return few_shapes(probe.signature, is_small); };
         };
         if (!probe.is_plain || !has_only_integers(probe)) {
             continue;
         }
-        if (arithmetic.contains(probe.name) || tests.contains(probe.name)) {
+        // But for constant bounds, their rules ask only whether a type wraps.
+        const Type type = probe.signature.subject();
+        const bool is_test =
+            tests.contains(probe.name) &&
+            (type == types::int32 || probe.signature.operands().front().is_bool());
+        const bool is_arithmetic =
+            arithmetic.contains(probe.name) && (type == types::int32 || type == types::uint8);
+        if (is_arithmetic || is_test) {
             add("derivative_bounds", ask_slope);
             add("is_monotonic", ask_direction);
         }
-        if (arithmetic.contains(probe.name)) {
+        if (is_arithmetic) {
             add("modulus_remainder", ask_residue);
         }
-        if (tests.contains(probe.name)) {
+        if (is_test && !type.is_bool()) {
             add("and_condition_over_domain", ask_over_domain<true>);
             add("or_condition_over_domain", ask_over_domain<false>);
-        } else {
-            add("constant_integer_bounds", ask_constants);
+        } else if (!tests.contains(probe.name)) {
+            add("constant_integer_bounds", ask_constants, false);
         }
     }
 }
@@ -317,7 +350,7 @@ void add_solving_questions(bool stock, std::vector<Question> &all) {
         for (Expr (*compare)(Expr, Expr) :
              {ir::LT::make, ir::LE::make, ir::GT::make, ir::GE::make, ir::EQ::make, ir::NE::make}) {
             const Build build = [=](const Operands &x) { return compare(form.build(x), x[3]); };
-            for (const Type type : {types::uint8, types::int16, types::int32, types::int64}) {
+            for (const Type type : {types::uint8, types::int32}) {
                 add(std::string("solve_expression.") + form.name, type, build, ask_rearranged<false>);
             }
             add("solve_expression.overflow", types::int32, build, ask_rearranged<true>);

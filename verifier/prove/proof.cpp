@@ -26,7 +26,8 @@ public:
             Query query =
                 make_query(graph, condition, {.theory = theory, .states_last_resorts = last_resorts});
             // Z3's older arithmetic solver is a quarter faster on these, but gives up on a few.
-            const Effort quick{.resources = brief(), .preprocess = false, .older_arithmetic = true};
+            const Effort quick{
+                .resources = brief(), .preprocess = false, .older_arithmetic = true, .shares_a_solver = true};
             const Answer answer = cache_.answer(query.text, quick);
             Attempt linear =
                 answer == Answer::unknown

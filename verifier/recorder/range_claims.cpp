@@ -19,6 +19,10 @@ std::string printed(const Value &value) {
     return text.str();
 }
 
+std::string spelled(const HalideInterval &interval) {
+    return interval.is_empty() ? "empty" : to_string(interval);
+}
+
 HalideInterval is_true() {
     return HalideInterval::single_point(ir::const_true());
 }
@@ -144,7 +148,7 @@ RangeClaim rearranged(const Expr &answer, const Expr &expr, const Names<Expr> &d
 }
 
 RangeClaim inner_interval(const HalideInterval &answer, const Expr &condition, const std::string &variable) {
-    return {to_string(answer),
+    return {spelled(answer),
             answer.is_empty() ? Expr() : condition,
             is_true(),
             {ranged(variable, Halide::Int(32), answer)}};
@@ -163,7 +167,7 @@ RangeClaim outer_interval(const HalideInterval &answer, const Expr &condition, c
                  ? answer.min <= value
                  : value <= answer.max);
     }
-    return {to_string(answer), is_right, is_true()};
+    return {spelled(answer), is_right, is_true()};
 }
 
 RangeClaim for_all(const Expr &answer, const Expr &condition, const Names<HalideInterval> &scope) {

@@ -66,7 +66,7 @@ Answer AnswerCache::answer(const std::string &smtlib, Effort effort) {
         }
     }
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(effort.milliseconds);
-    const Answer answer = solve(smtlib, effort).answer;
+    const Answer answer = answer_of(smtlib, effort);
     const bool timed_out =
         answer == Answer::unknown && effort.milliseconds != 0 && std::chrono::steady_clock::now() >= deadline;
     solved_++;

@@ -58,6 +58,23 @@ Model read_model(const z3::model &found) {
     return model;
 }
 
+z3::solver solver_for(z3::context &context, const std::string &smtlib, const Effort &effort) {
+    [[maybe_unused]] static const bool tuned = (keep_freed_memory(), true);
+    const char *logic = smtlib.starts_with("(set-logic QF_BV)") ? "QF_BV" : "ALL";
+    z3::solver solver =
+        effort.preprocess ? z3::solver(context, logic) : z3::solver(context, z3::solver::simple());
+    solver.set("rlimit", effort.resources);
+    solver.set("random_seed", effort.seed);
+    solver.set("ctrl_c", false);
+    if (effort.older_arithmetic) {
+        solver.set("arith.solver", 2U);
+    }
+    if (effort.milliseconds != 0) {
+        solver.set("timeout", effort.milliseconds);
+    }
+    return solver;
+}
+
 } // namespace
 
 std::string symbol_for(std::string_view name) {
@@ -86,20 +103,8 @@ Num value_in(const Model &model, const std::string &name, Type type) {
 }
 
 Solution solve(const std::string &smtlib, Effort effort) {
-    [[maybe_unused]] static const bool tuned = (keep_freed_memory(), true);
     z3::context context;
-    const char *logic = smtlib.starts_with("(set-logic QF_BV)") ? "QF_BV" : "ALL";
-    z3::solver solver =
-        effort.preprocess ? z3::solver(context, logic) : z3::solver(context, z3::solver::simple());
-    solver.set("rlimit", effort.resources);
-    solver.set("random_seed", effort.seed);
-    solver.set("ctrl_c", false);
-    if (effort.older_arithmetic) {
-        solver.set("arith.solver", 2U);
-    }
-    if (effort.milliseconds != 0) {
-        solver.set("timeout", effort.milliseconds);
-    }
+    z3::solver solver = solver_for(context, smtlib, effort);
     solver.add(context.parse_string(smtlib.c_str()));
     switch (solver.check()) {
     case z3::unsat:
@@ -109,6 +114,38 @@ Solution solve(const std::string &smtlib, Effort effort) {
     default:
         return {};
     }
+}
+
+Answer answer_of(const std::string &smtlib, Effort effort) {
+    if (!effort.shares_a_solver) {
+        return solve(smtlib, effort).answer;
+    }
+    constexpr int most_queries = 200;
+    struct Shared {
+        Shared(const std::string &first, const Effort &given)
+            : effort(given), solver(solver_for(context, first, given)) {}
+
+        Effort effort;
+        z3::context context;
+        z3::solver solver;
+        int queries = 0;
+    };
+    thread_local std::optional<Shared> shared;
+    if (!shared || shared->effort != effort || shared->queries == most_queries) {
+        shared.emplace(smtlib, effort);
+    }
+    shared->queries++;
+    const z3::expr_vector assertions = shared->context.parse_string(smtlib.c_str());
+    shared->solver.push();
+    shared->solver.add(assertions);
+    const z3::check_result result = shared->solver.check();
+    shared->solver.pop();
+    if (result == z3::unknown) {
+        // That may be the fault of its past.
+        shared.reset();
+        return solve(smtlib, effort).answer;
+    }
+    return result == z3::unsat ? Answer::unsat : Answer::sat;
 }
 
 std::string solver_version() {

@@ -28,6 +28,10 @@ struct Effort {
     bool preprocess = true;
     unsigned seed = 0;
     bool older_arithmetic = false;
+    // Setting Z3 up takes longer than most proofs, so a run of small queries can go to one solver.
+    bool shares_a_solver = false;
+
+    bool operator==(const Effort &) const = default;
 };
 
 struct Solution {
@@ -37,6 +41,8 @@ struct Solution {
 
 // Each call starts from nothing, so an answer does not depend on what was asked before it.
 Solution solve(const std::string &smtlib, Effort effort);
+// For when no model is wanted.
+Answer answer_of(const std::string &smtlib, Effort effort);
 
 std::string solver_version();
 

@@ -1,5 +1,6 @@
 // Where an index Func is computed changes neither a pipeline's output nor the input that it asks for.
 #include "test/src/pipelines/fixture.h"
+#include "test/src/pipelines/slow_property.h"
 
 #include <rapidcheck.h>
 
@@ -113,9 +114,7 @@ std::pair<Span, std::vector<int>> outcome_of(const Graph::Built &built) {
 
 TEST(InliningProperty, ChangesNeitherTheOutputNorTheInputAskedFor) {
     // Each case compiles four times.
-    rc::detail::TestParams parameters = rc::detail::configuration().testParams;
-    parameters.maxSuccess = std::max(parameters.maxSuccess / 50, 1);
-    const auto property = [] {
+    check_slow_property(50, [] {
         Graph graph;
         const auto inlined = outcome_of(graph.build());
         Graph::Built built = graph.build();
@@ -129,20 +128,14 @@ TEST(InliningProperty, ChangesNeitherTheOutputNorTheInputAskedFor) {
             const std::array levels{
                 LoopLevel::root(), LoopLevel::root(), LoopLevel(built.mid, y), LoopLevel(built.mid, x)};
             index->compute_at(levels.at(static_cast<size_t>(level))).store_in(MemoryType::Heap);
-            // Halide 21 gives wrong values when a window slides under a tail that computes extra.
-            const bool slides = level > 1 && built.tail == TailStrategy::Auto && pick(3) == 0;
+            const bool slides = level > 1 && pick(3) == 0;
             if (slides) {
                 index->store_root();
             }
             RC_LOG() << index->name() << " at level " << level << (slides ? ", sliding\n" : "\n");
         }
         RC_ASSERT(outcome_of(built) == inlined);
-    };
-    const rc::detail::TestResult result =
-        rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters);
-    std::ostringstream message;
-    rc::detail::printResultMessage(result, message);
-    EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
+    });
 }
 
 } // namespace
