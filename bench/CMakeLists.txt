@@ -16,6 +16,10 @@ boundsmith_program(bench_lowering SOURCES lowering.cpp USES verifier)
 target_compile_definitions(bench_lowering PRIVATE BOUNDSMITH_PROGRAM="$<TARGET_FILE:boundsmith>")
 add_dependencies(bench_lowering boundsmith)
 
+boundsmith_program(bench_passes SOURCES passes.cpp USES verifier)
+target_compile_definitions(bench_passes PRIVATE BOUNDSMITH_PROGRAM="$<TARGET_FILE:boundsmith>")
+add_dependencies(bench_passes boundsmith)
+
 boundsmith_program(bench_fuzz SOURCES fuzz.cpp USES fuzz)
 target_compile_definitions(bench_fuzz PRIVATE BOUNDSMITH_PROGRAM="$<TARGET_FILE:boundsmith>")
 add_dependencies(bench_fuzz boundsmith)

@@ -112,7 +112,7 @@ bool has_inexact_index(const PipelineCase &pipeline) {
 }
 
 // A great float's remainder can lie outside the divisor, and so outside the window.
-bool has_a_float_remainder(const PipelineCase &pipeline) {
+bool may_leave_its_window(const PipelineCase &pipeline) {
     bool found = false;
     for (const FuncSpec &func : pipeline.funcs) {
         for_each_expr(func, [&](const Expr &expr) {
@@ -120,7 +120,7 @@ bool has_a_float_remainder(const PipelineCase &pipeline) {
                 found || has_node<ir::Mod>(expr, [](const ir::Mod &rest) { return rest.type.is_float(); });
         });
     }
-    return found;
+    return found && has_inexact_index(pipeline);
 }
 
 // Stock has many messages for one mistake: it computes with its mark for an infinity.
@@ -163,6 +163,8 @@ void name_topic(Attribution &found, const PipelineCase &pipeline, const Outcome 
         if (outcome.symptom == Symptom::stray_access && has_inexact_index(pipeline)) {
             found.cause = {"assumption", std::string(assumptions::floats_as_reals.name)};
         }
+    } else if (is_shared && need == "sliding window" && may_leave_its_window(pipeline)) {
+        found.cause = {"assumption", std::string(assumptions::floats_as_reals.name)};
     }
 }
 
@@ -285,7 +287,7 @@ Attribution Triage::attribute_pipeline(
             has_inexact_index(pipeline)) {
             return plainly({"assumption", reason});
         }
-        if (reason == "sliding window" && has_inexact_index(pipeline) && has_a_float_remainder(pipeline)) {
+        if (reason == "sliding window" && may_leave_its_window(pipeline)) {
             return plainly({"assumption", std::string(assumptions::floats_as_reals.name)});
         }
         // The engine has a pass of its own for sliding.

@@ -14,6 +14,23 @@ Range unless_cut(const Range &range, Type type) {
     return range.lo.open() || range.hi.open() ? limits(type) : range;
 }
 
+// Where a result is seen to fit a type, Halide's lossless_cast does these operations in that type. So a range
+// for one of them must also mean that it does not wrap.
+bool may_wrap_unseen(std::string_view op, std::span<const Range> operands, Type type) {
+    std::optional<Range> ideal;
+    if (op == "add" || op == "widen_right_add") {
+        ideal = sum(operands[0], operands[1]);
+    } else if (op == "sub" || op == "widen_right_sub") {
+        ideal = difference(operands[0], operands[1]);
+    } else if (op == "mul" || op == "widen_right_mul") {
+        ideal = product(operands[0], operands[1]);
+    } else if (op.starts_with("shift_") || op.starts_with("widening_shift_")) {
+        const Num farthest = op.ends_with("left") ? operands[1].hi : -operands[1].lo;
+        ideal = product(operands[0], Range::of(pow2(clamp(farthest, 0, type.bits))));
+    }
+    return ideal && !fits(type, *ideal).is_true();
+}
+
 } // namespace
 
 ConstantInterval as_constant_interval(const Range &range) {
@@ -100,7 +117,9 @@ Range ConstantRanges::of_reduction(const ir::VectorReduce &reduce, Type type) {
     }
     const Range total =
         product(of(reduce.value), Range::of(reduce.value.type().lanes() / reduce.type.lanes()));
-    return unless_cut(reduce.op == Kind::Add ? wrap(type, total) : saturate(type, total), type);
+    return reduce.op == Kind::Add && !fits(type, total).is_true()
+               ? limits(type)
+               : unless_cut(saturate(type, total), type);
 }
 
 Range ConstantRanges::of_operation(const Expr &expr, Type type) {
@@ -116,6 +135,9 @@ Range ConstantRanges::of_operation(const Expr &expr, Type type) {
     const size_t arity = operation->signature.arity();
     for (size_t i = 0; i < arity; i++) {
         operands.at(i) = of(operation->operand(i));
+    }
+    if (may_wrap_unseen(operation->op->definition.name, operands, type)) {
+        return limits(type);
     }
     return unless_cut(operation->op->range.call(operation->signature, {operands.data(), arity}), type);
 }

@@ -2,6 +2,8 @@
 
 #include "src/ir/halide_version.h"
 #include "src/ir/overflow_check.h"
+#include "src/ir/schedule_forms.h"
+#include "src/sliding_window/overhang.h"
 #include "src/sliding_window/rolling.h"
 
 namespace boundsmith::sliding {
@@ -48,7 +50,16 @@ private:
     std::map<std::string, Expr> made_;
 };
 
+// A producer that waits for its own start needs no limit on its new part. Halide can fold one that rounds its
+// part up only if it sees that the part has a constant size.
+struct OwnStart {
+    Expr has_started;
+    std::string end_name;
+    Expr end;
+};
+
 struct Changes {
+    std::map<const ir::ProducerConsumer *, OwnStart> own_starts;
     std::map<const ir::LetStmt *, Expr> values;
     std::map<const ir::For *, Expr> greatest_extents;
     // What an early iteration runs, and what encloses that. All else waits for `has_started`, if it is
@@ -95,6 +106,17 @@ private:
         return value == changes_.values.end()
                    ? IRMutator::visit(let)
                    : ir::LetStmt::make(let->name, value->second, mutate(let->body));
+    }
+
+    Stmt visit(const ir::ProducerConsumer *stage) override {
+        const auto own = changes_.own_starts.find(stage);
+        if (own == changes_.own_starts.end()) {
+            return IRMutator::visit(stage);
+        }
+        const auto &[has_started, name, end] = own->second;
+        return ir::ProducerConsumer::make_produce(
+            stage->name,
+            ir::IfThenElse::make(has_started, ir::LetStmt::make(name, end, mutate(stage->body))));
     }
 
     Stmt visit(const ir::For *loop) override {
@@ -164,7 +186,7 @@ private:
     }
 
     // The end of the new part that faces the old.
-    Expr first_new(const Window &window) const {
+    Expr first_new(const Window &window, bool has_started = false) const {
         const Way way = window.way;
         const auto is_inside = [&](const Expr &end, const Expr &limit) {
             return ir::can_prove(way == Way::rising ? limit <= end : end <= limit);
@@ -175,7 +197,8 @@ private:
         const Expr first_needed = at(is_filled ? filled->second : loop_.min, survey_, window.trail);
 
         Expr end = window::past(way, before(window.lead));
-        const bool may_pass_the_first = is_early || !is_inside(window::past(way, window.lead), window.trail);
+        const bool may_pass_the_first =
+            !has_started && (is_early || !is_inside(window::past(way, window.lead), window.trail));
         const auto held = [&](Expr wanted, bool to_the_region) {
             if (to_the_region && !is_inside(wanted, window.trail)) {
                 wanted = window::within(way, wanted, window.trail);
@@ -199,6 +222,22 @@ private:
                               is_early ? first_needed : window.trail, Halide::likely_if_innermost(end));
     }
 
+    void wait_for_its_own_start(const Window &window, const std::string &end_name) {
+        const ir::Function &func = window.func();
+        const auto start = warm_up_.starts.find(&window);
+        if (start == warm_up_.starts.end() || !func.has_pure_definition() || func.has_update_definition() ||
+            is_computed_with_another(func) || window.least_extent.defined() ||
+            !overhang_of(func, window.dimension).above) {
+            return;
+        }
+        const Expr first = window::past(window.way, at(start->second - 1, survey_, window.lead));
+        if (ir::can_prove(first == at(warm_up_.filled_since.at(&window), survey_, window.trail))) {
+            changes_.own_starts[window.site->node] = {
+                Halide::likely_if_innermost(inside(start->second) <= iteration_), end_name,
+                inside(first_new(window, true))};
+        }
+    }
+
     void shrink_to_the_new_part(const Window &window) {
         const std::vector<Span> &region = window.site->regions.back();
         // What these were worked out from may shrink too.
@@ -213,6 +252,7 @@ private:
         changes_.values[(window.way == Way::rising ? moving.max : moving.min)->let] = inside(window.lead);
         changes_.values[(window.way == Way::rising ? moving.min : moving.max)->let] =
             inside(first_new(window));
+        wait_for_its_own_start(window, (window.way == Way::rising ? moving.min : moving.max)->name);
         for (const std::vector<Span> &earlier :
              std::span(window.site->regions).first(window.func().updates().size())) {
             changes_.values[earlier[window.dimension].min->let] = named(moving.min->name);

@@ -66,10 +66,10 @@ public:
         WarmUp plan;
         std::set<std::string> needed;
         for (const Window &window : std::views::reverse(windows_)) {
-            const Expr since = first_that_counts(window);
+            const Expr since = first_that_counts(window, plan);
             const Expr start = early_start(window, since, survey_);
             if (start.defined()) {
-                starts_.emplace(&window, start);
+                plan.starts.emplace(&window, start);
                 plan.filled_since.emplace(&window, since);
                 plan.early.insert(window.site);
                 plan.start = plan.start.defined() ? ir::simplify(Halide::min(plan.start, start)) : start;
@@ -82,7 +82,7 @@ public:
             }
         }
         for (const Site &site : survey_.sites) {
-            if (plan.early.contains(&site) && !can_run_early(site)) {
+            if (plan.early.contains(&site) && !(can_run_early(site) && has_its_partners(site, plan))) {
                 give_up("starting early would compute more of " + site.func.name() + " than is needed",
                         needed);
                 return {};
@@ -106,9 +106,9 @@ public:
 private:
     // A window in registers goes over all of its region in each iteration. Halide's tests count on another
     // such window to supply that from the start, which is harmless where the other reads nothing.
-    Expr first_that_counts(const Window &window) {
+    Expr first_that_counts(const Window &window, const WarmUp &plan) {
         Expr since = survey_.loop.min;
-        for (const auto &[consumer, start] : starts_) {
+        for (const auto &[consumer, start] : plan.starts) {
             if (window.rolls && consumer->rolls && reads_nothing(window.func()) &&
                 calls_.inputs_of(consumer->func().name()).contains(window.func().name())) {
                 since = ir::simplify(Halide::min(since, start));
@@ -131,9 +131,17 @@ private:
         return follows;
     }
 
+    // Funcs that are computed with each other share their loops, so none can wait while another runs.
+    bool has_its_partners(const Site &site, const WarmUp &plan) const {
+        return !is_computed_with_another(site.func) ||
+               std::ranges::all_of(survey_.sites, [&](const Site &other) {
+                   return !is_computed_with_another(other.func) || plan.early.contains(&other);
+               });
+    }
+
     // It must then compute nothing that the true iterations would not.
     bool can_run_early(const Site &site) {
-        if (site.has_unsteady_lets || site.may_be_skipped || is_computed_with_another(site.func)) {
+        if (site.has_unsteady_lets || site.may_be_skipped) {
             return false;
         }
         const auto window = std::ranges::find(windows_, &site, &Window::site);
@@ -159,7 +167,6 @@ private:
     const std::vector<Window> &windows_;
     CallGraph &calls_;
     std::unordered_set<const Value *> follows_windows_;
-    std::map<const Window *, Expr> starts_;
 };
 
 } // namespace

@@ -16,6 +16,8 @@ struct WarmUp {
     std::unordered_set<const Site *> early;
     // The windows that those iterations fill. Each keeps no point behind the region of the iteration given.
     std::map<const Window *, Expr> filled_since;
+    // For each of those, an iteration before which its new part is empty.
+    std::map<const Window *, Expr> starts;
 };
 
 WarmUp plan_warm_up(const Survey &survey, const std::vector<Window> &windows, CallGraph &calls);

@@ -46,17 +46,30 @@ TEST_F(HalideFaults, WhatTheEngineMendsFailsOnlyWithStock) {
     }
 }
 
-TEST_F(HalideFaults, EachScheduleFailsUnlessItIsAvoided) {
+TEST_F(HalideFaults, EachScheduleFailsUnlessItIsAvoidedOrHasTheEngine) {
     for (const std::string &name : listed("Schedules", R"(\n\| `(\w+)`)")) {
         const Finished failing = run_program({BOUNDSMITH_PYTHON, schedules, name});
         EXPECT_EQ(failing.status, 1) << name;
         EXPECT_THAT(failing.out, testing::HasSubstr("got: ")) << failing.err;
         EXPECT_EQ(run_program({BOUNDSMITH_PYTHON, schedules, name, "avoid"}).status, 0) << name;
+        EXPECT_EQ(run({"run", "--", BOUNDSMITH_PYTHON, schedules, name}).status, 0) << name;
     }
 }
 
-TEST_F(HalideFaults, EachCaseInAnotherPassIsLaidToHalide) {
-    for (const std::string &file : listed("Other passes", R"(\((\.\./test/cases/\w+/\w+\.json)\))")) {
+TEST_F(HalideFaults, EachOtherAnalysisIsRefuted) {
+    for (const std::string &row : listed("Other analyses", R"(\n\| `([\w.]+)`)")) {
+        EXPECT_EQ(run({"audit", row}).status, 1) << row;
+    }
+}
+
+TEST_F(HalideFaults, EachRewriteFailsAloneAndIsLaidToHalide) {
+    for (const std::string &name : listed("Rewrites", R"(\n\| `(\w+)`)")) {
+        const Finished failing =
+            run_program({BOUNDSMITH_PYTHON, BOUNDSMITH_TESTS "/cases/halide/rewrites.py", name});
+        EXPECT_EQ(failing.status, 1) << name;
+        EXPECT_THAT(failing.out + failing.err, testing::HasSubstr("got: ")) << failing.err;
+    }
+    for (const std::string &file : listed("Rewrites", case_file)) {
         const nlohmann::json result = run_json({"replay", docs + file, "--engine", "verified"}, 1);
         EXPECT_THAT(result["results"][0]["cause"], testing::StartsWith("halide/")) << file;
     }

@@ -57,12 +57,32 @@ def blend_under_a_rounded_up_loop(out: hl.Func, avoid: bool) -> list[int]:
     return [1] * 6
 
 
+def fused_empty_loops(out: hl.Func, avoid: bool) -> list[int]:
+    size = hl.Param(hl.Int(32), "size", -2)
+    r = hl.RDom([(0, size), (0, size)])
+    out[x] = 0
+    out[x] += 1 + 0 * r.x
+    if not avoid:
+        out.update().fuse(r.x, r.y, hl.RVar("both"))
+    return [0] * 3
+
+
+def fused_scan(out: hl.Func, avoid: bool) -> list[int]:
+    r = hl.RDom([(0, 2), (0, 2)])
+    out[x] = 0
+    out[x] = out[x] * 10 + (r.x + 2 * r.y)
+    out.update().fuse(*((r.x, r.y) if avoid else (r.y, r.x)), hl.RVar("both"))
+    return [123] * 3
+
+
 CASES: list[Callable[[hl.Func, bool], list[int]]] = [
     sliding_under_an_over_computing_tail,
     registers_under_a_shifted_tile,
     update_only_func,
     predicated_loads_over_a_shifted_tile,
     blend_under_a_rounded_up_loop,
+    fused_empty_loops,
+    fused_scan,
 ]
 
 if __name__ == "__main__":

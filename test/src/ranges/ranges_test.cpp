@@ -160,6 +160,15 @@ TEST(Ranges, AQuotientByANegativeNumberFalls) {
     EXPECT_EQ(slope_of(named("x") * 5 / -4, "x"), ConstantInterval(-2, -1));
 }
 
+TEST(Ranges, AnOperationThatWrapsHasItsWholeType) {
+    const Expr high = Halide::max(ir::Variable::make(Halide::UInt(8), "x"), 250);
+    const Expr one = ir::make_one(Halide::UInt(8));
+    for (const Expr &wraps : {high + 10, 9 - high, high * 2, high << one}) {
+        EXPECT_EQ(ConstantRanges().interval_of(wraps), ConstantInterval(0, 255)) << wraps;
+    }
+    EXPECT_EQ(ConstantRanges().interval_of(high - 10), ConstantInterval(240, 245));
+}
+
 TEST(Ranges, NoRearrangementOverflowsWhereTheOriginalDidNot) {
     const Expr test = named("x") + 5 <= named("y");
     EXPECT_TRUE(ir::equal(solve_for(test, "x", ir::Scope<Expr>::empty_scope()).result, test));
