@@ -9,6 +9,7 @@
 #include "src/clamp_unsafe_accesses/confine_indices.h"
 #include "src/ranges/solver.h"
 #include "src/repairs/checked_storage.h"
+#include "src/repairs/correlated_differences.h"
 #include "src/repairs/extern_regions.h"
 #include "src/repairs/fall_backs.h"
 #include "src/repairs/fragile_storage.h"
@@ -86,8 +87,7 @@ Stmt boundsmith_around_sliding_window(sliding_window_pass /*pass*/, const Stmt &
 
 Stmt boundsmith_around_simplify_correlated_differences(
     simplify_correlated_differences_pass pass, const Stmt &s) {
-    const SolvingPass solving(s, SolvingPass::Results::safe_to_emit);
-    return pass.run(s);
+    return boundsmith::with_differences_cancelled(s, pass.run);
 }
 
 Stmt boundsmith_around_fuse_gpu_thread_loops(fuse_gpu_thread_loops_pass pass, Stmt s) {

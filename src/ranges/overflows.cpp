@@ -103,7 +103,7 @@ Overflows::Known Overflows::of_name(const ir::Variable &variable) {
     std::optional<Known> all;
     for (const Expr &value : values->second) {
         const Known one = of(value);
-        const Range held = one.overflows ? limits(int32) : one.range;
+        const Range &held = one.in_int32();
         all = Known{all ? hull(all->range, held) : held, one.is_coordinate && (!all || all->is_coordinate)};
     }
     const Known known = all.value_or(Known{limits(int32)});
@@ -121,11 +121,15 @@ Overflows::of_step(const Expr &expr, const Range &ideal, std::initializer_list<K
     if (std::ranges::all_of(operands, &Known::is_coordinate)) {
         return {ideal.within(coordinates), true};
     }
+    const Range &a = operands.begin()->in_int32();
+    const Range &b = std::prev(operands.end())->in_int32();
+    const Range computed = is_step(expr) ? ideal_range(expr.node_type(), a, b) : hull(a, b);
     const bool leaves_int64 = !fits(types::int64, ideal).is_true();
     return {
         ideal.within(limits(types::int64)), false,
         (is_step(expr) && !fits(int32, ideal).is_true()) || std::ranges::any_of(operands, &Known::overflows),
-        leaves_int64 || std::ranges::any_of(operands, &Known::overflows_int64)};
+        leaves_int64 || std::ranges::any_of(operands, &Known::overflows_int64),
+        fits(int32, computed).is_true() ? computed : limits(int32)};
 }
 
 Overflows::Known Overflows::of_node(const Expr &expr) {

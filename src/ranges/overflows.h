@@ -33,6 +33,10 @@ private:
         // Whether this step or one below it may leave int32, or int64.
         bool overflows = false;
         bool overflows_int64 = false;
+        // If it overflows, what it may be when each step wraps.
+        Range wrapped{};
+
+        const Range &in_int32() const { return overflows ? wrapped : range; }
     };
 
     Known of(const Expr &expr);

@@ -254,6 +254,9 @@ solve_for(const Expr &expr, const std::string &variable, const ir::Scope<Expr> &
             const Expr simple = tidied(result);
             result = simple.defined() ? rearranger.expanded(simple) : written;
             result = is_safe(result) ? result : written;
+            if (pass != nullptr && result.same_as(written)) {
+                pass->has_declined = true;
+            }
         }
     }
     return {ir::common_subexpression_elimination(result), rearranger.uses(result) <= 1};

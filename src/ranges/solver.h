@@ -24,6 +24,9 @@ public:
     Overflows &overflows() { return overflows_; }
     bool is_written_in(const std::string &loop, const std::string &buffer);
 
+    // Whether an expression has been left as it was, for fear of overflow.
+    bool has_declined = false;
+
 private:
     Halide::Internal::Stmt program_;
     Results results_;
