@@ -8,11 +8,11 @@
 #include "src/boxes/losses.h"
 #include "src/clamp_unsafe_accesses/confine_indices.h"
 #include "src/ranges/solver.h"
+#include "src/repairs/async_producers.h"
 #include "src/repairs/checked_storage.h"
 #include "src/repairs/correlated_differences.h"
 #include "src/repairs/extern_regions.h"
 #include "src/repairs/fall_backs.h"
-#include "src/repairs/fragile_storage.h"
 #include "src/repairs/guarded_loads.h"
 #include "src/repairs/inference_inputs.h"
 #include "src/repairs/loop_nests.h"
@@ -138,12 +138,14 @@ Stmt boundsmith_around_storage_folding(storage_folding_pass pass, const Stmt &s,
         return pass.has_the_engine ? boundsmith::folded_throughout(unfolded, funcs, by_link)
                                    : halides(unfolded);
     };
+    if (pass.has_the_engine) {
+        boundsmith::keep_sound_async_producers(s, funcs);
+    }
     Stmt folded = sanitizer != nullptr ? boundsmith::sanitizer::folded_with_notes(s, funcs, fold) : fold(s);
     if (!pass.has_the_engine) {
         return folded;
     }
-    boundsmith::drop_rings_without_a_loop(folded, funcs);
-    return boundsmith::confine_indices(folded, funcs);
+    return boundsmith::with_ring_loops_from_zero(boundsmith::confine_indices(folded, funcs), funcs);
 }
 
 Stmt boundsmith_around_lower_safe_promises(lower_safe_promises_pass pass, const Stmt &s) {

@@ -26,12 +26,6 @@ bool is_fragile(const ir::Function &func) {
            (may_go_unfolded(func) && (has_a_fold(func) || folds_on_trust(func)));
 }
 
-void drop_ring_buffer(ir::Function func, const FuncsByName &funcs, const std::string &why) {
-    func.schedule().ring_buffer() = Expr();
-    FallBacks::note(func.name() + " has no ring buffer", why);
-    drop_async(func, funcs, why);
-}
-
 void drop_folds(ir::Function func, const std::function<bool(size_t dimension)> &is_chosen,
                 const std::string &why) {
     for (ir::StorageDim &dimension : func.schedule().storage_dims()) {
@@ -63,36 +57,6 @@ private:
     }
 };
 
-class RingsWithoutALoop : public ir::IRVisitor {
-public:
-    explicit RingsWithoutALoop(const FuncsByName &funcs) : funcs_(funcs) {}
-
-private:
-    using IRVisitor::visit;
-
-    void visit(const ir::HoistedStorage *hoisted) override {
-        const ir::ScopedBinding<> here(hoisted_in_this_loop_, hoisted->name);
-        hoisted->body.accept(this);
-    }
-
-    void visit(const ir::For *loop) override {
-        RingsWithoutALoop inside(funcs_);
-        loop->body.accept(&inside);
-    }
-
-    void visit(const ir::Realize *storage) override {
-        if (hoisted_in_this_loop_.contains(storage->name) &&
-            funcs_.at(storage->name).schedule().ring_buffer().defined()) {
-            drop_ring_buffer(
-                funcs_.at(storage->name), funcs_, "no loop lies between its storage and its use");
-        }
-        storage->body.accept(this);
-    }
-
-    const FuncsByName &funcs_;
-    ir::Scope<> hoisted_in_this_loop_;
-};
-
 } // namespace
 
 bool has_a_fold(const ir::Function &func) {
@@ -116,6 +80,12 @@ void drop_async(ir::Function func, const FuncsByName &funcs, const std::string &
     }
 }
 
+void drop_ring_buffer(ir::Function func, const FuncsByName &funcs, const std::string &why) {
+    func.schedule().ring_buffer() = Expr();
+    FallBacks::note(func.name() + " has no ring buffer", why);
+    drop_async(func, funcs, why);
+}
+
 void drop_all_folds(const ir::Function &func, const std::string &why) {
     drop_folds(func, [](size_t /*dimension*/) { return true; }, why);
 }
@@ -129,14 +99,6 @@ void allow_any_footprint(const ir::Function &func, const FuncsByName &funcs) {
     drop_all_folds(func, why);
     if (slides(func)) {
         drop_async(func, funcs, why);
-    }
-}
-
-void drop_rings_without_a_loop(const ir::Stmt &stmt, const FuncsByName &funcs) {
-    const auto has_a_ring = [](const auto &entry) { return entry.second.schedule().ring_buffer().defined(); };
-    if (std::any_of(funcs.begin(), funcs.end(), has_a_ring)) {
-        RingsWithoutALoop finder(funcs);
-        stmt.accept(&finder);
     }
 }
 

@@ -15,12 +15,10 @@ bool has_a_fold(const Halide::Internal::Function &func);
 
 // Each of these is a fall-back.
 void drop_all_folds(const Halide::Internal::Function &func, const std::string &why);
+void drop_ring_buffer(Halide::Internal::Function func, const FuncsByName &funcs, const std::string &why);
 void drop_async(Halide::Internal::Function func, const FuncsByName &funcs, const std::string &why);
 
 // For a Func whose footprint has grown past what its schedule was written for. Halide is left to fold it.
 void allow_any_footprint(const Halide::Internal::Function &func, const FuncsByName &funcs);
-
-// A loop of one iteration is simplified away, and Halide then reads past its list of a ring buffer's loops.
-void drop_rings_without_a_loop(const Halide::Internal::Stmt &stmt, const FuncsByName &funcs);
 
 } // namespace boundsmith

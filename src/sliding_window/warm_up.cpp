@@ -5,6 +5,7 @@
 #include "src/ranges/solver.h"
 #include "src/repairs/fall_backs.h"
 #include "src/repairs/fragile_storage.h"
+#include "src/sliding_window/overhang.h"
 
 #include <ranges>
 
@@ -36,6 +37,12 @@ Expr early_start(const Window &window, const Expr &since, const Survey &survey) 
         return {};
     }
     Expr start = ir::simplify(Halide::min(starts.max, since));
+    // A tile that is shifted inwards would reach back from a short first part. Halide starts early even so
+    // only where the window moves at every iteration.
+    const Overhang overhang = overhang_of(window.func(), window.dimension);
+    if (overhang.below() && !(advance >= 1)) {
+        return {};
+    }
     const auto is_used = [&](const std::string &inner) { return ir::expr_uses_var(start, inner); };
     const bool keeps_a_constant_extent =
         survey.loop.for_type != ir::ForType::Unrolled || ir::is_const(ir::simplify(survey.loop.min - start));

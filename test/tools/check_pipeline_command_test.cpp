@@ -88,14 +88,15 @@ TEST_F(CheckPipelineCommand, AWindowThatIsOverwrittenIsLaidToSliding) {
                "b.store_root().compute_at(out, x).vectorize(x, 8, hl.TailStrategy." +
                tail + ")";
     };
-    EXPECT_EQ(only_fault("verified", script("PredicateLoads")).at("pass"), "sliding_window");
-    expect_all_proved("verified", script("GuardWithIf"));
+    EXPECT_EQ(only_fault("stock", script("PredicateLoads")).at("pass"), "sliding_window");
+    expect_all_proved("stock", script("GuardWithIf"));
+    expect_all_proved("verified", script("PredicateLoads"));
 }
 
 TEST_F(CheckPipelineCommand, AReductionThatLeavesItsDomainIsLaidToBoundsInference) {
     const std::string update = "r = hl.RDom([(2, 5)]); out[r.x] += 10 * r.x";
-    EXPECT_EQ(only_fault("verified", update).at("pass"), "bounds_inference");
-    expect_all_proved("verified", "out[x] = 0; " + update);
+    EXPECT_EQ(only_fault("stock", update).at("pass"), "bounds_inference");
+    expect_all_proved("verified", update);
 }
 
 TEST_F(CheckPipelineCommand, WhatRestsOnNoOverflowIsSaid) {

@@ -19,7 +19,13 @@ public:
 
     // Linear first, which decides nearly everything. A model there may be one that real products rule out.
     Attempt ask(TermGraph &graph, Cond condition, Theory theory, Detail detail) const {
-        if (theory == Theory::bit_vectors || detail != Detail::linear) {
+        if (theory == Theory::bit_vectors) {
+            // These gain nothing from other seeds, and the hard ones outlast a short try.
+            Attempt attempt{make_query(graph, condition, {theory, detail}), {.resources = resources_}};
+            attempt.answer = cache_.answer(attempt.query.text, attempt.effort);
+            return attempt;
+        }
+        if (detail != Detail::linear) {
             return with_seeds(make_query(graph, condition, {theory, detail}), true);
         }
         for (const bool last_resorts : {false, true}) {
@@ -147,12 +153,19 @@ void settle_without_contracts(
 bool can_apply(const Goal &goal, const Asker &asker, const ProofOptions &options, Proof &proof) {
     bool undecided = false;
     bool found = false;
+    bool has_tried_runs = false;
     for_each_path(goal, options.trial, [&](TermGraph &graph, const TrialResult &outcome) {
         const Cond applies = outcome.given && outcome.applies;
         if (applies.is_false()) {
             return true;
         }
         const bool is_linear = !make_query(graph, applies, {goal.rule->theory}).left_nonlinear_out;
+        // A solver is slow to find what a few runs do.
+        if (!is_linear && !std::exchange(has_tried_runs, true) &&
+            applies_at_random(goal, options.trial.mutation)) {
+            found = true;
+            return false;
+        }
         const Attempt attempt =
             asker.ask(graph, applies, goal.rule->theory, is_linear ? Detail::linear : Detail::nonlinear);
         found = attempt.answer == Answer::sat;

@@ -11,7 +11,7 @@ namespace boundsmith {
 std::string script_of(const std::string &goal, const std::vector<Evidence> &evidence) {
     std::string script =
         "; " + goal +
-        "\n; An unsat query shows that one path cannot fail. A last, sat one shows that the rule applies.\n";
+        "\n; An unsat query shows that one path cannot fail. A sat one shows that the rule applies.\n";
     for (const Evidence &query : evidence) {
         script += "; Z3: " + std::string(name_of(query.answer)) + "\n" + query.smtlib + "(reset)\n";
     }

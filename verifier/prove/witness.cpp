@@ -126,6 +126,25 @@ std::optional<Witness> failure_at_random(const Goal &goal, int tries, const Muta
     return std::nullopt;
 }
 
+bool applies_at_random(const Goal &goal, const Mutation &mutation) {
+    constexpr int tries = 500;
+    Sampler sampler(1);
+    for (int i = 0; i < tries; i++) {
+        Path path;
+        try {
+            const TrialResult outcome = run_trial(
+                goal, random_inputs(goal, sampler), nullptr, path,
+                {.latitude = Latitude::typical, .mutation = mutation});
+            if ((outcome.given && outcome.applies).is_true()) {
+                return true;
+            }
+        } catch (const std::overflow_error &) {
+            continue;
+        }
+    }
+    return false;
+}
+
 Witness shrink(const Goal &goal, Witness witness, const Mutation &mutation) {
     if (goal.rule->layer != Rule::Layer::range) {
         try_constant_bounds(goal, witness, mutation);

@@ -22,6 +22,9 @@ std::optional<Witness> failure_on(const Goal &goal, const Inputs &inputs, const 
 std::optional<Witness> failure_near_model(const Goal &goal, const Model &model, const Mutation &mutation);
 std::optional<Witness> failure_at_random(const Goal &goal, int tries, const Mutation &mutation);
 
+// Whether the rule applies to one of some random inputs.
+bool applies_at_random(const Goal &goal, const Mutation &mutation);
+
 // A witness for the same goal whose numbers are as near zero as a greedy search can bring them.
 Witness shrink(const Goal &goal, Witness witness, const Mutation &mutation);
 

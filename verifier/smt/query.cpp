@@ -129,9 +129,9 @@ Query make_query(TermGraph &graph, Cond condition, Encoding encoding) {
         arithmetic ? arithmetic_speller(graph) : bit_vector_speller(graph);
     query.text = arithmetic ? "(set-logic ALL)\n" : "(set-logic QF_BV)\n";
     for (const TermId id : graph.reachable(condition.term())) {
-        speller->add(id, is_left_out(graph, graph[id], encoding), query.text);
+        speller->add(id, is_left_out(graph, graph[id], encoding));
     }
-    query.text += "(assert " + (*speller)[condition.term()].text + ")\n(check-sat)\n";
+    query.text += speller->asserting(condition.term()) + "(check-sat)\n";
     return query;
 }
 

@@ -6,7 +6,7 @@
 
 namespace boundsmith {
 
-void Speller::add(TermId id, bool as_unknown, std::string &script) {
+void Speller::add(TermId id, bool as_unknown) {
     const Term &term = graph_[id];
     if (term.op == Op::constant) {
         spelled_[id] =
@@ -16,10 +16,10 @@ void Speller::add(TermId id, bool as_unknown, std::string &script) {
     // Numbered in order of use, so that equal queries have equal text whatever else the graph holds.
     const std::string name =
         term.op == Op::variable ? symbol_for(term.name) : fmt::format("t{}", spelled_.size());
-    const auto out = std::back_inserter(script);
     if (term.op == Op::variable || as_unknown) {
         const int width = width_of_unknown(term);
-        fmt::format_to(out, "(declare-const {} {})\n", name, sort_name(term.sort, width));
+        fmt::format_to(
+            std::back_inserter(declarations_), "(declare-const {} {})\n", name, sort_name(term.sort, width));
         spelled_[id] = {name, width};
         return;
     }
@@ -32,8 +32,14 @@ void Speller::add(TermId id, bool as_unknown, std::string &script) {
     } else {
         body = application(term);
     }
-    fmt::format_to(out, "(define-fun {} () {} {})\n", name, sort_name(term.sort, body.width), body.text);
+    fmt::format_to(std::back_inserter(lets_), "(let (({} {}))\n", name, body.text);
+    open_lets_++;
     spelled_[id] = {name, body.width};
+}
+
+std::string Speller::asserting(TermId id) const {
+    return fmt::format(
+        "{}(assert\n{}{}{})\n", declarations_, lets_, spelled_.at(id).text, std::string(open_lets_, ')'));
 }
 
 } // namespace boundsmith

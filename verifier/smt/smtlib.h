@@ -19,9 +19,10 @@ public:
     explicit Speller(const TermGraph &graph) : graph_(graph) {}
     virtual ~Speller() = default;
 
-    // Appends the term's declaration or definition. Its operands must have been added.
-    void add(TermId id, bool as_unknown, std::string &script);
-    const Spelled &operator[](TermId id) const { return spelled_.at(id); }
+    // Its operands must have been added.
+    void add(TermId id, bool as_unknown);
+    // Declares the unknowns, and asserts this term.
+    std::string asserting(TermId id) const;
 
 protected:
     virtual Spelled constant(const Num &value) const = 0;
@@ -37,6 +38,10 @@ protected:
 private:
     const TermGraph &graph_;
     std::map<TermId, Spelled> spelled_;
+    std::string declarations_;
+    // Z3 reads a let twice as fast as a define-fun.
+    std::string lets_;
+    size_t open_lets_ = 0;
 };
 
 std::unique_ptr<Speller> arithmetic_speller(const TermGraph &graph);

@@ -135,15 +135,13 @@ Answer answer_of(const std::string &smtlib, Effort effort) {
         shared.emplace(smtlib, effort);
     }
     shared->queries++;
-    const z3::expr_vector assertions = shared->context.parse_string(smtlib.c_str());
     shared->solver.push();
-    shared->solver.add(assertions);
+    shared->solver.add(shared->context.parse_string(smtlib.c_str()));
     const z3::check_result result = shared->solver.check();
     shared->solver.pop();
     if (result == z3::unknown) {
-        // That may be the fault of its past.
         shared.reset();
-        return solve(smtlib, effort).answer;
+        return Answer::unknown;
     }
     return result == z3::unsat ? Answer::unsat : Answer::sat;
 }

@@ -40,5 +40,58 @@ TEST(Schedules, AChainOfSlidingWindowsIsFolded) {
     EXPECT_EQ(run(stages.back(), {10, 9}).back(), 8 * 17);
 }
 
+// Notes where each point of a row is stored, which shows the slot that the row has.
+std::vector<const void *> slots;
+
+extern "C" HALIDE_EXPORT_SYMBOL int fill_and_note_slot(halide_buffer_t *row) {
+    if (!row->is_bounds_query()) {
+        slots.push_back(row->host);
+        Buffer<int>(*row).fill(1);
+    }
+    return 0;
+}
+
+TEST(Schedules, AnAsyncProducerNeverFillsOneSlotTwiceRunning) {
+    for (const auto &[first, ring] : {std::pair(0, 2), {1, 2}, {1, 3}, {4, 4}, {0, 1}}) {
+        Func point("point");
+        Func out("out");
+        point.define_extern("fill_and_note_slot", {}, Int(32), {x, y});
+        out(x, y) = point(x, y);
+        point.compute_at(out, x).hoist_storage_root().ring_buffer(ring).async();
+        out.bound(x, first, 3);
+        Buffer<int> result(3, 4);
+        result.set_min(first, 0);
+        slots.clear();
+        out.realize(result);
+        EXPECT_EQ(slots.size(), 12U);
+        EXPECT_EQ(std::ranges::adjacent_find(slots), slots.end()) << first << " " << ring;
+    }
+}
+
+TEST(Schedules, ARingWhoseInnerLoopVariesIsOneBuffer) {
+    for (const TailStrategy tail :
+         {TailStrategy::RoundUp, TailStrategy::GuardWithIf, TailStrategy::Predicate}) {
+        const Var inner("inner");
+        Func row("row");
+        Func out("out");
+        row(x, y) = x + y;
+        out(x, y) = row(x, y) + row(x + 1, y);
+        out.split(y, y, inner, 3, tail);
+        row.compute_at(out, inner).hoist_storage_root().ring_buffer(2).async();
+        EXPECT_EQ(lowered(out).find("semaphore") != std::string::npos, tail == TailStrategy::RoundUp);
+    }
+}
+
+TEST(Schedules, AnAsyncFuncMayBeComputedInEachSpecialization) {
+    Param<bool> flag("flag", true);
+    Func row("row");
+    Func out("out");
+    row(x, y) = x + y;
+    out(x, y) = row(x, y) + row(x, y + 1);
+    out.specialize(flag);
+    row.compute_at(out, y).store_root().async();
+    EXPECT_EQ(run(out, {2, 2}), (std::vector{1, 3, 3, 5}));
+}
+
 } // namespace
 } // namespace boundsmith

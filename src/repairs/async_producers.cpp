@@ -1,0 +1,158 @@
+#include "src/repairs/async_producers.h"
+
+#include "src/ir/halide_version.h"
+#include "src/ir/productions.h"
+#include "src/repairs/fragile_storage.h"
+
+namespace boundsmith {
+namespace {
+
+namespace ir = Halide::Internal;
+using ir::Stmt;
+
+bool has_a_ring(const ir::Function &func) {
+    return func.schedule().ring_buffer().defined();
+}
+
+// What lies between a ring buffer's storage and each place that fills a slot.
+class RingUses : public ir::IRVisitor {
+public:
+    explicit RingUses(const ir::HoistedStorage &ring) : name_(ring.name) { ring.body.accept(this); }
+
+    bool lacks_a_loop = false;
+    bool skips_slots = false;
+    // The most that one run passes.
+    int places = 0;
+    std::set<std::string> inner_loops;
+
+private:
+    using IRVisitor::visit;
+
+    bool varies(const Expr &expr) const { return ir::expr_uses_vars(expr, varying_); }
+
+    void visit(const ir::LetStmt *let) override {
+        const ir::ScopedBinding<> binding(varies(let->value), varying_, let->name);
+        let->body.accept(this);
+    }
+
+    void visit(const ir::For *loop) override {
+        const ir::ScopedValue<bool> uneven(is_uneven_, is_uneven_ || varies(extent_of(*loop)));
+        const ir::ScopedBinding<> binding(varying_, loop->name);
+        loops_.push_back(loop->name);
+        loop->body.accept(this);
+        loops_.pop_back();
+    }
+
+    void visit(const ir::IfThenElse *test) override {
+        const ir::ScopedValue<bool> uneven(is_uneven_, is_uneven_ || varies(test->condition));
+        const int before = places;
+        test->then_case.accept(this);
+        const int if_true = std::exchange(places, before);
+        if (test->else_case.defined()) {
+            test->else_case.accept(this);
+        }
+        places = std::max(places, if_true);
+    }
+
+    void visit(const ir::Realize *storage) override {
+        if (storage->name != name_) {
+            storage->body.accept(this);
+            return;
+        }
+        places++;
+        lacks_a_loop |= loops_.empty();
+        skips_slots |= is_uneven_;
+        inner_loops.insert(loops_.begin() + (loops_.empty() ? 0 : 1), loops_.end());
+    }
+
+    std::string name_;
+    ir::Scope<> varying_;
+    std::vector<std::string> loops_;
+    bool is_uneven_ = false;
+};
+
+class ProducerChecker : public ir::IRVisitor {
+public:
+    explicit ProducerChecker(const FuncsByName &funcs) : funcs_(funcs) {}
+
+private:
+    using IRVisitor::visit;
+
+    void visit(const ir::HoistedStorage *hoisted) override {
+        ir::Function func = funcs_.at(hoisted->name);
+        if (has_a_ring(func)) {
+            const RingUses uses(*hoisted);
+            if (uses.lacks_a_loop) {
+                // Halide would read past its list of loops.
+                drop_ring_buffer(func, funcs_, "no loop lies between its storage and its use");
+            } else if (func.schedule().async() && (uses.skips_slots || uses.places > 1)) {
+                drop_ring_buffer(func, funcs_, "its loops would not take its slots in turn");
+            } else if (func.schedule().async()) {
+                Expr &slots = func.schedule().ring_buffer();
+                slots = ir::simplify(Halide::max(slots, 2));
+            }
+        }
+        hoisted->body.accept(this);
+    }
+
+    void visit(const ir::Realize *storage) override {
+        const ir::Function &func = funcs_.at(storage->name);
+        if (func.schedule().async() && productions_in(storage->body)[storage->name] > 1) {
+            drop_async(func, funcs_, "it is computed in more than one place inside its storage");
+        }
+        storage->body.accept(this);
+    }
+
+    const FuncsByName &funcs_;
+};
+
+class Rebaser : public ir::IRMutator {
+public:
+    explicit Rebaser(const FuncsByName &funcs) : funcs_(funcs) {}
+
+    using IRMutator::mutate;
+    Expr mutate(const Expr &expr) override { return expr; }
+
+private:
+    using IRMutator::visit;
+
+    Stmt visit(const ir::HoistedStorage *hoisted) override {
+        const ir::Function &func = funcs_.at(hoisted->name);
+        if (has_a_ring(func) && func.schedule().async()) {
+            loops_.merge(RingUses(*hoisted).inner_loops);
+        }
+        return IRMutator::visit(hoisted);
+    }
+
+    Stmt visit(const ir::For *loop) override {
+        if (!loops_.contains(loop->name) || ir::is_const_zero(loop->min)) {
+            return IRMutator::visit(loop);
+        }
+        const Expr counter = ir::Variable::make(Halide::Int(32), loop->name);
+        return make_loop(
+            loop->name, 0, extent_of(*loop), loop->for_type, loop->partition_policy, loop->device_api,
+            ir::substitute(loop->name, counter + loop->min, mutate(loop->body)));
+    }
+
+    const FuncsByName &funcs_;
+    std::set<std::string> loops_;
+};
+
+} // namespace
+
+void keep_sound_async_producers(const Stmt &stmt, const FuncsByName &funcs) {
+    if (std::ranges::any_of(funcs, [](const auto &entry) {
+            return has_a_ring(entry.second) || entry.second.schedule().async();
+        })) {
+        ProducerChecker checker(funcs);
+        stmt.accept(&checker);
+    }
+}
+
+Stmt with_ring_loops_from_zero(const Stmt &stmt, const FuncsByName &funcs) {
+    return std::ranges::any_of(funcs, [](const auto &entry) { return has_a_ring(entry.second); })
+               ? mutated(Rebaser(funcs), stmt)
+               : stmt;
+}
+
+} // namespace boundsmith
