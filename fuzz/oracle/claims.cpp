@@ -117,7 +117,7 @@ void check_value(ClaimChecker &checker, const FuncSpec &func, const Points &poin
 
 bool breaks_abs_of_ends(const Expr &expr, const std::optional<Num> &value) {
     const ir::Call *call = ir::Call::as_intrinsic(expr, {ir::Call::abs, ir::Call::absd});
-    if (!value || call == nullptr || !from_halide(call->args[0].type()).overflow_is_undefined()) {
+    if (!value || call == nullptr || !from_halide(expr.type()).as_signed().overflow_is_undefined()) {
         return false;
     }
     const Num most = limits(from_halide(expr.type())).hi;

@@ -9,6 +9,10 @@
 #include "src/clamp_unsafe_accesses/enclosing.h"
 #include "src/ir/buffers.h"
 #include "src/ir/halide_version.h"
+#include "src/repairs/fall_backs.h"
+#include "src/repairs/fragile_storage.h"
+
+#include <ranges>
 
 namespace boundsmith {
 namespace {
@@ -267,7 +271,41 @@ private:
                    : ir::AssertStmt::make(condition, message);
     }
 
+    // Hoisted storage has the greatest extent that is hoped for, and the clamps follow the extent as it is.
+    Stmt visit(const ir::HoistedStorage *hoisted) override {
+        const ir::ScopedBinding<bool> binding(may_outgrow_, hoisted->name, false);
+        Stmt body = mutate(hoisted->body);
+        if (!may_outgrow_.get(hoisted->name)) {
+            return ir::HoistedStorage::make(hoisted->name, body);
+        }
+        const std::string why = "its size rests on a bound that is not proved";
+        FallBacks::note("the storage of " + hoisted->name + " is not hoisted", why);
+        if (const ir::Function &func = funcs_.at(hoisted->name); func.schedule().ring_buffer().defined()) {
+            drop_ring_buffer(func, funcs_, why);
+        }
+        return body;
+    }
+
+    bool may_pass_its_bound(Expr extent) {
+        // A walk takes a statement's lets on trust.
+        for (const ir::LetStmt *let : std::views::reverse(lets_in_hoisted_storage_)) {
+            extent =
+                ir::expr_uses_var(extent, let->name) ? ir::Let::make(let->name, let->value, extent) : extent;
+        }
+        const Bounded hoped = hopeful_.walker.bound(extent, hopeful_.place);
+        if ((hoped.sources & sources::hope) == 0 || !hoped.interval->hi.present.is_true()) {
+            return false;
+        }
+        const Bound firm = firm_.walker.bound(extent, firm_.place).interval->hi;
+        return !firm.present.is_true() || !ir::graph_equal(firm.expr(), hoped.interval->hi.expr());
+    }
+
     Stmt visit(const ir::Realize *realize) override {
+        if (bool *may_outgrow = may_outgrow_.shallow_find(realize->name)) {
+            for (const Halide::Range &dimension : realize->bounds) {
+                *may_outgrow = *may_outgrow || may_pass_its_bound(dimension.extent);
+            }
+        }
         const ir::ScopedBinding<Storage> stored(
             storage_, realize->name, {box_of_allocation(*realize), !in_loop_, enclosing_.depth()});
         return IRMutator::visit(realize);
@@ -306,7 +344,14 @@ private:
                     is_statement;
             }
         }
+        const size_t outer_lets = lets_in_hoisted_storage_.size();
+        if constexpr (is_statement) {
+            for (size_t i = 0; may_outgrow_.size() > 0 && i < chain.size(); i++) {
+                lets_in_hoisted_storage_.push_back(chain[i].first);
+            }
+        }
         auto body = mutate(chain.back().first->body);
+        lets_in_hoisted_storage_.resize(outer_lets);
         for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
             auto &[let, value] = *link;
             enclosing_.leave();
@@ -330,6 +375,8 @@ private:
     View firm_{{.firm = true, .abbreviations = &abbreviations_}};
     ir::Scope<Name> names_;
     ir::Scope<Storage> storage_;
+    ir::Scope<bool> may_outgrow_;
+    std::vector<const ir::LetStmt *> lets_in_hoisted_storage_;
     Enclosing enclosing_;
     std::map<Expr, bool, ir::IRGraphDeepCompare> in_order_;
     // Under a condition that differs between lanes: the innermost condition outside it.

@@ -102,7 +102,8 @@ Stmt boundsmith_around_lower_warp_shuffles(lower_warp_shuffles_pass pass, Stmt s
 
 Stmt boundsmith_around_partition_loops(partition_loops_pass pass, Stmt s) {
     const SolvingPass solving(s, SolvingPass::Results::ideal);
-    return boundsmith::with_exact_loop_limits(pass.run(s), {".prologue", ".epilogue"});
+    return boundsmith::with_exact_loop_limits(
+        pass.run(boundsmith::with_choices_unshared(s)), {".prologue", ".epilogue"});
 }
 
 Stmt boundsmith_around_allocation_bounds_inference(

@@ -21,8 +21,8 @@ public:
 
     bool lacks_a_loop = false;
     bool skips_slots = false;
-    // The most that one run passes.
-    int places = 0;
+    bool slots_differ_in_size = false;
+    bool reads_itself = false;
     std::set<std::string> inner_loops;
 
 private:
@@ -45,13 +45,17 @@ private:
 
     void visit(const ir::IfThenElse *test) override {
         const ir::ScopedValue<bool> uneven(is_uneven_, is_uneven_ || varies(test->condition));
-        const int before = places;
-        test->then_case.accept(this);
-        const int if_true = std::exchange(places, before);
-        if (test->else_case.defined()) {
-            test->else_case.accept(this);
-        }
-        places = std::max(places, if_true);
+        IRVisitor::visit(test);
+    }
+
+    void visit(const ir::Provide *write) override {
+        const auto reads_the_ring = [&](const Expr &expr) {
+            return has_call(expr, [&](const ir::Call &call) { return call.name == name_; });
+        };
+        reads_itself |=
+            write->name == name_ &&
+            (std::ranges::any_of(write->values, reads_the_ring) ||
+             std::ranges::any_of(write->args, reads_the_ring));
     }
 
     void visit(const ir::Realize *storage) override {
@@ -59,10 +63,13 @@ private:
             storage->body.accept(this);
             return;
         }
-        places++;
+        slots_differ_in_size |= std::ranges::any_of(storage->bounds, [&](const Halide::Range &one) {
+            return varies(one.extent);
+        });
         lacks_a_loop |= loops_.empty();
         skips_slots |= is_uneven_;
         inner_loops.insert(loops_.begin() + (loops_.empty() ? 0 : 1), loops_.end());
+        storage->body.accept(this);
     }
 
     std::string name_;
@@ -70,6 +77,19 @@ private:
     std::vector<std::string> loops_;
     bool is_uneven_ = false;
 };
+
+// Null if it has none. Without async, any slot will do.
+const char *fault_of_ring(const ir::HoistedStorage &ring, bool is_async) {
+    const RingUses uses(ring);
+    const std::array<std::pair<bool, const char *>, 5> faults{
+        {{uses.lacks_a_loop, "no loop lies between its storage and its use"},
+         {uses.reads_itself, "it reads itself"},
+         {is_async && uses.skips_slots, "its loops would not take its slots in turn"},
+         {is_async && uses.slots_differ_in_size, "its region changes size"},
+         {is_async && productions_in(ring.body)[ring.name] > 1, "it is computed in more than one place"}}};
+    const auto *found = std::ranges::find(faults, true, &std::pair<bool, const char *>::first);
+    return found == faults.end() ? nullptr : found->second;
+}
 
 class ProducerChecker : public ir::IRVisitor {
 public:
@@ -81,12 +101,8 @@ private:
     void visit(const ir::HoistedStorage *hoisted) override {
         ir::Function func = funcs_.at(hoisted->name);
         if (has_a_ring(func)) {
-            const RingUses uses(*hoisted);
-            if (uses.lacks_a_loop) {
-                // Halide would read past its list of loops.
-                drop_ring_buffer(func, funcs_, "no loop lies between its storage and its use");
-            } else if (func.schedule().async() && (uses.skips_slots || uses.places > 1)) {
-                drop_ring_buffer(func, funcs_, "its loops would not take its slots in turn");
+            if (const char *fault = fault_of_ring(*hoisted, func.schedule().async())) {
+                drop_ring_buffer(func, funcs_, fault);
             } else if (func.schedule().async()) {
                 Expr &slots = func.schedule().ring_buffer();
                 slots = ir::simplify(Halide::max(slots, 2));
@@ -98,7 +114,7 @@ private:
     void visit(const ir::Realize *storage) override {
         const ir::Function &func = funcs_.at(storage->name);
         if (func.schedule().async() && productions_in(storage->body)[storage->name] > 1) {
-            drop_async(func, funcs_, "it is computed in more than one place inside its storage");
+            drop_async(func, funcs_, "it is computed in more than one place");
         }
         storage->body.accept(this);
     }

@@ -1,6 +1,7 @@
 #include "src/repairs/loop_repairs.h"
 
 #include "src/ir/halide_version.h"
+#include "src/ir/operation.h"
 #include "src/ranges/overflows.h"
 
 #include <ranges>
@@ -55,7 +56,41 @@ private:
     std::span<const std::string_view> marks_;
 };
 
+class Unsharer : public ir::IRMutator {
+public:
+    using IRMutator::mutate;
+
+    Expr mutate(const Expr &expr) override {
+        Expr result = IRMutator::mutate(expr);
+        return may_be_replaced(result) && !seen_.insert(result).second ? copy_of(result) : result;
+    }
+
+private:
+    static bool may_be_replaced(const Expr &expr) {
+        using enum ir::IRNodeType;
+        const ir::IRNodeType kind = expr.defined() ? expr.node_type() : IntImm;
+        return kind == Min || kind == Max || kind == Select ||
+               (kind == Call && expr.as<ir::Call>()->is_intrinsic(ir::Call::if_then_else)) ||
+               (kind != IntImm && expr.type().is_bool() && !ir::is_const(expr));
+    }
+
+    // A let that binds nothing is soon removed.
+    static Expr copy_of(const Expr &expr) {
+        using enum ir::IRNodeType;
+        constexpr std::array rebuilt{Min, Max, Select, Call, EQ, NE, LT, LE, GT, GE, And, Or, Not};
+        return std::ranges::count(rebuilt, expr.node_type()) > 0
+                   ? with_children(expr, children_of(expr), expr.type().lanes())
+                   : ir::Let::make(ir::unique_name('t'), 0, expr);
+    }
+
+    std::set<Expr, Halide::ExprCompare> seen_;
+};
+
 } // namespace
+
+ir::Stmt with_choices_unshared(const ir::Stmt &stmt) {
+    return mutated(Unsharer(), stmt);
+}
 
 Expr as_test_for_a_shift(const ir::EQ &test) {
     const auto *start = test.a.as<ir::Min>();

@@ -14,4 +14,8 @@ with_exact_loop_limits(const Halide::Internal::Stmt &stmt, const std::array<std:
 // This gives `a <= b`, or an undefined Expr for any other test.
 Halide::Expr as_test_for_a_shift(const Halide::Internal::EQ &test);
 
+// Partitioning replaces a min, a max, a select or a condition wherever that very node stands. The copies of
+// an unrolled loop share nodes whose variables differ, so each is given its own.
+Halide::Internal::Stmt with_choices_unshared(const Halide::Internal::Stmt &stmt);
+
 } // namespace boundsmith

@@ -88,7 +88,9 @@ void check_extern_stage(const ir::Call &call, const ir::Scope<Storage> &buffers,
         }
         const std::string query = func.name() + ".o" + std::to_string(element) + query_infix + consumer;
         const auto asked = std::find_if(queries.rbegin(), queries.rend(), [&](const std::string &let) {
-            return let == query || let.starts_with(query + "$");
+            // Halide numbers the lets that would hide one another.
+            return let == query || let.starts_with(query + "$") ||
+                   (let.starts_with(query + "_") && !funcs.contains(consumer + let.substr(query.size())));
         });
         if (asked != queries.rend() && storage->has_shadow && context.mode.values &&
             !context.may_compute_extra) {

@@ -43,8 +43,9 @@ protected:
         expect_all_proved("verified", script);
     }
 
-    std::map<std::string, json> audited(const std::string &schedule, int status) const {
-        const Finished finished = run({"audit", "splits", schedule, "--json"});
+    std::map<std::string, json>
+    audited(const std::string &schedule, int status, const std::string &engine = "stock") const {
+        const Finished finished = run({"audit", "splits", schedule, "--engine", engine, "--json"});
         EXPECT_EQ(finished.status, status) << finished.err;
         std::map<std::string, json> rows;
         const json result = json::parse(finished.out);
@@ -142,6 +143,18 @@ TEST_F(CheckPipelineCommand, ABlendUnderARoundedUpLoopRepeatsAnUpdate) {
     const std::map<std::string, json> rows = audited("split(x, ShiftInwardsAndBlend).split(xo, RoundUp)", 1);
     EXPECT_EQ(rows.at("an update visits each point once").at("verdict"), "refuted");
     EXPECT_EQ(rows.at("every point is visited").at("verdict"), "proved");
+}
+
+TEST_F(CheckPipelineCommand, WithTheEngineEachOfThoseSplitsIsProved) {
+    for (const char *schedule :
+         {"split(x, PredicateStores)", "split(x, ShiftInwardsAndBlend).split(xo, RoundUp)",
+          "split(x, ShiftInwards).split(xo, PredicateLoads)", "fuse(x, y).split(t, RoundUpAndBlend)"}) {
+        const std::map<std::string, json> rows = audited(schedule, 0, "verified");
+        EXPECT_GE(rows.size(), 4) << schedule;
+        for (const auto &[property, row] : rows) {
+            EXPECT_EQ(row.at("verdict"), "proved") << schedule << ": " << property;
+        }
+    }
 }
 
 TEST_F(CheckPipelineCommand, AScheduleThatDoesNotExistIsBadInput) {

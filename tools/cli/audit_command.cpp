@@ -112,6 +112,15 @@ std::string as_text(const std::vector<AuditRow> &rows, double seconds) {
         tables[name != row.op].set(name, row.type, cells.at(static_cast<size_t>(verdict)));
         shapes += row.shapes;
     }
+    std::array<std::set<std::string>, 2> refuted;
+    for (const std::string &name : refuted_operators(rows)) {
+        refuted.at(name.find('.') == std::string::npos ? 0 : 1).insert(name.substr(0, name.find('.')));
+    }
+    const size_t analyses = refuted[1].size();
+    const std::string what =
+        counted(refuted[0].size(), "operator") +
+        (analyses == 0 ? ""
+                       : fmt::format(" and {} other {}", analyses, analyses == 1 ? "analysis" : "analyses"));
     std::string text;
     for (const auto &[is_of_analyses, table] : tables) {
         text += (text.empty() ? "" : "\n") + table.to_string(is_of_analyses ? "analysis" : "operator");
@@ -123,7 +132,7 @@ std::string as_text(const std::vector<AuditRow> &rows, double seconds) {
            fmt::format(
                "\nHalide {}: {} refuted. By operator and type, {} refuted, {} hold for the shapes "
                "tried, {} undecided. {} in {:.1f} s.\n",
-               halide_version(), counted(refuted_operators(rows).size(), "operator"),
+               halide_version(), what,
                count(rows, AuditVerdict::refuted) + count(rows, AuditVerdict::outside_contract),
                count(rows, AuditVerdict::holds), count(rows, AuditVerdict::undecided),
                counted(shapes, "shape"), seconds);

@@ -4,6 +4,8 @@
 #include "verifier/eval/shrink.h"
 #include "verifier/prove/prover.h"
 
+#include <climits>
+
 namespace boundsmith {
 namespace {
 
@@ -59,6 +61,10 @@ private:
         Search found;
         try {
             found = find_escape(claims, cache_, resources_);
+            if (found.answer == Answer::unknown && claims.size() == 1) {
+                constexpr unsigned last_try = 8;
+                found = find_escape(claims, cache_, std::min(resources_, UINT_MAX / last_try) * last_try);
+            }
         } catch (const HasNoMeaning &) {
             found.answer = Answer::unknown;
         }

@@ -101,7 +101,6 @@ HalideInterval interval_in(const OperandShape &shape, Type type) {
 
 // The upper end stands for the modulus.
 ModulusRemainder residue_in(const OperandShape &shape) {
-
     const ConstantInterval ends = ends_of(shape);
     const int64_t modulus = ends.is_bounded() ? std::abs(ends.max) : 1;
     return {modulus, modulus == 0 ? ends.min : ir::mod_imp(ends.min, modulus)};
@@ -194,6 +193,17 @@ Shapes few_shapes(const Signature &signature, bool is_small) {
             bound->constant = clamp(bound->constant, -reach, reach);
         }
     }
+    // Most rules need a literal beside what varies, and few drawn shapes have one.
+    for (const int literal : {-4, -1, 0, 2, 3}) {
+        for (const auto &[lo, hi] : {std::pair(5, 5), {0, 3}, {1, 6}}) {
+            if (is_small && signature.arity() == 2 && !signature[1].is_bool() &&
+                (literal >= 0 || signature[1].is_signed())) {
+                using enum BoundShape::Kind;
+                shapes.push_back({{OperandShape::Form::range, {constant, lo}, {constant, hi}},
+                                  {OperandShape::Form::literal, {constant, literal}, {}}});
+            }
+        }
+    }
     return {shapes, {}};
 }
 
@@ -231,7 +241,9 @@ void add_operator_questions(bool stock, std::vector<Question> &all) {
         if (is_test && !type.is_bool()) {
             add("and_condition_over_domain", ask_over_domain<true>);
             add("or_condition_over_domain", ask_over_domain<false>);
-        } else if (!tests.contains(probe.name)) {
+        } else if (!tests.contains(probe.name) &&
+                   !(probe.name.ends_with("mul_shift_right") && type.bits == 64)) {
+            // Z3 cannot decide a product of 128 bits that is then shifted.
             add("constant_integer_bounds", ask_constants, false);
         }
     }

@@ -7,6 +7,27 @@ namespace {
 
 constexpr int largest_factor_tried = 64;
 
+// Conditions that all hold just where this one does.
+std::vector<Cond> parts_of(const TermGraph &graph, Cond whole) {
+    const Term term = graph[whole.term()];
+    if (term.op != Op::both && term.op != Op::either) {
+        return {whole};
+    }
+    std::vector<Cond> first = parts_of(graph, Cond::from_term(term.operands[0]));
+    const std::vector<Cond> second = parts_of(graph, Cond::from_term(term.operands[1]));
+    if (term.op == Op::both) {
+        first.insert(first.end(), second.begin(), second.end());
+        return first;
+    }
+    std::vector<Cond> parts;
+    for (const Cond a : first) {
+        for (const Cond b : second) {
+            parts.push_back(a || b);
+        }
+    }
+    return parts;
+}
+
 // Nothing if the property is not asked of this nest.
 std::optional<Search>
 decide_claim(SplitProperty property, const LoopNest &nest, const Model &pinned, Solver solver) {
@@ -17,6 +38,12 @@ decide_claim(SplitProperty property, const LoopNest &nest, const Model &pinned, 
     }
     Decider decider(unknowns, solver, 1);
     const Answer answer = decider.find_violation(claim->goal);
+    if (answer == Answer::unknown && property == SplitProperty::stays_near &&
+        std::ranges::all_of(parts_of(unknowns.graph, claim->goal.holds), [&](Cond part) {
+            return decider.find_violation({claim->goal.path, part}) == Answer::unsat;
+        })) {
+        return Search{Answer::unsat, {}};
+    }
     const std::optional<PipelineWitness> witness =
         answer == Answer::sat ? find_pipeline_witness(unknowns, decider, claim->goal, {}) : std::nullopt;
     if (!witness) {

@@ -32,14 +32,65 @@ def negative_index_under_a_predicate(out: hl.Func) -> list[int]:
     return [0, -1, -2]
 
 
-CASES: list[Callable[[hl.Func], list[int]]] = [great_divisor, float_cast_twice, negative_index_under_a_predicate]
+def offset_beside_a_great_param(out: hl.Func) -> list[int]:
+    out[x] = hl.min(x - 1066 + hl.Param(hl.Int(32), "great", 2**31 - 1), 1)
+    return [1, 1]
+
+
+def comparison_with_a_nan(out: hl.Func) -> list[int]:
+    out[x] = hl.select(hl.strict_float(hl.Param(hl.Float(32), "level", float("nan")) <= 1.0), 1, x)
+    return [0]
+
+
+def predicate_on_a_nan(out: hl.Func) -> list[int]:
+    level, once = hl.Param(hl.Float(32), "level", float("nan")), hl.RDom([(1, 1)])
+    once.where(level != level)
+    out[x] = 0
+    out[x] = once.x
+    return [1]
+
+
+def round_of_a_great_float(out: hl.Func) -> list[int]:
+    out[x] = hl.i32(hl.round(hl.Param(hl.Float(32), "great", 2.0**31)) / 65536)
+    return [32768]
+
+
+def reduction_under_a_guard(out: hl.Func) -> list[int]:
+    taps, rounds, lanes = hl.RDom([(0, 3)]), hl.RVar("rounds"), hl.RVar("lanes")
+    out[x] = 1
+    out[x] = hl.max(out[x], (x + taps.x) % 2)
+    out.update().atomic().split(taps.x, rounds, lanes, 2, hl.TailStrategy.GuardWithIf).vectorize(lanes)
+    return [1]
+
+
+def rounding_shift_by_zero(out: hl.Func) -> list[int]:
+    sites = hl.RDom([(0, 1)])
+    out[x] = x
+    out[0] = hl.i32(hl.rounding_mul_shift_right(hl.u8(sites.x), hl.u8(1), hl.u8(sites.x)))
+    return [0]
+
+
+CASES: list[Callable[[hl.Func], list[int]]] = [
+    great_divisor,
+    float_cast_twice,
+    negative_index_under_a_predicate,
+    offset_beside_a_great_param,
+    comparison_with_a_nan,
+    predicate_on_a_nan,
+    round_of_a_great_float,
+    reduction_under_a_guard,
+    rounding_shift_by_zero,
+]
 
 if __name__ == "__main__":
     output = hl.Func("out")
     right = {case.__name__: case for case in CASES}[sys.argv[1]](output)
     print(f"right: {right}")
+    # With SSE4.1, round is one instruction.
+    features = {"round_of_a_great_float": "", "predicate_on_a_nan": "-strict_float"}.get(sys.argv[1], "-sse41")
+    target = hl.Target("x86-64-linux" + features)
     try:
-        buffer = output.realize([len(right)], hl.Target("x86-64-linux-sse41"))
+        buffer = output.realize([len(right)], target)
     except hl.HalideError as error:
         sys.exit(f"got:   an internal error. {error}")
     got = [buffer[i] for i in range(len(right))]
