@@ -8,8 +8,6 @@
 #include "fuzz/oracle/expression_oracle.h"
 #include "src/ir/children.h"
 
-#include <regex>
-
 namespace boundsmith::fuzz {
 namespace {
 
@@ -280,11 +278,6 @@ Attribution Triage::attribute_pipeline(
         const bool is_assumed = !claims.assumption.empty();
         return plainly(
             is_assumed ? Cause{"assumption", claims.assumption} : Cause{engine, claims.gist}, claims.detail);
-    }
-    // The engine promises a float Func's bounds as real arithmetic has them, and clamps the index as well.
-    if (std::regex_search(outcome.detail, std::regex("false promise: the compiler says that -?[0-9]+\\.")) &&
-        has_inexact_index(pipeline)) {
-        return plainly({"assumption", std::string(assumptions::floats_as_reals.name)});
     }
     const bool is_shared = !ran_rightly(other, pipeline) && are_alike(outcome, other);
     if (!is_shared && outcome.is_miscomputed() && is_thorough_) {

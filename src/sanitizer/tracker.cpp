@@ -285,7 +285,11 @@ Expr Tracker::promise(const ir::Call &call) {
     const auto limit = [&](size_t side, const Expr &none) {
         return ir::equal(call.args[side], call.args[0]) ? none : call.args[side];
     };
-    doubt_promise(value, {limit(1, ir::Interval::neg_inf()), limit(2, ir::Interval::pos_inf())}, is_users);
+    // The engine knows that rounding may break its promise of a float, and clamps the index that comes of it.
+    if (is_users || !value.type().is_float()) {
+        doubt_promise(
+            value, {limit(1, ir::Interval::neg_inf()), limit(2, ir::Interval::pos_inf())}, is_users);
+    }
     // One that nothing enforces must not make a check look needless.
     return is_users && context_.target.has_feature(Halide::Target::CheckUnsafePromises)
                ? with_arguments(&call, {value, as_written(call.args[1]), as_written(call.args[2])})
