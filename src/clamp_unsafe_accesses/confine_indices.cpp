@@ -220,9 +220,16 @@ private:
         if (!escapes_its_mask(call->args)) {
             return with_arguments(call, site);
         }
+        // The simplifier would prove a plain test from the mask.
+        std::vector<Expr> hidden;
+        hidden.reserve(site.size());
+        for (const Expr &index : site) {
+            hidden.push_back(
+                ir::Call::make(index.type(), ir::Call::return_second, {0, index}, ir::Call::PureIntrinsic));
+        }
         return ir::Call::make(
             call->type, ir::Call::if_then_else,
-            {is_inside(site, find_storage().box), with_arguments(call, site), ir::make_zero(call->type)},
+            {is_inside(hidden, find_storage().box), with_arguments(call, site), ir::make_zero(call->type)},
             ir::Call::PureIntrinsic);
     }
 

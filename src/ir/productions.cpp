@@ -35,4 +35,28 @@ std::set<std::string> funcs_written_in(const ir::Stmt &stmt) {
     return Productions(stmt).written;
 }
 
+bool is_used_in(const ir::Stmt &stmt, const std::string &func) {
+    struct Finder : ir::IRGraphVisitor {
+        std::string func;
+        bool found = false;
+
+        using IRGraphVisitor::visit;
+        void visit(const ir::ProducerConsumer *stage) override {
+            if (!stage->is_producer || stage->name != func) {
+                IRGraphVisitor::visit(stage);
+            }
+        }
+        void visit(const ir::Call *call) override {
+            found = found || call->name == func;
+            IRGraphVisitor::visit(call);
+        }
+        void visit(const ir::Variable *variable) override {
+            found = found || (variable->name.starts_with(func + ".") && variable->name.ends_with(".buffer"));
+        }
+    } finder;
+    finder.func = func;
+    stmt.accept(&finder);
+    return finder.found;
+}
+
 } // namespace boundsmith

@@ -10,4 +10,7 @@ std::map<std::string, int> productions_in(const Halide::Internal::Stmt &stmt);
 
 std::set<std::string> funcs_written_in(const Halide::Internal::Stmt &stmt);
 
+// Whether a stage other than the Func's own loads it, or is handed its buffer.
+bool is_used_in(const Halide::Internal::Stmt &stmt, const std::string &func);
+
 } // namespace boundsmith

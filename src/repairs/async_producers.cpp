@@ -116,6 +116,9 @@ private:
         if (func.schedule().async() && productions_in(storage->body)[storage->name] > 1) {
             drop_async(func, funcs_, "it is computed in more than one place");
         }
+        if (func.schedule().async() && !is_used_in(storage->body, storage->name)) {
+            drop_async(func, funcs_, "nothing uses it");
+        }
         storage->body.accept(this);
     }
 

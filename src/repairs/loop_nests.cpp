@@ -143,9 +143,29 @@ private:
     bool has_shared_loops_ = false;
 };
 
+// An output has none, and Halide refuses to memoize one.
+bool has_storage_in(const Stmt &stmt, const std::string &func) {
+    struct Finder : ir::IRVisitor {
+        std::set<std::string> found;
+
+        using IRVisitor::visit;
+        void visit(const ir::Realize *storage) override {
+            found.insert(storage->name);
+            storage->body.accept(this);
+        }
+    } finder;
+    stmt.accept(&finder);
+    return finder.found.contains(func);
+}
+
 } // namespace
 
 Stmt repair_loop_nests(const Stmt &stmt, const FuncsByName &funcs) {
+    // An inlined Func may ignore the argument that uses it. It then has no region for a cache to store.
+    for (auto [name, func] : funcs) {
+        bool &is_memoized = func.schedule().memoized();
+        is_memoized = is_memoized && (is_used_in(stmt, name) || !has_storage_in(stmt, name));
+    }
     NestRepairer repairer(funcs);
     return repairer.has_work() ? mutated(repairer, stmt) : stmt;
 }
