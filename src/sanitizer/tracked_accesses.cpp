@@ -79,8 +79,14 @@ void Tracker::check_doubts(const Tracked &value, const Expr &when, const Access 
 
 // Whether some garbage could take the index out of its buffer. A clamp makes garbage harmless here.
 Expr Tracker::may_leave(const Expr &index, const ir::Interval &held) const {
-    const ir::Interval reach = boundsmith::bounds_of_expr_in_scope(index, garbage_);
-    return reach.is_bounded() ? reach.min < held.min || held.max < reach.max : Expr();
+    Expr leaves;
+    // Neither is always the tighter, and the allocation may rest on either.
+    for (const bool is_constant : {false, true}) {
+        const ir::Interval reach = boundsmith::bounds_of_expr_in_scope(index, garbage_, {}, is_constant);
+        leaves =
+            reach.is_bounded() ? both_hold(leaves, reach.min < held.min || held.max < reach.max) : leaves;
+    }
+    return leaves;
 }
 
 Tracker::Indices Tracker::indices(const std::vector<Expr> &arguments, const Storage &storage) {
@@ -95,7 +101,7 @@ Tracker::Indices Tracker::indices(const std::vector<Expr> &arguments, const Stor
         }
         found.taint = either_taint(found.taint, index.taint);
     }
-    // Halide gives no turn to a ring buffer's read of itself, so that reads the first.
+    // Stock gives no turn to a ring buffer's read of itself, so that reads the first.
     found.site.place.resize(storage.held.size(), 0);
     return found;
 }

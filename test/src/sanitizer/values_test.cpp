@@ -83,6 +83,11 @@ TEST_F(Uncomputed, AsAClampedIndexTaintsWhatIsLoaded) {
     expect_report(out, "out reads five(5), which was never computed");
 }
 
+TEST_F(Uncomputed, AsAnIndexThatOnlyItsConstantRangeConfinesIsHarmlessUnlessChosen) {
+    out(x) = select(x < 5, grid()(i32(i8(five(x)) | (i8(x % 3) ^ -31)), 0), 0);
+    EXPECT_EQ(report_of(out, {9}), "");
+}
+
 TEST_F(Uncomputed, AsTheSiteOfAStoreMatters) {
     const Param<int> count("count", 6);
     const RDom r(0, count);
