@@ -125,9 +125,9 @@ TEST_F(Prove, ACacheThatCannotBeWrittenIsSaidAndDoneWithout) {
 }
 
 TEST_F(Prove, ExportsQueriesThatAnotherSolverReads) {
-    run_json({"prove", "mul", "--type", "int64", "--export", (folder / "new" / "smt").string()}, 0);
+    run_json({"prove", "add", "--type", "int64", "--export", (folder / "new" / "smt").string()}, 0);
     const Finished cvc5 =
-        run_program({"cvc5", "-q", (folder / "new" / "smt" / "mul-int64-int64-int64-range.smt2").string()});
+        run_program({"cvc5", "-q", (folder / "new" / "smt" / "add-int64-int64-int64-range.smt2").string()});
     EXPECT_EQ(cvc5.out, "unsat\nsat\n");
 }
 

@@ -38,9 +38,7 @@ void choose(const char *variable, const std::string &value) {
     }
 }
 
-} // namespace
-
-const Tally &interpose(const EngineArguments &choices) {
+void preload_the_engine(const EngineArguments &choices) {
     // Last, since a sanitizer's runtime insists on being first.
     const char *preloaded = std::getenv("LD_PRELOAD");
     choose("LD_PRELOAD", (preloaded == nullptr ? "" : preloaded + std::string(":")) + front_library());
@@ -48,7 +46,12 @@ const Tally &interpose(const EngineArguments &choices) {
     choose("BOUNDSMITH_CASTS", choices.casts);
     choose("BOUNDSMITH_VALUE_BOUNDS", choices.value_bounds);
     choose("BOUNDSMITH_VALUE_BUDGET", choices.value_budget);
+}
 
+} // namespace
+
+const Tally &interpose(const EngineArguments &choices) {
+    preload_the_engine(choices);
     const int file =
         checked(memfd_create("boundsmith tally", MFD_CLOEXEC | MFD_ALLOW_SEALING), "memfd_create");
     checked(ftruncate(file, sizeof(Tally)), "ftruncate");
@@ -66,7 +69,7 @@ std::string no_query_from(const std::string &program) {
 
 std::string prepare_workers(EngineArguments choices) {
     choices.engine = "verified";
-    interpose(choices);
+    preload_the_engine(choices);
     try {
         constexpr std::array names{"opaque", "automatic", "transparent"};
         return fmt::format(

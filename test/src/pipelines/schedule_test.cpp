@@ -58,6 +58,7 @@ TEST(Schedules, AnAsyncProducerNeverFillsOneSlotTwiceRunning) {
         point.define_extern("fill_and_note_slot", {}, Int(32), {x, y});
         out(x, y) = point(x, y);
         point.compute_at(out, x).hoist_storage_root().ring_buffer(ring).async();
+        point.bound_storage(x, 1).bound_storage(y, 1);
         out.bound(x, first, 3);
         Buffer<int> result(3, 4);
         result.set_min(first, 0);
