@@ -102,8 +102,9 @@ Stmt boundsmith_around_lower_warp_shuffles(lower_warp_shuffles_pass pass, Stmt s
 
 Stmt boundsmith_around_partition_loops(partition_loops_pass pass, Stmt s) {
     const SolvingPass solving(s, SolvingPass::Results::ideal);
+    const Stmt partitioned = pass.run(boundsmith::with_choices_unshared(s));
     return boundsmith::with_exact_loop_limits(
-        pass.run(boundsmith::with_choices_unshared(s)), {".prologue", ".epilogue"});
+        boundsmith::with_vector_loads_unshared(partitioned), {".prologue", ".epilogue"});
 }
 
 Stmt boundsmith_around_allocation_bounds_inference(

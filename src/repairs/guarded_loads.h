@@ -7,7 +7,7 @@
 namespace boundsmith {
 
 // Tests each part of such a condition that loads only once the parts before it, and all that do not load,
-// hold.
+// hold. Likewise for a load that only the arms of if_then_else use.
 Halide::Internal::Stmt with_loads_behind_their_guards(const Halide::Internal::Stmt &stmt);
 
 } // namespace boundsmith

@@ -86,7 +86,22 @@ private:
     std::set<Expr, Halide::ExprCompare> seen_;
 };
 
+class LoadCopier : public ir::IRMutator {
+    using IRMutator::visit;
+
+    Expr visit(const ir::Load *load) override {
+        return load->type.is_scalar()
+                   ? IRMutator::visit(load)
+                   : make_load(load->type, load->name, mutate(load->index), mutate(load->predicate),
+                               load->alignment, load->image, load->param);
+    }
+};
+
 } // namespace
+
+ir::Stmt with_vector_loads_unshared(const ir::Stmt &stmt) {
+    return mutated(LoadCopier(), stmt);
+}
 
 ir::Stmt with_choices_unshared(const ir::Stmt &stmt) {
     return mutated(Unsharer(), stmt);

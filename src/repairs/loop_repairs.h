@@ -18,4 +18,7 @@ Halide::Expr as_test_for_a_shift(const Halide::Internal::EQ &test);
 // an unrolled loop share nodes whose variables differ, so each is given its own.
 Halide::Internal::Stmt with_choices_unshared(const Halide::Internal::Stmt &stmt);
 
+// So does stage_strided_loads, which widens a load by what is loaded beside it in any one of its places.
+Halide::Internal::Stmt with_vector_loads_unshared(const Halide::Internal::Stmt &stmt);
+
 } // namespace boundsmith

@@ -162,9 +162,10 @@ private:
                }) == survey_.productions.at(name);
     }
 
-    // Whether all that it reads is there for any point of the window, new or not.
+    // Whether all that it reads is there for any point of the window, new or not. An extern stage is
+    // never asked for the points of a tail.
     bool has_its_inputs(const ir::Function &func, const std::map<std::string, int> &inside) {
-        return !has_a_predicated_tail(func) &&
+        return !has_a_predicated_tail(func) && !func.has_extern_definition() &&
                std::ranges::all_of(calls_.inputs_of(func.name()), [&](const std::string &input) {
                    return !survey_.productions.contains(input) || slides_here(input) ||
                           (inside.contains(input) && has_its_inputs(calls_.funcs.at(input), inside));
