@@ -23,6 +23,7 @@ public:
     bool skips_slots = false;
     bool slots_differ_in_size = false;
     bool reads_itself = false;
+    bool fills_a_slot_in_a_loop = false;
     std::set<std::string> inner_loops;
 
 private:
@@ -69,22 +70,30 @@ private:
         lacks_a_loop |= loops_.empty();
         skips_slots |= is_uneven_;
         inner_loops.insert(loops_.begin() + (loops_.empty() ? 0 : 1), loops_.end());
+        loops_around_a_slot_ = loops_.size();
         storage->body.accept(this);
+    }
+
+    void visit(const ir::ProducerConsumer *stage) override {
+        fills_a_slot_in_a_loop |= stage->name == name_ && loops_.size() > loops_around_a_slot_;
+        stage->body.accept(this);
     }
 
     std::string name_;
     ir::Scope<> varying_;
     std::vector<std::string> loops_;
+    size_t loops_around_a_slot_ = 0;
     bool is_uneven_ = false;
 };
 
 // Null if it has none. Without async, any slot will do.
 const char *fault_of_ring(const ir::HoistedStorage &ring, bool is_async) {
     const RingUses uses(ring);
-    const std::array<std::pair<bool, const char *>, 5> faults{
+    const std::array<std::pair<bool, const char *>, 6> faults{
         {{uses.lacks_a_loop, "no loop lies between its storage and its use"},
          {uses.reads_itself, "it reads itself"},
          {is_async && uses.skips_slots, "its loops would not take its slots in turn"},
+         {is_async && uses.fills_a_slot_in_a_loop, "a loop lies between where it is stored and computed"},
          {is_async && uses.slots_differ_in_size, "its region changes size"},
          {is_async && productions_in(ring.body)[ring.name] > 1, "it is computed in more than one place"}}};
     const auto *found = std::ranges::find(faults, true, &std::pair<bool, const char *>::first);

@@ -69,7 +69,8 @@ private:
             return;
         }
         const std::string &name = marker->args[0].as<ir::StringImm>()->value;
-        if (markers_[name]++ == 0 && is_a_link(name)) {
+        // A Func that nothing touches has lost its storage.
+        if (markers_[name]++ == 0 && stored_at_.contains(name) && is_a_link(name)) {
             links.emplace(name, loops_.back().node);
         }
         if (!loops_.empty()) {
