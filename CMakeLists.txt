@@ -57,16 +57,18 @@ include(Embed)
 
 # The recorder runs inside users' programs, so it and what it shares with the verifier have no Z3.
 boundsmith_component(recording LINKS nlohmann_json::nlohmann_json SOURCES
-                     verifier/statements/lowering.cpp verifier/recorder/accesses.cpp verifier/recorder/caller.cpp
+                     verifier/statements/lowering.cpp verifier/statements/marks.cpp
+                     verifier/recorder/accesses.cpp verifier/recorder/caller.cpp
                      verifier/recorder/comparison.cpp verifier/recorder/obligation_writer.cpp
-                     verifier/recorder/range_claims.cpp verifier/recorder/record.cpp)
+                     verifier/recorder/query_text.cpp verifier/recorder/range_claims.cpp verifier/recorder/record.cpp)
 boundsmith_library(boundsmith_recorder MODULE verifier/recorder/recorder.cpp
                    verifier/recorder/range_recorder.cpp verifier/recorder/recording.cpp "$<TARGET_OBJECTS:boundsmith_recording>"
                    "$<TARGET_OBJECTS:boundsmith_rules>" "$<TARGET_OBJECTS:boundsmith_engine>")
 
 boundsmith_component(verifier USES engine recording LINKS fmt::fmt z3::libz3 OpenSSL::Crypto Threads::Threads
                      FOLDERS verifier/support verifier/parser verifier/smt verifier/eval verifier/prove
-                     verifier/statements verifier/audit verifier/check EXCEPT verifier/statements/lowering.cpp)
+                     verifier/statements verifier/audit verifier/pipelines verifier/check
+                     EXCEPT verifier/statements/lowering.cpp verifier/statements/marks.cpp)
 
 boundsmith_component(fuzz FOLDERS fuzz/cases fuzz/generate fuzz/oracle fuzz/campaign fuzz/bisect USES verifier
                      LINKS rapidcheck SQLiteCpp SQLite::SQLite3 ${CMAKE_DL_LIBS})
@@ -84,7 +86,8 @@ target_compile_definitions(boundsmith_cli PRIVATE BOUNDSMITH_VERSION="${PROJECT_
                            BOUNDSMITH_FRONT_LIBRARY="$<TARGET_FILE_NAME:boundsmith_front>")
 
 boundsmith_compile_together(boundsmith_recording "(recorder|statements)/")
-boundsmith_compile_together(boundsmith_verifier parser/ "(support|smt)/" eval/ prove/ statements/ audit/ check/)
+boundsmith_compile_together(boundsmith_verifier parser/ "(support|smt)/" eval/ prove/ statements/ audit/
+                            pipelines/ check/)
 boundsmith_compile_together(boundsmith_fuzz cases/ generate/ oracle/ campaign/ bisect/)
 boundsmith_compile_together(boundsmith_report report/)
 boundsmith_compile_together(boundsmith_cli "(bisect|check|fault|fuzz|replay|splits)_"

@@ -6,7 +6,7 @@ set(boundsmith_layers
     src/clamp_unsafe_accesses
     src/add_image_checks src/sanitizer src/interpose src/interpose/front
     verifier/support verifier/parser verifier/smt verifier/eval verifier/prove verifier/statements
-    verifier/recorder verifier/audit verifier/check
+    verifier/recorder verifier/audit verifier/pipelines verifier/check
     fuzz/parser fuzz/cases fuzz/generate fuzz/oracle fuzz/campaign fuzz/bisect
     tools/report tools/cli)
 

@@ -32,6 +32,9 @@ struct Request {
         run_witness,
         // Only lowers a pipeline, with nothing watching the engine.
         time_lowering,
+        // Proves a pipeline with the fault that `seed` plants, if it is not zero, and checks the verdict by
+        // runs.
+        try_the_verifier,
     };
     Kind kind = Kind::hello;
     bool stock = false;

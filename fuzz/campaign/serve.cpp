@@ -9,6 +9,7 @@
 #include "fuzz/oracle/compile_only.h"
 #include "fuzz/oracle/devices.h"
 #include "fuzz/oracle/expression_oracle.h"
+#include "fuzz/oracle/verifier_oracle.h"
 #include "fuzz/oracle/witness_run.h"
 #include "src/interpose/front/steering.h"
 
@@ -36,7 +37,7 @@ public:
 
     Reply answer(const Request &request) {
         announce(Phase::starting, 0);
-        steer_(request.stock, request.kind == Request::Kind::time_lowering ? nullptr : &coverage_);
+        steer_(request.stock, request.kind >= Request::Kind::time_lowering ? nullptr : &coverage_);
         const CompileTarget *elsewhere = compile_target_named(request.target);
         Reply reply;
         std::vector<Case> cases;
@@ -66,6 +67,7 @@ public:
         case Request::Kind::all_sizes:
         case Request::Kind::explain:
         case Request::Kind::run_witness:
+        case Request::Kind::try_the_verifier:
             study(cases, request, reply);
             break;
         default:
@@ -165,10 +167,16 @@ private:
         announce(Phase::lowering, 0);
         if (request.kind == Request::Kind::run_witness) {
             need_runtime();
-            reply.text = run_at_witness(request.path, request.name, target_);
+            reply.text = to_text(run_at_witness(request.path, request.name, target_));
         } else if (auto &pipeline = std::get<PipelineCase>(cases.at(0));
                    request.kind == Request::Kind::explain) {
             reply.text = explain(pipeline);
+        } else if (request.kind == Request::Kind::try_the_verifier) {
+            need_runtime();
+            reply.text = to_text(
+                try_the_verifier(pipeline, request.seed, target_, watch_, [&](Phase phase, size_t which) {
+                    announce(phase, which);
+                }));
         } else {
             const AllSizes found = prove_for_all_sizes(pipeline, target_, watch_);
             pipeline.runs = found.runs;

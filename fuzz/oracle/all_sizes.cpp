@@ -1,8 +1,7 @@
 #include "fuzz/oracle/all_sizes.h"
 
-#include "fuzz/oracle/built_pipeline.h"
 #include "fuzz/oracle/reference.h"
-#include "verifier/check/pipeline_proof.h"
+#include "verifier/pipelines/pipeline_proof.h"
 #include "verifier/statements/decider.h"
 #include "verifier/statements/interpreter.h"
 #include "verifier/statements/statement_evaluator.h"
@@ -19,16 +18,6 @@ std::string as_in_the_case(const std::string &name) {
     return mark == std::string::npos
                ? name
                : name.substr(0, mark) + name.substr(std::min(name.find('.', mark), name.size()));
-}
-
-Lowering lowering_of(PipelineCase pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
-    pipeline.is_sanitized = false;
-    LoweringRecorder recorder(watch);
-    const Halide::Module module = BuiltPipeline(pipeline).lower("watched", target);
-    // The name of the first output buffer.
-    const std::vector<Halide::Internal::LoweredArgument> arguments =
-        module.get_function_by_name("watched").args;
-    return recorder.take(std::ranges::find_if(arguments, &Halide::Argument::is_output)->name, target);
 }
 
 std::optional<Run>
@@ -90,9 +79,19 @@ bool is_right(const Outputs &outputs, const harness::Trial &trial) {
 
 } // namespace
 
+Lowering lowering_of(const BuiltPipeline &built, const Halide::Target &target,
+                     decltype(&boundsmith_watch) watch, PassWatcher *first) {
+    LoweringRecorder recorder(watch, first);
+    const Halide::Module module = built.lower_sanitized("watched", target, "0");
+    // The name of the first output buffer.
+    const std::vector<Halide::Internal::LoweredArgument> arguments =
+        module.get_function_by_name("watched").args;
+    return recorder.take(std::ranges::find_if(arguments, &Halide::Argument::is_output)->name, module);
+}
+
 AllSizes prove_for_all_sizes(
     const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
-    const Lowering lowering = lowering_of(pipeline, target, watch);
+    const Lowering lowering = lowering_of(BuiltPipeline(pipeline), target, watch);
     AnswerCache cache;
     const PipelineProof proof =
         prove_pipeline(lowering, {.solver = {cache, resources}, .only_accesses = true});
@@ -120,7 +119,7 @@ AllSizes prove_for_all_sizes(
 
 bool stays_inside_until_folded(
     const PipelineCase &pipeline, const Halide::Target &target, decltype(&boundsmith_watch) watch) {
-    const Lowering lowering = lowering_of(pipeline, target, watch);
+    const Lowering lowering = lowering_of(BuiltPipeline(pipeline), target, watch);
     AnswerCache cache;
     Unknowns unknowns;
     Decider decider(unknowns, {cache, resources}, 1);
@@ -132,16 +131,14 @@ bool stays_inside_until_folded(
             holds = holds && dimension.defined && access.site[i].defined &&
                     dimension.contains(scalar(access.site[i]));
         }
-        return decider.find_violation({access.path, holds}) == Answer::unsat;
+        return decider.find_violation({access.at.path, holds}) == Answer::unsat;
     };
-    // A believed promise may be the very thing that is wrong.
-    return !trace.has_extern_stage && trace.summaries.empty() &&
-           std::ranges::all_of(trace.accesses, is_inside);
+    return !trace.has_extern_stage && std::ranges::all_of(trace.accesses, is_inside);
 }
 
 bool is_broken_by_sliding(const PipelineCase &pipeline, const Halide::Target &target,
                           decltype(&boundsmith_watch) watch) {
-    const Lowering lowering = lowering_of(pipeline, target, watch);
+    const Lowering lowering = lowering_of(BuiltPipeline(pipeline), target, watch);
     const Run &run = pipeline.runs.front();
     const harness::Trial trial = Reference(pipeline).trial_of(run);
     Given given{.input = [&](const std::string &name, Type type, const Coordinates &at) {

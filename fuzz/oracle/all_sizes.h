@@ -1,10 +1,14 @@
 // What the statements of a case's lowering show, where a few runs cannot.
 #pragma once
 
-#include "fuzz/cases/case.h"
-#include "src/interpose/front/watching.h"
+#include "fuzz/oracle/built_pipeline.h"
+#include "verifier/statements/lowering.h"
 
 namespace boundsmith::fuzz {
+
+// With no sanitizer. `first` sees each pass before it is recorded.
+Lowering lowering_of(const BuiltPipeline &built, const Halide::Target &target,
+                     decltype(&boundsmith_watch) watch, PassWatcher *first = nullptr);
 
 struct AllSizes {
     // "proved", "refuted" or "undecided".

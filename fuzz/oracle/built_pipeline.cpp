@@ -211,9 +211,15 @@ void BuiltPipeline::apply_to_stage(const Directive &directive) {
     actions.at(directive.name)();
 }
 
-Halide::Module BuiltPipeline::lower(const std::string &name, Target target, bool is_terse) const {
+Halide::Module BuiltPipeline::lower(const std::string &name, const Target &target, bool is_terse) const {
+    return lower_sanitized(
+        name, target, case_.is_sanitized ? sanitizer_mode + std::string(is_terse ? ",terse" : "") : "0");
+}
+
+Halide::Module
+BuiltPipeline::lower_sanitized(const std::string &name, Target target, const std::string &mode) const {
     target.set_feature(Target::StrictFloat, case_.strict_float);
-    set_sanitizer_mode(case_.is_sanitized ? sanitizer_mode + std::string(is_terse ? ",terse" : "") : "0");
+    set_sanitizer_mode(mode);
     return ir::lower({func(case_.funcs.back().name).function()}, name, target, arguments_,
                      Halide::LinkageType::ExternalPlusArgv);
 }

@@ -23,7 +23,10 @@ public:
     explicit BuiltPipeline(const PipelineCase &pipeline);
 
     // Its arguments are the inputs, the Params and the outputs. A terse sanitizer does not say what it found.
-    Halide::Module lower(const std::string &name, Halide::Target target, bool is_terse = false) const;
+    Halide::Module lower(const std::string &name, const Halide::Target &target, bool is_terse = false) const;
+    // The same, with the sanitizer in this mode whatever the case says.
+    Halide::Module
+    lower_sanitized(const std::string &name, Halide::Target target, const std::string &mode) const;
     // As lowering finds them, with whichever engine is in force.
     Halide::Internal::FuncValueBounds value_bounds() const;
     // An expression of the case, with real Funcs and Params in it.

@@ -32,9 +32,32 @@ void write_contents(const nlohmann::json &witness, const std::string &name, cons
     }
 }
 
+WitnessRun reading_of(const std::string &error, const std::string &func, Sought sought) {
+    const harness::Result ending = harness::result_of_error(error);
+    const bool is_stray = ending.verdict == harness::Verdict::stray_access;
+    if (is_stray || ending.verdict == harness::Verdict::reported) {
+        // A stray access of another buffer stops the run before it can show anything.
+        const bool is_relevant =
+            ending.detail.find(func) != std::string::npos ||
+            (!is_stray && sought > Sought::stray_access_alone);
+        return {true,
+                !is_relevant
+                    ? ""
+                    : (is_stray ? "an access that the sanitizer stopped: " : "the sanitizer's report: ") +
+                          ending.detail};
+    }
+    if (sought == Sought::failed_check && !error.empty()) {
+        return {true, "the pipeline stops: " + error.substr(0, error.find('\n'))};
+    }
+    // The buffers here are dense, which a pipeline may forbid.
+    const bool is_refused =
+        error.find("Constraint violated") != std::string::npos || error.find("align") != std::string::npos;
+    return {!is_refused, harness::memory.complaint};
+}
+
 // The seed chooses the poison, and the side that the guard pages are on.
-std::string run_once(const harness::Pipeline &compiled, const Halide::Internal::LoweredFunc &entry,
-                     const nlohmann::json &witness, uint32_t seed) {
+WitnessRun run_once(const harness::Pipeline &compiled, const Halide::Internal::LoweredFunc &entry,
+                    const nlohmann::json &witness, uint32_t seed) {
     const auto symbol = [&](const std::string &name, Halide::Type type, const char *otherwise) {
         return bits_in(witness["symbols"].value(name, otherwise), type);
     };
@@ -56,29 +79,63 @@ std::string run_once(const harness::Pipeline &compiled, const Halide::Internal::
         }
         harness::Buffer &buffer = buffers.emplace_back(argument.type, region);
         if (!buffer.allocate(argument.name, argument.is_output())) {
-            return "";
+            return {};
         }
         std::memset(buffer.raw.host, 0, buffer.reshape(region));
         write_contents(witness, argument.name, buffer.raw);
         arguments.push_back(&buffer.raw);
     }
     if (!harness::Trap::call(compiled, arguments.data())) {
-        return harness::memory.describe(harness::Trap::fault_address);
+        return {true, harness::memory.describe(harness::Trap::fault_address)};
     }
     for (const harness::Buffer &buffer : buffers) {
         harness::memory.give_back(buffer.raw.host);
     }
-    const harness::Result ending = harness::result_of_error(harness::last_error);
-    return ending.verdict == harness::Verdict::stray_access
-               ? "an access that the sanitizer stopped: " + ending.detail
-               : harness::memory.complaint;
+    return reading_of(harness::last_error, witness["func"], witness["sought"]);
+}
+
+// Guard pages come after the sanitizer, since a later pass may be at fault.
+std::vector<const char *> modes_for(Sought sought) {
+    switch (sought) {
+    case Sought::stray_access:
+        return {"bounds,every-access", "0", "arithmetic,every-access"};
+    case Sought::stray_access_alone:
+        return {"bounds,every-access", "0"};
+    case Sought::uncomputed_value:
+        return {"values,every-access"};
+    case Sought::race:
+        return {"races,every-access"};
+    case Sought::false_promise:
+        return {"promises,every-access"};
+    default:
+        return {"0"};
+    }
+}
+
+// Guard pages are only on the heap, and the sanitizer sees no race between the lanes of a vector.
+void expose(Halide::Internal::Function func, Sought sought) {
+    if (sought != Sought::race) {
+        func.schedule().memory_type() = Halide::MemoryType::Heap;
+        return;
+    }
+    for (size_t i = 0; i < func.updates().size(); i++) {
+        for (Halide::Internal::Dim &loop : func.update(static_cast<int>(i)).schedule().dims()) {
+            using Halide::Internal::ForType;
+            loop.for_type = loop.for_type == ForType::Vectorized ? ForType::Parallel : loop.for_type;
+        }
+    }
 }
 
 } // namespace
 
-std::string witness_to_text(const PipelineWitness &witness, const std::string &func) {
+std::string witness_to_text(const PipelineWitness &witness, const std::string &func, Sought sought,
+                            const Halide::Target &target) {
     nlohmann::json whole{
-        {"func", func}, {"symbols", nlohmann::json::object()}, {"contents", nlohmann::json::array()}};
+        {"func", func},
+        {"sought", sought},
+        {"target", target.to_string()},
+        {"symbols", nlohmann::json::object()},
+        {"contents", nlohmann::json::array()}};
     for (const auto &[name, value] : witness.symbols) {
         whole["symbols"][name] = value.to_string();
     }
@@ -91,38 +148,55 @@ std::string witness_to_text(const PipelineWitness &witness, const std::string &f
     return whole.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::string
-run_at_witness(const std::string &path, const std::string &witness, const Halide::Target &target) {
+std::string to_text(const WitnessRun &run) {
+    return (run.has_run ? "+" : "-") + run.shown;
+}
+
+WitnessRun witness_run_from(const std::string &text) {
+    return {text.starts_with('+'), text.empty() ? "" : text.substr(1)};
+}
+
+WitnessRun run_at_witness(const Lowerer &lower, const std::string &witness) {
     const nlohmann::json values = nlohmann::json::parse(witness);
-    Halide::Pipeline pipeline = Halide::deserialize_pipeline(path, {});
-    std::vector<Halide::Internal::Function> outputs;
-    std::ranges::transform(pipeline.outputs(), std::back_inserter(outputs), &Halide::Func::function);
-    for (auto &[name, func] : Halide::Internal::build_environment(outputs)) {
-        if (name == values["func"].get<std::string>()) {
-            func.schedule().memory_type() = Halide::MemoryType::Heap;
-        }
-    }
-    // Guard pages are the second try, since a later pass may be at fault.
-    std::string seen;
-    for (const char *mode : {"bounds,every-access", "0"}) {
-        set_sanitizer_mode(mode);
-        const Halide::Module module =
-            Halide::Pipeline(pipeline.outputs(), pipeline.requirements())
-                .compile_to_module(
-                    pipeline.infer_arguments(), "witness", target.with_feature(Halide::Target::JIT),
-                    Halide::LinkageType::ExternalPlusArgv);
+    WitnessRun run;
+    for (const char *mode : modes_for(values["sought"])) {
+        const Halide::Module module = lower("witness", mode);
         for (const Halide::Buffer<> &embedded : module.buffers()) {
             write_contents(values, embedded.name(), *embedded.raw_buffer());
         }
         const Batch batch({module}, true);
-        for (uint32_t seed = 0; seed < 4 && seen.empty(); seed++) {
-            seen = run_once(batch.pipeline(0), module.get_function_by_name("witness"), values, seed);
-        }
-        if (!seen.empty()) {
-            break;
+        for (uint32_t seed = 0; seed < 4; seed++) {
+            run = run_once(batch.pipeline(0), module.get_function_by_name("witness"), values, seed);
+            if (!run.has_run || !run.shown.empty()) {
+                return run;
+            }
         }
     }
-    return seen;
+    return run;
+}
+
+WitnessRun run_at_witness(const std::string &path, const std::string &witness, Halide::Target host) {
+    using Halide::Target;
+    const nlohmann::json values = nlohmann::json::parse(witness);
+    const Target lowered_for(values["target"].get<std::string>());
+    host.set_feature(Target::JIT);
+    host.set_feature(Target::StrictFloat, lowered_for.has_feature(Target::StrictFloat));
+    host.set_feature(Target::NoAsserts,
+                     lowered_for.has_feature(Target::NoAsserts) && values["sought"] != Sought::failed_check);
+    Halide::Pipeline pipeline = Halide::deserialize_pipeline(path, {});
+    std::vector<Halide::Internal::Function> outputs;
+    std::ranges::transform(pipeline.outputs(), std::back_inserter(outputs), &Halide::Func::function);
+    for (const auto &[name, func] : Halide::Internal::build_environment(outputs)) {
+        if (name == values["func"].get<std::string>()) {
+            expose(func, values["sought"]);
+        }
+    }
+    const auto lower = [&](const std::string &name, const char *mode) {
+        set_sanitizer_mode(mode);
+        return Halide::Pipeline(pipeline.outputs(), pipeline.requirements())
+            .compile_to_module(pipeline.infer_arguments(), name, host, Halide::LinkageType::ExternalPlusArgv);
+    };
+    return run_at_witness(lower, witness);
 }
 
 } // namespace boundsmith::fuzz

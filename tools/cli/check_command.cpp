@@ -20,6 +20,13 @@ bool sizes_buffers(const Record &query) {
             query.pass == "add_image_checks");
 }
 
+std::string harm_of(const Record &query) {
+    return sizes_buffers(query) ? "it gives a buffer its size"
+           : query.kind == "compute_function_value_bounds"
+               ? "those values reach an index"
+               : "Halide compiles the pipeline by it";
+}
+
 class CheckReport {
 public:
     CheckReport(const std::vector<QueryVerdict> &verdicts, bool by_stock)
@@ -35,6 +42,14 @@ public:
                 file(verdict.record, interval);
             }
         }
+        for (List *list : {&refuted_, &undecided_}) {
+            std::ranges::stable_partition(list->entries, can_harm);
+        }
+    }
+
+    bool has_a_harmful(Soundness soundness) const {
+        return std::ranges::any_of(
+            (soundness == Soundness::refuted ? refuted_ : undecided_).entries, can_harm);
     }
 
     size_t count(Soundness soundness) const { return counts_.at(static_cast<size_t>(soundness)); }
@@ -73,6 +88,14 @@ public:
                     interval.interval.about.empty()
                         ? "  " + interval.reason + "\n"
                         : describe(interval, by_stock_));
+                text +=
+                    list != &refuted_ && list != &undecided_ ? ""
+                    : !interval.interval.can_harm
+                        ? "  It can do no harm: no value of " + interval.interval.func +
+                              " reaches an index.\n"
+                    : list == &refuted_
+                        ? "  It can do harm: " + harm_of(*query) + ".\n"
+                        : "";
             }
             if (list->entries.size() > most_shown) {
                 text += fmt::format(
@@ -103,6 +126,10 @@ private:
         std::set<std::string> told{};
     };
 
+    static bool can_harm(const std::pair<const Record *, IntervalVerdict> &entry) {
+        return entry.second.interval.can_harm;
+    }
+
     // Several passes ask about one access, and it is told of once.
     static void
     add(List &list, const Record &query, const IntervalVerdict &interval, const std::string &key) {
@@ -115,7 +142,8 @@ private:
         const ClaimedInterval &interval = verdict.interval;
         if (verdict.soundness != Soundness::confirmed) {
             add(verdict.fault ? refuted_ : undecided_, query, verdict,
-                interval.about + (verdict.fault ? verdict.fault->operator_name : query.pass));
+                interval.about + (verdict.fault ? verdict.fault->operator_name : query.pass) +
+                    (interval.can_harm ? "" : " harmless"));
         }
         if (!sizes_buffers(query)) {
             return;
@@ -152,17 +180,44 @@ struct Checked {
 
 Checked check_queries(const std::vector<QueryVerdict> &verdicts, bool stock, uint64_t seen) {
     const CheckReport report(verdicts, stock);
-    return {report.as_json(seen), report.as_text(seen), report.count(Soundness::refuted) > 0,
-            report.count(Soundness::undecided) > 0};
+    return {report.as_json(seen), report.as_text(seen), report.has_a_harmful(Soundness::refuted),
+            report.has_a_harmful(Soundness::undecided)};
 }
 
 Checked check_pipelines(const std::vector<PipelineProof> &proofs) {
     Checked checked{to_json(proofs), describe(proofs), false, false};
     for (const PipelineProof &proof : proofs) {
-        checked.is_refuted |= std::ranges::any_of(proof.faults, &PipelineFault::is_refuted);
+        checked.is_refuted |= proof.is_refuted();
         checked.is_undecided |= !proof.faults.empty();
     }
     return checked;
+}
+
+// Why the command may have had more to check than was recorded. Empty if it cannot.
+std::string reason_for_more(const RecordedRun &done, std::chrono::seconds limit, uint64_t lost) {
+    if (done.ending.has_timed_out) {
+        return fmt::format("ran past the time limit of {} s, which --timeout sets", limit.count());
+    }
+    if (done.ending.status != 0) {
+        return describe_status(done.ending.status);
+    }
+    return done.has_left_a_process ? "left a process running"
+           : lost != 0             ? "lost " + counted(lost, "record")
+                                   : "";
+}
+
+void warn_of_unused_names(const std::vector<std::string> &accepted,
+                          const std::vector<PipelineProof> &proofs) {
+    std::set<std::string> unused(accepted.begin(), accepted.end());
+    for (const PipelineProof &proof : proofs) {
+        for (const CallerCondition &condition : proof.conditions) {
+            unused.erase(condition.name);
+            unused.erase(condition.kind);
+        }
+    }
+    for (const std::string &name : unused) {
+        fmt::print(stderr, "boundsmith: --assume {} names no condition of these pipelines\n", name);
+    }
 }
 
 } // namespace
@@ -180,18 +235,19 @@ ExitCode run_check(const CommonArguments &common, const CheckArguments &argument
          .judges_stock = stock},
         limit, common.json ? Streams::output_to_errors : Streams::inherited);
     const std::string &name = arguments.command.front();
-    const std::string end =
-        done.ending.has_timed_out
-            ? fmt::format("ran past the time limit of {} s, which --timeout sets", limit.count())
-        : done.ending.status != 0
-            ? describe_status(done.ending.status)
-            : "";
+    const std::set<std::filesystem::path> lowerings = recorded_lowerings(recorder);
+    const uint64_t kept = done.lines + lowerings.size();
+    const std::string end = reason_for_more(done, limit, std::max<uint64_t>(tally.records, kept) - kept);
     const uint64_t seen = tally.queries;
     const std::unique_ptr<AnswerCache> cache = open_cache(common);
     const Solver solver{*cache, common.resources != 0 ? common.resources : check_resources};
     const std::vector<PipelineProof> proofs =
         arguments.pipeline
-            ? prove_lowerings(recorder, fuzz::witness_runner(stock), solver, common.jobs)
+            ? prove_lowerings(
+                  lowerings, fuzz::witness_runner(stock),
+                  {.solver = solver,
+                   .jobs = common.jobs,
+                   .accepted = {arguments.assumed.begin(), arguments.assumed.end()}})
             : std::vector<PipelineProof>();
     if (done.records.empty() && proofs.empty()) {
         throw BadInput(
@@ -205,14 +261,17 @@ ExitCode run_check(const CommonArguments &common, const CheckArguments &argument
             ? check_pipelines(proofs)
             : check_queries(decide(done.records, stock, solver, common.jobs), stock, seen);
     if (common.json) {
-        Json result{{"format", 1},
-                    {"engine", arguments.engine.engine},
-                    {"command", {{"status", done.ending.status}, {"timed_out", done.ending.has_timed_out}}}};
+        Json result{
+            {"format", 1},
+            {"engine", arguments.engine.engine},
+            {"command", {{"status", done.ending.status}, {"timed_out", done.ending.has_timed_out}}},
+            {"complete", end.empty()}};
         result.update(checked.json);
         print_json(result);
     } else {
         print_verdicts(stderr, checked.text);
     }
+    warn_of_unused_names(arguments.assumed, proofs);
     if (!end.empty()) {
         fmt::print(stderr, "boundsmith: {} {}, so it may have more {} than these\n", name, end,
                    arguments.pipeline ? "pipelines" : "queries");

@@ -42,10 +42,28 @@ std::string text_of(const PipelineFault &fault) {
     }
     text += fmt::format("    witness   {}\n", describe(all_values_of(*fault.witness)));
     if (const std::vector<Num> &values = fault.witness->values; !values.empty()) {
+        text += fmt::format("    index     {}, outside [{}, {}]\n", values.at(2).to_string(),
+                            values.at(0).to_string(), values.at(1).to_string());
+    }
+    if (fault.is_refuted) {
         text += fmt::format(
-            "    index     {}, outside [{}, {}]\n    run       {}\n", values.at(2).to_string(),
-            values.at(0).to_string(), values.at(1).to_string(),
-            fault.confirmed.empty() ? "neither the sanitizer nor guard pages showed it" : fault.confirmed);
+            "    run       {}\n",
+            fault.confirmed.empty()
+                ? "none could show it; the witness was evaluated exactly"
+                : fault.confirmed);
+    }
+    return text;
+}
+
+std::string topics_of(const PipelineProof &proof) {
+    constexpr std::array<const char *, topic_names.size()> nouns{
+        "needed values were computed", "parallel stores have no race", "flat accesses lie inside",
+        "promises are true"};
+    std::string text;
+    for (size_t i = 0; i < nouns.size(); i++) {
+        if (const GoalCount &count = proof.topics.at(i); count.goals > 0) {
+            text += fmt::format("  Proved that {} of {} {}.\n", count.proved, count.goals, nouns.at(i));
+        }
     }
     return text;
 }
@@ -112,7 +130,20 @@ Json to_json(const std::vector<PipelineProof> &proofs) {
             {{"seconds", proof.seconds},
              {"assumptions", proof.assumptions},
              {"faults", Json::array()},
-             {"overflows", Json::array()}});
+             {"overflows", Json::array()},
+             {"conditions", Json::array()},
+             {"coordinates_up_to", proof.needs_modest_coordinates ? Json(modest_coordinate) : Json()}});
+        for (size_t i = 0; i < topic_names.size(); i++) {
+            entry["goals"][topic_names.at(i)] = {
+                {"goals", proof.topics.at(i).goals}, {"proved", proof.topics.at(i).proved}};
+        }
+        for (const CallerCondition &condition : proof.conditions) {
+            entry["conditions"].push_back(
+                {{"name", condition.name},
+                 {"kind", condition.kind},
+                 {"what", condition.what},
+                 {"accepted", condition.is_accepted}});
+        }
         for (const PipelineFault &fault : proof.faults) {
             entry["faults"].push_back(json_of(fault));
         }
@@ -132,8 +163,17 @@ Json to_json(const std::vector<PipelineProof> &proofs) {
 std::string describe(const std::vector<PipelineProof> &proofs) {
     std::string text;
     for (const PipelineProof &proof : proofs) {
-        text += fmt::format("\n{}: {} ({:.1f} s)\n  Assumes {}.\n", proof.name, counts_of(proof),
-                            proof.seconds, fmt::join(proof.assumptions, ", "));
+        text += fmt::format(
+            "\n{}: {} ({:.1f} s)\n{}", proof.name, counts_of(proof), proof.seconds, topics_of(proof));
+        text += proof.assumptions.empty()
+                    ? ""
+                    : fmt::format("  Assumes {}.\n", fmt::join(proof.assumptions, ", "));
+        for (const CallerCondition &condition : proof.conditions) {
+            text += condition.is_accepted ? "  Accepted: " + condition.what + "\n" : "";
+        }
+        text += proof.needs_modest_coordinates
+                    ? "  The proof holds for sizes and coordinates up to a billion.\n"
+                    : "";
         for (const PipelineFault &fault : proof.faults) {
             text += text_of(fault);
         }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/cli/output.h"
-#include "verifier/check/pipeline_proof.h"
+#include "verifier/pipelines/pipeline_proof.h"
 
 namespace boundsmith {
 

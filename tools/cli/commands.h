@@ -55,6 +55,7 @@ struct FuzzArguments {
     std::optional<double> seconds;
     std::optional<uint64_t> cases;
     uint64_t seed = 1;
+    uint64_t first = 0;
     std::string shard = "0/1";
     EngineArguments engine;
     std::string target = "host";
@@ -80,6 +81,7 @@ struct CheckArguments {
     EngineArguments engine{.engine = "stock"};
     unsigned timeout = 3600;
     bool pipeline = false;
+    std::vector<std::string> assumed;
     std::vector<std::string> command;
 };
 
@@ -110,6 +112,7 @@ ExitCode run_bounds(const CommonArguments &common, const BoundsArguments &argume
 ExitCode run_fuzz(const CommonArguments &common, const FuzzArguments &arguments);
 ExitCode run_fuzz_export(const CommonArguments &common, const FuzzArguments &arguments);
 ExitCode run_fuzz_merge(const CommonArguments &common, const FuzzArguments &arguments);
+ExitCode run_fuzz_verifier(const CommonArguments &common, const FuzzArguments &arguments);
 ExitCode run_replay(const CommonArguments &common, const ReplayArguments &arguments);
 ExitCode run_check(const CommonArguments &common, const CheckArguments &arguments);
 ExitCode run_bisect(const CommonArguments &common, const BisectArguments &arguments);

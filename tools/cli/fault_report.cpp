@@ -25,7 +25,8 @@ Json to_json(const Record &query, const IntervalVerdict &verdict) {
         {"func", verdict.interval.func},
         {"about", verdict.interval.about},
         {"claimed", verdict.interval.claimed},
-        {"other", verdict.interval.other}};
+        {"other", verdict.interval.other},
+        {"can_harm", verdict.interval.can_harm}};
     if (verdict.fault) {
         fields["operator"] = verdict.fault->operator_name;
         fields["operands"] = verdict.fault->operands;

@@ -253,6 +253,21 @@ private:
         merge.add_option("--out", fuzz_.folder, "The folder to add them to")->required()->type_name("DIR");
         add_json(merge);
 
+        CLI::App &verifier =
+            add(fuzz, "verifier", "Test check --pipeline against sanitized runs, with faults planted",
+                "fuzz verifier --cases 5000", [this] { return run_fuzz_verifier(common_, fuzz_); });
+        add_case_options(verifier, "How many pipelines, up to a million (default: 200)", 1'000'000);
+        verifier.remove_option(verifier.get_option("--target"));
+        verifier.add_option("--first", fuzz_.first, "The number of the first, to try one again (default: 0)")
+            ->check(CLI::Range(0, INT32_MAX).description(""))
+            ->type_name("N");
+        verifier.preparse_callback([this](size_t /*words*/) { fuzz_.folder.clear(); });
+        verifier
+            .add_option(
+                "--out", fuzz_.folder, "A folder for the cases that are judged wrongly or not decided")
+            ->type_name("DIR");
+        add_json(verifier);
+
         CLI::App &worker = add(fuzz, "worker", "For the fuzzer's own use", "fuzz", [this] {
             fuzz::serve(fuzz_.target, fuzz_.optimize);
             return ExitCode::all_holds;
@@ -282,8 +297,15 @@ private:
             add(app_, "check", "Run a Halide program, and decide whether the bounds that it gets are sound",
                 "check -- python blur.py", [this] { return run_check(common_, check_); });
         check.add_option("CMD", check_.command, "The program and its arguments, after --")->required();
-        check.add_flag(
-            "--pipeline", check_.pipeline, "Prove every access of each whole pipeline, for all sizes");
+        CLI::Option *whole =
+            check.add_flag("--pipeline", check_.pipeline, "Prove each whole pipeline safe, for all sizes");
+        check
+            .add_option("--assume", check_.assumed,
+                        "Accept the conditions on this input, output or Param, or of this kind")
+            ->delimiter(',')
+            ->allow_extra_args(false)
+            ->needs(whole)
+            ->type_name("NAME");
         add_engine_options(check, check_.engine);
         add_timeout(check, check_.timeout, "the program");
         add_jobs(check);

@@ -144,11 +144,16 @@ private:
             *std::find_if(trace.accesses.rbegin(), trace.accesses.rend(), [](const Access &access) {
                 return access.func == "g";
             });
-        const Cond stores = is_reached(store.path);
+        const Cond stores = is_reached(store.at.path);
         const int result = nest_.prefix == "f.s0." ? 1 : held + 1;
         return {
-            site_of(store), site_of(load),   is_reached(load.path), stores, stores && store.stored == result,
-            store.stored,   std::move(trace)};
+            site_of(store),
+            site_of(load),
+            is_reached(load.at.path),
+            stores,
+            stores && store.value == result,
+            store.value,
+            std::move(trace)};
     }
 
     // The bounds of every loop are in scope, as Halide works them out, and then `lets`.
@@ -219,7 +224,10 @@ private:
     }
 
     std::vector<Num> iteration_of(const Stage &stage) const {
-        return {stage.trace.loops.end() - std::ssize(nest_.loops), stage.trace.loops.end()};
+        std::vector<Num> iteration;
+        std::ranges::transform(
+            std::span(stage.trace.loops).last(nest_.loops.size()), std::back_inserter(iteration), &Loop::at);
+        return iteration;
     }
 
     Cond visits_once() {

@@ -14,11 +14,17 @@ RecordedRun RecordedCommand::run(const Orders &orders, std::chrono::seconds limi
     write_file(folder_.path() / orders_file, to_line(orders));
     write_file(folder_.path() / records_file, "");
     setenv(engine_variable, orders.stock ? "stock" : "verified", 1);
+    if (streams != Streams::captured) {
+        adopt_orphans();
+    }
     RecordedRun done{run_within(command_, limit, streams), {}};
+    constexpr std::chrono::seconds grace(5);
+    done.has_left_a_process = streams != Streams::captured && !wait_for_orphans(grace);
     std::set<uint64_t> seen;
     std::istringstream lines(read_file(folder_.path() / records_file));
     // A process that is killed may leave its last line unfinished.
     for (std::string line; std::getline(lines, line) && !lines.eof();) {
+        done.lines++;
         if (Record record = record_from(line); seen.insert(record.id).second) {
             done.records.push_back(std::move(record));
         }

@@ -11,6 +11,10 @@ struct RecordedRun {
     Ending ending;
     // In the order in which they came, each once.
     std::vector<Record> records;
+    // With those that came twice.
+    size_t lines = 0;
+    // It is looked for only if the command's streams are not captured.
+    bool has_left_a_process = false;
 };
 
 class RecordedCommand {

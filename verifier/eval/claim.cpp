@@ -193,6 +193,10 @@ Effort effort_for(unsigned resources, bool preprocess) {
             .preprocess = preprocess};
 }
 
+bool is_too_long(const std::string &query, unsigned resources) {
+    return query.size() > std::max(size_t{resources} * 2, size_t{1} << 19U);
+}
+
 Search search(TermGraph &graph, Cond condition, AnswerCache &cache, unsigned resources,
               const std::function<bool(const Model &)> &is_real) {
     if (condition.is_false()) {
@@ -207,8 +211,7 @@ Search search(TermGraph &graph, Cond condition, AnswerCache &cache, unsigned res
                 continue;
             }
             const Query query = make_query(graph, condition, encodings[i]);
-            // Z3 reads a query before any of its limits apply.
-            if (query.text.size() > std::max(size_t{resources} * 2, size_t{1} << 19U)) {
+            if (is_too_long(query.text, resources)) {
                 continue;
             }
             const Effort effort =

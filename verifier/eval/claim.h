@@ -58,6 +58,9 @@ inline constexpr int ordinary_size = 4096;
 // Z3 does not count all of its work, so a try has a time limit too. It is far more than the steps need.
 Effort effort_for(unsigned resources, bool preprocess);
 
+// Z3 reads a query before any of its limits apply.
+bool is_too_long(const std::string &query, unsigned resources);
+
 struct Search {
     Answer answer = Answer::unknown;
     Model model;

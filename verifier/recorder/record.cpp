@@ -10,7 +10,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Obligation::Variable, role, name, type, lo, h
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(
     Obligation, variables, expr, lo, hi, other_lo, other_hi, is_approximate, interval, analysis)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(
-    ClaimedInterval, about, func, claimed, other, is_bounded, is_other_bounded, lifted)
+    ClaimedInterval, about, func, claimed, other, is_bounded, is_other_bounded, lifted, can_harm)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(
     Record, id, unit, kind, pass, func, intervals, obligations, is_looser, obstacle, index_funcs)
 // NOLINTEND(misc-use-internal-linkage)

@@ -85,6 +85,8 @@ struct ClaimedInterval {
     bool is_other_bounded = false;
     // Inputs that the claimed bounds read.
     std::vector<std::string> lifted;
+    // False for the value bounds of a Func whose values reach no index and no condition on an access.
+    bool can_harm = true;
 };
 
 // The kind of a record that stands for a whole pass, which may be Halide's own or have the engine's repairs.

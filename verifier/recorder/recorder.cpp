@@ -1,10 +1,12 @@
 // The library that `check` and `bisect` put between Halide and both engines. It has each query answered by
 // the engine that its orders name, and records it.
+#include "src/func_value_bounds/steering_funcs.h"
 #include "src/interpose/arguments.h"
 #include "src/ir/halide_version.h"
 #include "src/ir/text.h"
 #include "verifier/recorder/caller.h"
 #include "verifier/recorder/comparison.h"
+#include "verifier/recorder/query_text.h"
 #include "verifier/recorder/recording.h"
 
 namespace boundsmith {
@@ -19,23 +21,13 @@ using Scope = Comparison::Scope;
 using Boxes = Comparison::Boxes;
 
 template <class Argument>
-void describe(std::ostream &text, const Argument &argument) {
-    if constexpr (std::same_as<Argument, HalideInterval>) {
-        text << to_string(argument);
-    } else if constexpr (std::same_as<Argument, std::map<std::string, ir::Function>>) {
-        for (const auto &[name, func] : argument) {
-            text << name << func.updates().size();
-            for (const Expr &value : func.has_pure_definition() ? func.values() : std::vector<Expr>()) {
-                text << ' ' << value;
-            }
-        }
-    } else if constexpr (std::same_as<Argument, ir::Direction>) {
-        text << static_cast<int>(argument);
+void describe(QueryText &text, const Argument &argument) {
+    if constexpr (std::same_as<Argument, ir::Direction> || std::same_as<Argument, bool>) {
+        text.add(std::to_string(static_cast<int>(argument)));
     } else if constexpr (!std::same_as<Argument, Scope> && !std::same_as<Argument, FuncValueBounds> &&
                          !std::same_as<Argument, std::vector<std::string>>) {
-        text << argument;
+        text.add(argument);
     }
-    text << '\n';
 }
 
 ir::Stmt as_stmt(const Expr &expr) {
@@ -47,17 +39,19 @@ ir::Stmt as_stmt(const ir::Stmt &stmt) {
 
 template <class First, class... Rest>
 std::string text_of(const First &first, const Rest &...rest) {
-    std::ostringstream text;
+    QueryText text;
     describe(text, first);
     (describe(text, rest), ...);
     if constexpr (std::same_as<First, Expr> || std::same_as<First, ir::Stmt>) {
         const auto *scope = argument_of_type<Scope>(rest...);
         for (const Enclosure &entry :
              scope != nullptr ? Comparison::given(*scope, as_stmt(first)) : std::vector<Enclosure>()) {
-            text << entry.name << ' ' << entry.lo << ' ' << entry.hi << '\n';
+            text.add(entry.name);
+            text.add(entry.lo);
+            text.add(entry.hi);
         }
     }
-    return text.str();
+    return std::move(text).whole(argument_of_type<FuncValueBounds>(first, rest...));
 }
 
 Belief belief_of(bool stock, const FuncValueBounds &table) {
@@ -157,6 +151,13 @@ void judge(Record &record, bool stock, const Result &answer, const Arguments &..
     const ir::ScopedValue<std::optional<bool>> answering(stock_is_answering, false);
     Judge{compare, record.kind,
           record.func}(claims ? answer : second, claims ? second : answer, arguments...);
+    if constexpr (std::same_as<Result, FuncValueBounds>) {
+        const std::set<std::string> steering =
+            funcs_behind_accesses(*argument_of_type<FuncsByName>(arguments...));
+        for (ClaimedInterval &interval : record.intervals) {
+            interval.can_harm = steering.contains(interval.func);
+        }
+    }
 } catch (const Halide::Error &error) {
     record.obstacle = "comparing the two engines' answers failed: " + gist_of(error);
 }
@@ -241,7 +242,7 @@ Module lower(const std::vector<Function> &outputs, Name name, const Target &targ
     }
     boundsmith::LoweringRecorder recorder(boundsmith_watch);
     Module module = own(outputs, name, target, arguments, linkage, requirements, traces, passes);
-    boundsmith::keep(recorder.take(outputs.front().name(), target),
+    boundsmith::keep(recorder.take(outputs.front().name(), module),
                      Pipeline({outputs.begin(), outputs.end()}, requirements));
     return module;
 }

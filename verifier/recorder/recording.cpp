@@ -26,6 +26,7 @@ const Orders &orders() {
 
 // One write to a file that all processes append to. It is opened each time, as a program may close any.
 void keep(const Record &record) {
+    boundsmith_count_a_record();
     const std::string line = to_line(record);
     const int file = open(in_folder(records_file).c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
     if (file >= 0 && write(file, line.data(), line.size()) != std::ssize(line)) {
@@ -37,12 +38,14 @@ void keep(const Record &record) {
 
 // The lowering gets its name last, so that a process which is killed leaves no half of one.
 void keep(const Lowering &lowering, const Halide::Pipeline &pipeline) {
+    boundsmith_count_a_record();
     const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
     const std::string stem = in_folder("") + std::to_string(now) + "-" + std::to_string(gettid());
+    std::error_code shown_by_the_count;
     try {
         Halide::serialize_pipeline(pipeline, stem + pipeline_extension);
     } catch (const Halide::Error &) {
-        std::filesystem::remove(stem + pipeline_extension);
+        std::filesystem::remove(stem + pipeline_extension, shown_by_the_count);
     }
     try {
         save(lowering, stem);
@@ -50,7 +53,7 @@ void keep(const Lowering &lowering, const Halide::Pipeline &pipeline) {
         // An empty file is reported, and the program goes on.
         const std::ofstream emptied(stem);
     }
-    std::filesystem::rename(stem, stem + lowering_extension);
+    std::filesystem::rename(stem, stem + lowering_extension, shown_by_the_count);
 }
 
 bool is_first_sight(uint64_t id) {

@@ -5,16 +5,6 @@
 namespace boundsmith {
 namespace {
 
-// A product, quotient or remainder of two unknowns, or a step from the reals to whole numbers.
-bool is_nonlinear(const TermGraph &graph, const Term &term) {
-    if (term.op == Op::to_integer) {
-        return true;
-    }
-    const auto is_unknown = [&](size_t i) { return graph[term.operands[i]].op != Op::constant; };
-    return ((term.op == Op::mul && is_unknown(0)) || term.op == Op::div || term.op == Op::mod) &&
-           is_unknown(1);
-}
-
 bool is_left_out(const TermGraph &graph, const Term &term, Encoding encoding) {
     const bool arithmetic = encoding.theory == Theory::arithmetic;
     switch (term.op) {
@@ -97,6 +87,15 @@ Cond instances_of(const Fact &fact, const TermGraph &graph, const std::vector<Te
 }
 
 } // namespace
+
+bool is_nonlinear(const TermGraph &graph, const Term &term) {
+    if (term.op == Op::to_integer) {
+        return true;
+    }
+    const auto is_unknown = [&](size_t i) { return graph[term.operands[i]].op != Op::constant; };
+    return ((term.op == Op::mul && is_unknown(0)) || term.op == Op::div || term.op == Op::mod) &&
+           is_unknown(1);
+}
 
 Query make_query(TermGraph &graph, Cond condition, Encoding encoding) {
     Query query;

@@ -37,6 +37,9 @@ struct Query {
     bool left_nonlinear_out = false;
 };
 
+// A product, quotient or remainder of two unknowns, or a step from the reals to whole numbers.
+bool is_nonlinear(const TermGraph &graph, const Term &term);
+
 // Asks whether `condition` can hold.
 Query make_query(TermGraph &graph, Cond condition, Encoding encoding);
 

@@ -1,5 +1,6 @@
 #include "verifier/smt/term_graph.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace boundsmith {
@@ -67,19 +68,19 @@ Num TermGraph::number(TermId id) const {
 }
 
 std::vector<TermId> TermGraph::reachable(TermId root) const {
-    std::vector<bool> needed(root + 1);
-    needed[root] = true;
-    std::vector<TermId> ids;
-    // A term is always younger than its operands.
-    for (TermId id = root + 1; id-- > 0;) {
-        if (needed[id]) {
-            ids.push_back(id);
-            for (const TermId operand : terms_[id].operands) {
-                needed[operand] = true;
+    std::vector<bool> is_seen(root + 1);
+    std::vector<TermId> ids{root};
+    for (size_t i = 0; i < ids.size(); i++) {
+        for (const TermId operand : terms_[ids[i]].operands) {
+            if (!is_seen[operand]) {
+                is_seen[operand] = true;
+                ids.push_back(operand);
             }
         }
     }
-    return {ids.rbegin(), ids.rend()};
+    // A term is always younger than its operands.
+    std::ranges::sort(ids);
+    return ids;
 }
 
 } // namespace boundsmith

@@ -31,13 +31,20 @@ bool Decider::is_within(Reach reach, const PathFact &premise) {
 }
 
 Cond Decider::sliced(const PathGoal &goal, Reach reach) {
-    const bool is_whole = reach == Reach::all;
+    const bool is_whole = reach >= Reach::meanings;
+    const auto unknowns_of = [&](Cond condition) {
+        return is_whole ? unknowns_.behind(condition.term()) : unknowns_.in(condition.term());
+    };
     Cond failure = !goal.holds && (is_whole ? goal.defined : true);
-    std::set<TermId> reached(unknowns_.in(failure.term()).begin(), unknowns_.in(failure.term()).end());
+    if (failure.is_false()) {
+        return failure;
+    }
+    std::set<TermId> reached;
+    std::ranges::copy(unknowns_of(failure), std::inserter(reached, reached.end()));
     std::vector<PathFact> rest = unknowns_.premises(goal.path);
     std::erase_if(rest, [&](const PathFact &premise) { return !is_within(reach, premise); });
     const auto is_taken = [&](const PathFact &premise) {
-        const std::vector<TermId> &inside = unknowns_.in(premise.holds.term());
+        const std::vector<TermId> inside = unknowns_of(premise.holds);
         if (!inside.empty() &&
             std::ranges::none_of(inside, [&](TermId id) { return reached.contains(id); })) {
             return false;
@@ -65,7 +72,7 @@ Cond Decider::whole_violation(const PathGoal &goal) {
 
 Cond Decider::has_sizes_up_to(int size, Cond condition, TermId but_for) {
     Cond is_small = true;
-    for (const TermId id : unknowns_.in(condition.term())) {
+    for (const TermId id : unknowns_.behind(condition.term())) {
         const Unknown &about = unknowns_[id];
         const bool is_size =
             about.is_field("min") || about.is_field("extent") ||
@@ -78,23 +85,47 @@ Cond Decider::has_sizes_up_to(int size, Cond condition, TermId but_for) {
     return is_small;
 }
 
-std::vector<bool> Decider::prove_quickly(std::span<const PathGoal> goals, bool with_checks) {
-    const Effort effort = effort_for(solver_.resources / 10, false);
+void Decider::note_a_proof_of(Cond failure) {
+    for (const TermId id : unknowns_.graph.reachable(failure.term())) {
+        used_.insert(unknowns_.graph[id].op);
+        has_used_floats_ = has_used_floats_ || unknowns_.graph[id].sort == Sort::real;
+    }
+}
+
+std::vector<bool> Decider::prove_quickly(std::span<const PathGoal> goals, Reach reach) {
+    const bool is_brief = reach < Reach::meanings;
+    Effort effort = effort_for(solver_.resources / (is_brief ? 10 : 4), false);
+    effort.shares_a_solver = is_brief;
+    std::vector<Cond> failures;
     std::vector<std::string> queries;
     for (const PathGoal &goal : goals) {
-        const Cond failure = sliced(goal, with_checks ? Reach::linear_checks : Reach::small_checks);
+        Cond failure = sliced(goal, reach);
+        failure = failure && (is_brief ? true : product_lemmas(unknowns_.graph, failure));
+        failures.push_back(failure);
         queries.push_back(failure.is_false() ? "" : make_query(unknowns_.graph, failure, {}).text);
     }
     std::vector<Answer> answers(goals.size());
     in_parallel(goals.size(), jobs_, [&](size_t i) {
-        answers[i] = queries[i].empty() ? Answer::unsat : solver_.cache.answer(queries[i], effort);
+        answers[i] =
+            queries[i].empty() ? Answer::unsat
+            : is_too_long(queries[i], solver_.resources)
+                ? Answer::unknown
+                : solver_.cache.answer(queries[i], effort);
     });
     std::vector<bool> proved;
-    proved.reserve(answers.size());
-    for (const Answer answer : answers) {
-        proved.push_back(answer == Answer::unsat);
+    for (size_t i = 0; i < goals.size(); i++) {
+        proved.push_back(answers[i] == Answer::unsat);
+        note_a_proof_of(proved.back() ? failures[i] : false);
     }
     return proved;
+}
+
+bool Decider::is_closed(PathId path, Cond given) {
+    Cond is_taken = given && unknowns_.leads(0, path, true);
+    is_taken = is_taken && unknowns_.facts_about(is_taken, true);
+    return is_taken.is_false() ||
+           solver_.cache.answer(make_query(unknowns_.graph, is_taken, {}).text,
+                                effort_for(solver_.resources / 4, false)) == Answer::unsat;
 }
 
 Answer Decider::can_hold(Cond condition) {
@@ -116,26 +147,30 @@ Answer Decider::can_hold(Cond condition) {
 Answer Decider::find_violation(const PathGoal &goal) {
     const Cond failure = violation(goal);
     const Cond lemmas = product_lemmas(unknowns_.graph, failure);
-    if (!lemmas.is_true() &&
-        solver_.cache.answer(make_query(unknowns_.graph, failure && lemmas, {}).text,
-                             effort_for(solver_.resources, false)) == Answer::unsat) {
-        return Answer::unsat;
-    }
-    const Answer answer = can_hold(failure);
+    const std::string with_lemmas =
+        lemmas.is_true() ? "" : make_query(unknowns_.graph, failure && lemmas, {}).text;
+    const bool is_linear_enough =
+        !with_lemmas.empty() && !is_too_long(with_lemmas, solver_.resources) &&
+        solver_.cache.answer(with_lemmas, effort_for(solver_.resources, false)) == Answer::unsat;
+    const Answer answer = is_linear_enough ? Answer::unsat : can_hold(failure);
+    note_a_proof_of(answer == Answer::unsat ? failure : false);
     // A branch that is never taken has no bearing on the goal, and yet proves it.
-    return answer != Answer::unsat && can_hold(whole_violation({goal.path, false})) == Answer::unsat
-               ? Answer::unsat
-               : answer;
+    return answer != Answer::unsat && is_closed(goal.path, true) ? Answer::unsat : answer;
 }
 
-std::optional<std::vector<Num>> Decider::values_in_a_model(Cond condition, std::span<const Num> wanted) {
+std::optional<std::vector<Num>>
+Decider::values_in_a_model(Cond condition, std::span<const Num> wanted, bool may_be_false) {
     const auto name_of_wanted = [](size_t i) { return "#wanted " + std::to_string(i); };
     for (size_t i = 0; i < wanted.size(); i++) {
         condition =
             condition &&
             unknowns_.graph.variable(name_of_wanted(i), wanted[i].is_real(), TermGraph::widest) == wanted[i];
     }
-    const Search found = search(unknowns_.graph, condition, solver_.cache, solver_.resources, {});
+    Search found = search(unknowns_.graph, condition, solver_.cache, solver_.resources / 4, {});
+    if (found.answer == Answer::unknown && may_be_false) {
+        found = search(unknowns_.graph, condition, solver_.cache, solver_.resources / 4,
+                       [](const Model & /*any*/) { return true; });
+    }
     if (found.answer != Answer::sat) {
         return std::nullopt;
     }

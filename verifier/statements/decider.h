@@ -19,9 +19,17 @@ public:
     Decider(Unknowns &unknowns, Solver solver, unsigned jobs)
         : unknowns_(unknowns), solver_(solver), jobs_(jobs) {}
 
-    // Which of the goals a short linear query proves. `with_checks` adds the pipeline's larger run-time
-    // checks.
-    std::vector<bool> prove_quickly(std::span<const PathGoal> goals, bool with_checks);
+    // How much a query says. Each has all that the one before has.
+    enum class Reach : uint8_t {
+        small_checks,
+        linear_checks,
+        // What results mean, that nothing overflows, and lemmas about products.
+        meanings,
+        all,
+    };
+
+    // Which of the goals a linear query proves. They are tried side by side.
+    std::vector<bool> prove_quickly(std::span<const PathGoal> goals, Reach reach);
     // "unsat" is a proof, and "sat" an exact model of the premises that bear on the goal.
     Answer find_violation(const PathGoal &goal);
 
@@ -34,12 +42,20 @@ public:
     Cond has_sizes_up_to(int size, Cond condition, TermId but_for = no_term);
 
     Answer can_hold(Cond condition);
-    // What some terms come to in a model.
-    std::optional<std::vector<Num>> values_in_a_model(Cond condition, std::span<const Num> wanted);
+    // What some terms come to in a model. One that `may_be_false` can be of a query that leaves operations
+    // out.
+    std::optional<std::vector<Num>>
+    values_in_a_model(Cond condition, std::span<const Num> wanted, bool may_be_false = false);
+
+    // Whether a linear query shows that a run cannot take this path, if `given` holds.
+    bool is_closed(PathId path, Cond given);
+
+    // What the queries that gave a proof had in them.
+    bool has_used(Op op) const { return used_.contains(op); }
+    bool has_used_floats() const { return has_used_floats_; }
 
 private:
-    enum class Reach : uint8_t { small_checks, linear_checks, all };
-
+    void note_a_proof_of(Cond failure);
     Cond sliced(const PathGoal &goal, Reach reach);
     bool is_within(Reach reach, const PathFact &premise);
 
@@ -47,6 +63,8 @@ private:
     Solver solver_;
     unsigned jobs_;
     std::map<TermId, Reach> reach_of_;
+    std::set<Op> used_;
+    bool has_used_floats_ = false;
 };
 
 } // namespace boundsmith

@@ -1,24 +1,22 @@
-// One pipeline's statement, as Halide's own passes left it at four points.
+// One pipeline's statement, as Halide's own passes left it at five points.
 #pragma once
 
 #include "src/interpose/front/watching.h"
 
 namespace boundsmith {
 
-// A call of this name in a statement has the arguments (Func, variable, its bound, the bound of its RDom).
-inline constexpr const char *reduction_bound = "boundsmith.reduction_end";
-
-// Accesses still have one index for each dimension, and still have their promises.
 struct Lowering {
     std::string name;
-    // The most elements that the target lets a buffer span.
-    int64_t largest_buffer = INT32_MAX;
-    // With the region that each stage computes. Only this one has calls of `reduction_end`.
+    Halide::Target target;
+    // With the region that each stage computes, and marks for the bounds of reductions.
     Halide::Internal::Stmt inferred;
     Halide::Internal::Stmt slid;
     // With allocations and image checks.
     Halide::Internal::Stmt checked;
+    // The last with an index for each dimension. It has marks for productions and folds.
     Halide::Internal::Stmt folded;
+    // The last of all, before kernels and parallel loops are moved into functions of their own.
+    Halide::Internal::Stmt flat;
 
     bool slides() const;
 };
@@ -26,19 +24,20 @@ struct Lowering {
 // Follows the lowering that this thread does while it lives.
 class LoweringRecorder final : private PassWatcher {
 public:
-    explicit LoweringRecorder(decltype(&boundsmith_watch) watch);
+    // `first` sees each pass before this does, and goes on watching afterwards.
+    explicit LoweringRecorder(decltype(&boundsmith_watch) watch, PassWatcher *first = nullptr);
     LoweringRecorder(const LoweringRecorder &) = delete;
     LoweringRecorder &operator=(const LoweringRecorder &) = delete;
     ~LoweringRecorder() override;
 
-    Lowering take(const std::string &name, const Halide::Target &target);
+    Lowering take(const std::string &name, const Halide::Module &module);
 
 private:
     void saw(const PassRun &run) override;
 
     decltype(&boundsmith_watch) watch_;
+    PassWatcher *first_;
     Lowering seen_;
-    Halide::Internal::FuncValueBounds values_;
 };
 
 // Between processes of one build, in Halide's own serialization.

@@ -2,12 +2,13 @@
 
 namespace boundsmith {
 
-std::optional<PipelineWitness> find_pipeline_witness(
-    Unknowns &unknowns, Decider &decider, const PathGoal &goal, std::vector<Num> wanted, int most) {
+std::optional<PipelineWitness>
+find_pipeline_witness(Unknowns &unknowns, Decider &decider, const PathGoal &goal, std::vector<Num> wanted,
+                      const WitnessSearch &how) {
     const Cond failure = decider.whole_violation(goal);
     const size_t asked_for = wanted.size();
     std::vector<const Unknown *> shown;
-    for (const TermId id : unknowns.in(failure.term())) {
+    for (const TermId id : unknowns.behind(failure.term())) {
         const Unknown &about = unknowns[id];
         const bool is_size = about.is_field("min") || about.is_field("extent") || about.is_param();
         if (is_size || about.kind == Unknown::Kind::input) {
@@ -16,12 +17,23 @@ std::optional<PipelineWitness> find_pipeline_witness(
             wanted.insert(wanted.end(), about.site.begin(), about.site.end());
         }
     }
-    for (const int size : {8, 64, 512, ordinary_size, 1 << 17, 0}) {
-        if (most != 0 && (size == 0 || size > most)) {
+    // Far from zero, a small buffer can still be run.
+    constexpr int far = 1 << 30;
+    Cond is_short = true;
+    for (const TermId id : unknowns.in(failure.term())) {
+        is_short =
+            is_short &&
+            (unknowns[id].is_field("extent") ? Range{1, 64}.contains(unknowns.graph.number(id)) : true);
+    }
+    for (const int size : {8, 64, 512, 1 << 17, far, 0}) {
+        if (how.most != 0 && (size == 0 || size > how.most)) {
             break;
         }
         const std::optional<std::vector<Num>> values = decider.values_in_a_model(
-            failure && (size == 0 ? true : decider.has_sizes_up_to(size, failure)), wanted);
+            failure && (size == 0     ? true
+                        : size == far ? is_short
+                                      : decider.has_sizes_up_to(size, failure)),
+            wanted, how.may_be_false);
         if (!values) {
             continue;
         }

@@ -18,8 +18,16 @@ struct PipelineWitness {
     std::vector<Num> values;
 };
 
-// With sizes as small as can be, and no larger than `most` unless that is zero.
-std::optional<PipelineWitness> find_pipeline_witness(
-    Unknowns &unknowns, Decider &decider, const PathGoal &goal, std::vector<Num> wanted, int most = 0);
+struct WitnessSearch {
+    // The largest size, unless it is zero.
+    int most = 0;
+    // Whether a witness is of use even if it may be false, because a run will judge it.
+    bool may_be_false = false;
+};
+
+// With sizes as small as can be.
+std::optional<PipelineWitness>
+find_pipeline_witness(Unknowns &unknowns, Decider &decider, const PathGoal &goal, std::vector<Num> wanted,
+                      const WitnessSearch &how = {});
 
 } // namespace boundsmith

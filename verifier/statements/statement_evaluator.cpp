@@ -28,9 +28,9 @@ Value StatementEvaluator::computed(const Expr &expr) {
         }
     }
     const bool has_meaning =
-        expr.type().is_scalar() && !from_halide(expr.type()).is_opaque() &&
+        !from_halide(expr.type()).is_opaque() &&
         (literal_value(expr) || as_operation(expr) || (call != nullptr && call->is_intrinsic(ir::Call::mux)));
-    return has_meaning ? compute(expr) : opaque(expr, values_of(children_of(expr)));
+    return has_meaning ? operated(expr) : opaque(expr, values_of(children_of(expr)));
 }
 
 std::string string_in(const Expr &expr) {

@@ -19,6 +19,8 @@ protected:
     virtual Value symbol(const Halide::Internal::Variable &variable) = 0;
     virtual Value promise(const Halide::Internal::Call &call) = 0;
     virtual Value opaque(const Expr &expr, const std::vector<Value> &operands) = 0;
+    // A node that applies an operator.
+    virtual Value operated(const Expr &expr) { return compute(expr); }
 
     Halide::Internal::Scope<Value> &scope() { return scope_; }
 

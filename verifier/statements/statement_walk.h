@@ -48,7 +48,7 @@ public:
         } else if (const auto *check = stmt.as<ir::AssertStmt>()) {
             run_check(*check);
         } else {
-            run_parts(stmt);
+            run_other(stmt);
         }
     }
 
@@ -67,6 +67,7 @@ protected:
     virtual void run_branches(const Halide::Internal::IfThenElse &test) = 0;
     virtual void run_allocation(const Halide::Internal::Realize &storage) { run_parts(&storage); }
     virtual void run_check(const Halide::Internal::AssertStmt &check) { run_parts(&check); }
+    virtual void run_other(const Halide::Internal::Stmt &stmt) { run_parts(stmt); }
     // For an expression in any other kind of statement.
     virtual void run_expr(const Expr &expr) { value_of(expr); }
 
@@ -79,7 +80,6 @@ protected:
         return values;
     }
 
-private:
     void run_parts(const Halide::Internal::Stmt &stmt) {
         struct Parts : Halide::Internal::IRGraphVisitor {
             StatementWalk *walk = nullptr;
@@ -91,6 +91,7 @@ private:
         stmt.accept(&parts);
     }
 
+private:
     // Runs `body` on what follows a chain of lets. Chains can be too long to recurse on.
     template <class Let, class Body>
     void under_lets(const Let *let, Body body) {

@@ -1,9 +1,7 @@
 #include "verifier/statements/symbolic_run.h"
 
-#include "src/ir/halide_version.h"
-#include "src/ir/operation.h"
-#include "verifier/statements/lowering.h"
-#include "verifier/statements/statement_evaluator.h"
+#include "verifier/statements/marks.h"
+#include "verifier/statements/term_run.h"
 
 namespace boundsmith {
 namespace {
@@ -12,148 +10,156 @@ namespace ir = Halide::Internal;
 using ir::Stmt;
 using Kind = Unknown::Kind;
 
-// "in", for the variable "in.buffer". Empty for anything else.
-std::string buffer_named_by(const Expr &handle) {
-    constexpr std::string_view suffix = ".buffer";
-    const auto *variable = handle.as<ir::Variable>();
-    return variable != nullptr && variable->name.ends_with(suffix)
-               ? variable->name.substr(0, variable->name.size() - suffix.size())
-               : "";
-}
-
-class SymbolicRun final : public StatementEvaluator {
+class SymbolicRun final : public TermRun {
 public:
-    SymbolicRun(Unknowns &unknowns, const RunOptions &options)
-        : StatementEvaluator(Latitude::any, &unknowns.graph), unknowns_(unknowns), options_(options) {}
+    SymbolicRun(Unknowns &unknowns, const RunOptions &options) : TermRun(unknowns, options) {}
 
     Trace trace_of(const Stmt &stmt) && {
         run(stmt);
+        trace_.loops = loops();
+        trace_.wrapped_terms = arithmetic().wrapped_terms();
+        trace_.has_extern_stage = has_extern_stage();
         return std::move(trace_);
     }
 
     Value value_of(const Expr &expr) override {
-        if (const ir::Call *shift =
-                ir::Call::as_intrinsic(expr, {ir::Call::shift_left, ir::Call::shift_right});
-            shift != nullptr && expr.type().is_scalar() && !ir::is_const(shift->args[1])) {
-            return shifted(*shift);
+        const auto *call = expr.as<ir::Call>();
+        if (call == nullptr) {
+            return TermRun::value_of(expr);
         }
-        Value value = StatementEvaluator::value_of(expr);
-        const auto *product = options_.wraps_products ? expr.as<ir::Mul>() : nullptr;
-        if (product != nullptr && expr.type() == Halide::Int(32) && !ir::is_const(product->a) &&
-            !ir::is_const(product->b) && !scalar(value).is_known()) {
-            value.lanes = {wrapped(types::int32, scalar(value))};
-            trace_.wrapped_products.insert(scalar(value).term());
+        if (call->name == marks::unfolded) {
+            return evaluate(call->args[0]);
         }
-        return value;
+        const bool is_read = call->call_type == ir::Call::Halide || call->call_type == ir::Call::Image;
+        const ir::ScopedValue<const std::string *> inside(subject_, is_read ? &call->name : subject_);
+        return TermRun::value_of(expr);
     }
 
 private:
-    // One case for each amount, since each of those is linear.
-    Value shifted(const ir::Call &shift) {
-        const ir::ScopedBinding<Value> operand(scope(), "#shifted", evaluate(shift.args[0]));
-        const Value amount = evaluate(shift.args[1]);
-        const int bits = shift.type.bits();
-        Value result{{0}, false};
-        for (int by = shift.args[1].type().is_int() ? 1 - bits : 0; by < bits; by++) {
-            const Value one = compute(with_children(
-                &shift,
-                {ir::Variable::make(shift.type, "#shifted"), ir::make_const(shift.args[1].type(), by)}, 1));
-            const Cond is_this = scalar(amount) == by;
-            result = {
-                {choose(is_this, scalar(one), scalar(result))}, (is_this && one.defined) || result.defined};
+    struct Held {
+        size_t storage;
+        // Empty for an output.
+        std::optional<Area> region;
+    };
+
+    // For what is never computed when the pipeline runs, so that its reads are no accesses.
+    Num imagined(const Expr &expr) {
+        const ir::ScopedValue<bool> meanwhile(is_imagined_, true);
+        return scalar(evaluate(expr));
+    }
+
+    std::vector<Num> point_of(const std::vector<Expr> &indices, std::span<const Value> site) {
+        std::vector<Num> point = scalars(site);
+        for (size_t i = 0; i < indices.size(); i++) {
+            if (const auto *fold = indices[i].as<ir::Call>();
+                fold != nullptr && fold->name == marks::unfolded) {
+                point[i] = imagined(fold->args[1]);
+            }
         }
-        return {result.lanes, result.defined && amount.defined};
+        return point;
     }
 
-    Num named(const std::string &name, Type type = types::int32) {
-        const auto pinned = options_.pinned.find(name);
-        return pinned != options_.pinned.end()
-                   ? pinned->second
-                   : unknowns_.named(name, {Kind::symbol, name, type});
-    }
-
-    Value symbol(const ir::Variable &variable) override {
-        return {{named(variable.name, from_halide(variable.type))}};
-    }
-
-    static std::string key_of(std::string name, const std::vector<Value> &operands) {
-        for (const Value &operand : operands) {
-            name += " " + std::to_string(scalar(operand).term());
+    void add(Access made) {
+        if (is_imagined_) {
+            return;
         }
-        return name;
-    }
-
-    void access(const std::string &func, int element, bool is_store, const std::vector<Value> &site) {
-        Access made{func, "", is_store, site, {}, path_, promises_};
-        if (const std::vector<Limits> *region = allocated_.find(func)) {
-            made.region = *region;
+        made.at = here();
+        made.promises = promises_;
+        made.is_atomic = is_atomic_;
+        const Held *held = held_.find(made.func);
+        if (held != nullptr && held->region) {
+            made.region = *held->region;
         } else {
-            made.buffer = tuples_.contains(func) ? func + "." + std::to_string(element) : func;
-            for (size_t i = 0; i < site.size(); i++) {
+            made.buffer =
+                tuples_.contains(made.func) ? made.func + "." + std::to_string(made.element) : made.func;
+            for (size_t i = 0; i < made.site.size(); i++) {
                 const Num min = named(field_name(made.buffer, "min", i));
                 made.region.push_back({min, min + named(field_name(made.buffer, "extent", i)) - 1});
             }
         }
+        if (held != nullptr && made.point.size() == made.site.size()) {
+            file_under(held->storage, made);
+        }
         trace_.accesses.push_back(std::move(made));
     }
 
-    Value read(const ir::Call &call, const std::vector<Value> &site) override {
-        access(call.name, call.value_index, false, site);
-        if (const auto given = options_.contents.find(call.name); given != options_.contents.end()) {
-            return {{given->second}};
+    void file_under(size_t index, Access &made) {
+        Storage &storage = trace_.storages[index];
+        made.storage = index;
+        storage.accesses.push_back(trace_.accesses.size());
+        storage.is_folded =
+            storage.is_folded ||
+            !std::ranges::equal(made.point, scalars(made.site), {}, &Num::term, &Num::term);
+        if (!storage.productions.empty()) {
+            made.production = storage.productions.back();
+            made.is_in_its_production = producing_.contains(made.func);
+            made.stage = stage_;
         }
-        const bool is_input = call.call_type == ir::Call::Image;
-        Unknown about{is_input ? Kind::input : Kind::load, call.name, from_halide(call.type)};
-        std::ranges::transform(site, std::back_inserter(about.site), scalar);
-        // Two loads of one site agree until something may have been stored.
-        const std::string version =
-            is_input ? "" : " " + std::to_string(call.value_index) + " " + std::to_string(stores_);
-        return {{unknowns_.named(key_of(" " + call.name + version, site), about)}};
+        if (made.is_store && made.is_in_its_production) {
+            trace_.productions[storage.productions.back()].stores.push_back(trace_.accesses.size());
+        }
     }
 
-    template <class Work>
-    void under(const PathFact &premise, Work work) {
-        const PathId outside = std::exchange(path_, unknowns_.extended(path_, premise));
-        const Cond promised = promises_;
-        work();
-        path_ = outside;
-        promises_ = promised;
+    Value read(const ir::Call &call, const std::vector<Value> &site) override {
+        const auto given = options().contents.find(call.name);
+        const Num value =
+            given != options().contents.end()
+                ? given->second
+                : loaded(call.name, call.value_index, call.type, scalars(site),
+                         call.call_type == ir::Call::Image);
+        add({.func = call.name,
+             .site = site,
+             .value = value,
+             .element = call.value_index,
+             .point = point_of(call.args, site)});
+        return {{value}};
+    }
+
+    // A lane that a predicate turns off gets zero, which is not the value that the algorithm defines.
+    Value gap(Halide::Type type) override {
+        const Num zero = scalar(TermRun::gap(type));
+        return {{unknowns().fresh({Kind::load, "", from_halide(type), {}, Range{zero, zero}})}};
     }
 
     Value branch(const ir::Call &call) override {
-        const Value test = evaluate(call.args[0]);
-        const Cond taken = is_set(test);
-        Value if_true;
-        Value if_false;
-        under({taken, test.defined}, [&] { if_true = evaluate(call.args[1]); });
-        under({!taken, test.defined}, [&] {
-            if_false = evaluate(call.args.size() > 2 ? call.args[2] : ir::make_zero(call.type));
-        });
-        return {{choose(taken, scalar(if_true), scalar(if_false))},
-                test.defined && implies(taken, if_true.defined) && implies(!taken, if_false.defined)};
+        const ir::ScopedValue<Cond> afterwards(promises_);
+        return TermRun::branch(call);
     }
 
-    // One that is believed acts as a clamp. As a premise, a false one would prove everything.
+    std::set<std::string> inputs_behind(const Num &value) {
+        std::set<std::string> inputs;
+        for (const TermId id :
+             unknowns().has_data(value.term()) ? unknowns().behind(value.term()) : std::vector<TermId>()) {
+            const Unknown &about = unknowns()[id];
+            if (about.kind == Kind::input) {
+                inputs.insert(about.name);
+            } else if (about.kind == Kind::load) {
+                inputs.insert(inputs_of_[about.name].begin(), inputs_of_[about.name].end());
+            }
+        }
+        return inputs;
+    }
+
     Value promise(const ir::Call &call) override {
         Value value = evaluate(call.args[0]);
-        // The limits are never computed when the pipeline runs, so their reads are no accesses.
-        const size_t accesses = trace_.accesses.size();
-        const Limits promised{scalar(evaluate(call.args[1])), scalar(evaluate(call.args[2]))};
-        trace_.accesses.resize(accesses);
-        const bool is_users = call.is_intrinsic(ir::Call::unsafe_promise_clamped);
-        if (!is_users && !unknowns_.has(scalar(value).term(), Kind::load)) {
-            const Cond holds = promised.contains(scalar(value));
-            trace_.promises.push_back({"", "", holds, path_});
-            promises_ = promises_ && holds;
+        const Limits promised{imagined(call.args[1]), imagined(call.args[2])};
+        const Cond holds = promised.contains(scalar(value));
+        if (call.is_intrinsic(ir::Call::unsafe_promise_clamped)) {
+            const std::set<std::string> inputs = inputs_behind(as_number(holds));
+            if (!is_imagined_) {
+                trace_.user_promises.push_back(
+                    {subject_ != nullptr ? *subject_ : "", value, promised, path(), inputs});
+            }
+            // As a premise, a false one would prove everything.
+            value.lanes = {inputs.empty() ? scalar(value) : clamp(scalar(value), promised.lo, promised.hi)};
+        } else if (is_imagined_) {
             return value;
+        } else if (!unknowns().has(scalar(value).term(), Kind::load)) {
+            trace_.promises.push_back({"", "", holds, path()});
+            promises_ = promises_ && holds;
+        } else if (!trace_.accesses.empty() && trace_.accesses.back().value.term() == scalar(value).term()) {
+            trace_.accesses.back().believed = promised;
         }
-        // Adding zero makes a term of its own, by which the assumption is traced.
-        const Num held =
-            promised.lo.term() == promised.hi.term()
-                ? promised.lo
-                : clamp(scalar(value), promised.lo, promised.hi);
-        value.lanes = {Num::from_term(held.term(), held.is_real()) + 0};
-        (is_users ? trace_.user_promises : trace_.summaries).insert(scalar(value).term());
         return value;
     }
 
@@ -168,8 +174,7 @@ private:
             for (size_t i = 0; shape != nullptr && i < shape->args.size(); i++) {
                 // The fourth number of each dimension is its flags.
                 if (i % 4 < fields.size()) {
-                    trace_.answers[field_name(buffer, fields.at(i % 4), i / 4)] =
-                        scalar(evaluate(shape->args[i]));
+                    trace_.answers[field_name(buffer, fields.at(i % 4), i / 4)] = imagined(shape->args[i]);
                 }
             }
         }
@@ -180,7 +185,8 @@ private:
         const std::string func = buffer_named_by(crop.args.at(2));
         const std::vector<Value> first = values_of(children_of(crop.args.at(3)));
         std::vector<Value> last = values_of(children_of(crop.args.at(4)));
-        if (!allocated_.contains(func) || allocated_.get(func).size() != first.size()) {
+        const Held *held = held_.find(func);
+        if (held == nullptr || !held->region || held->region->size() != first.size()) {
             return;
         }
         Cond is_filled = true;
@@ -189,104 +195,94 @@ private:
             last[i].lanes = {scalar(first[i]) + scalar(last[i]) - 1};
         }
         under({is_filled}, [&] {
-            access(func, 0, false, first);
-            access(func, 0, false, last);
+            add({.func = func, .site = first});
+            add({.func = func, .site = last});
         });
     }
 
-    // What an extern stage's bounds query leaves in one dimension of a buffer. It may enlarge its output, and
-    // never shrinks it. An input starts with no extent, and may get any region.
-    Limits answered_dimension(const std::vector<Value> &buffer_and_dimension) {
-        trace_.has_extern_stage = true;
-        const auto bound = [&](const char *name) {
-            return unknowns_.named(key_of(name, buffer_and_dimension), {Kind::opaque, "", types::int32});
-        };
-        const Limits any{bound(" min"), bound(" max")};
-        const std::vector<Value> &shape = shapes_[scalar(buffer_and_dimension.at(0)).term()];
-        for (size_t i = 0; i + 1 < shape.size(); i += 4) {
-            const Num &first = scalar(shape[i]);
-            const Num &extent = scalar(shape[i + 1]);
-            if ((scalar(buffer_and_dimension.at(1)) == Num(i / 4)).is_true() && !(extent == 0).is_true()) {
-                return {min(any.lo, first), max(any.hi, first + extent - 1)};
+    // A stage leaves right only what the last did, and of that only its own range of each pure variable.
+    void note_meant_region(const std::string &func, std::span<const Value> ends) {
+        std::vector<Area> &meant = trace_.productions[producing_.get(func)].meant;
+        Area area = meant.empty() ? Area(ends.size() / 3) : meant.back();
+        for (size_t i = 0; i < area.size(); i++) {
+            const Limits own{scalar(ends[3 * i + 1]), scalar(ends[3 * i + 2])};
+            const auto same_or = [](const Num &a, const Num &b, const Num &otherwise) {
+                return a.term() == b.term() ? a : otherwise;
+            };
+            if (meant.empty()) {
+                area[i] = own;
+            } else if (is_set(ends[3 * i]).is_true()) {
+                area[i] = {same_or(own.lo, area[i].lo, max(own.lo, area[i].lo)),
+                           same_or(own.hi, area[i].hi, min(own.hi, area[i].hi))};
             }
         }
-        return any;
+        meant.push_back(area);
     }
 
     Value opaque(const Expr &expr, const std::vector<Value> &operands) override {
-        const Unknown about{Kind::opaque, "", from_halide(expr.type())};
         const auto *call = expr.as<ir::Call>();
-        if (call == nullptr) {
-            return {{expr.type().is_handle() ? Num(0) : unknowns_.fresh(about)}};
-        }
-        if (call->name == reduction_bound) {
+        const std::string name = call != nullptr ? call->name : "";
+        if (name == marks::reduction_bound) {
             trace_.reduction_bounds.push_back(
                 {string_in(call->args[1]), string_in(call->args[0]),
-                 scalar(operands[2]) == scalar(operands[3]), path_});
-        } else if (call->name == ir::Call::buffer_is_bounds_query) {
-            return {{named(buffer_named_by(call->args[0]) + ".is_queried", types::boolean)}};
-        } else if (call->name == ir::Call::buffer_get_min) {
-            return {{answered_dimension(operands).lo}};
-        } else if (call->name == ir::Call::buffer_get_max) {
-            return {{answered_dimension(operands).hi}};
-        } else if (call->name == ir::Call::buffer_get_extent) {
-            const Limits dimension = answered_dimension(operands);
-            return {{dimension.hi - dimension.lo + 1}};
-        } else if (call->name == ir::Call::buffer_init) {
+                 scalar(operands[2]) == scalar(operands[3]), path()});
+        } else if (name == marks::meant_region) {
+            note_meant_region(string_in(call->args[0]), std::span(operands).subspan(1));
+        } else if (name == marks::production) {
+            const std::string func = string_in(call->args[0]);
+            Production &production = trace_.productions[producing_.get(func)];
+            production.is_given = is_set(operands[1]).is_true();
+            production.is_handed_on = is_set(operands[2]).is_true();
+            if (production.is_given) {
+                inputs_of_[func].insert(func);
+            }
+        } else if (name == marks::stage) {
+            stage_ = static_cast<size_t>(scalar(operands[0]).real());
+        } else if (name == ir::Call::buffer_init) {
             note_answer(*call);
-        } else if (call->name == ir::Call::buffer_crop) {
+        } else if (name == ir::Call::buffer_crop) {
             note_crop(*call);
+        } else if (name == "halide_memoization_cache_lookup") {
+            // What a hit gives was computed by a miss.
+            trace_.has_a_cache = true;
+            return {{1}};
         }
-        if (call->is_pure() && !expr.type().is_handle()) {
-            return {{unknowns_.named(key_of(" " + call->name + " " + about.type.name(), operands), about)}};
-        }
-        const Num result = unknowns_.fresh(about);
-        if (call->is_intrinsic(ir::Call::make_struct)) {
-            shapes_[result.term()] = operands;
-        } else if (call->name == ir::Call::buffer_init) {
-            constexpr size_t shape = 8;
-            shapes_[result.term()] = shapes_[scalar(operands.at(shape)).term()];
-        }
-        return {{result}};
-    }
-
-    void run_loop(const ir::For &loop) override {
-        const Value min = evaluate(loop.min);
-        const Value extent = evaluate(extent_of(loop));
-        const auto pinned = options_.pinned.find(loop.name);
-        const Num at =
-            pinned != options_.pinned.end()
-                ? pinned->second
-                : unknowns_.fresh({Kind::loop, loop.name, types::int32});
-        trace_.loops.push_back(at);
-        const ir::ScopedBinding<Value> bound(scope(), loop.name, {{at}});
-        stores_++;
-        under({scalar(min) <= at && at < scalar(min) + scalar(extent), min.defined && extent.defined}, [&] {
-            run(loop.body);
-        });
+        return TermRun::opaque(expr, operands);
     }
 
     void run_store(const ir::Provide &store) override {
         if (store.values.size() > 1) {
             tuples_.insert(store.name);
         }
-        const Cond promised = promises_;
+        const ir::ScopedValue<Cond> afterwards(promises_);
+        const ir::ScopedValue<const std::string *> inside(subject_, &store.name);
         const std::vector<Value> values = values_of(store.values);
         const Value predicate = evaluate(store.predicate);
         const auto write = [&] {
             const std::vector<Value> site = values_of(store.args);
-            for (size_t i = 0; i < (allocated_.contains(store.name) ? 1 : values.size()); i++) {
-                access(store.name, static_cast<int>(i), true, site);
-                trace_.accesses.back().stored = scalar(values[i]);
+            const std::vector<Num> point = point_of(store.args, site);
+            for (size_t i = 0; i < values.size(); i++) {
+                if (ir::Call::as_intrinsic(store.values[i], {ir::Call::undef}) == nullptr) {
+                    add({.func = store.name,
+                         .is_store = true,
+                         .site = site,
+                         .value = scalar(values[i]),
+                         .element = static_cast<int>(i),
+                         .point = point});
+                    inputs_of_[store.name].merge(inputs_behind(scalar(values[i])));
+                }
+            }
+            for (const Num &index : point) {
+                inputs_of_[store.name].merge(inputs_behind(index));
             }
         };
-        is_set(predicate).is_true() ? write() : under({is_set(predicate), predicate.defined}, write);
-        promises_ = promised;
-        stores_++;
+        const Cond is_written = arithmetic().truth(predicate);
+        is_written.is_true() ? write() : under({is_written, predicate.defined}, write);
+        note_a_store();
     }
 
     void run_allocation(const ir::Realize &storage) override {
-        std::vector<Limits> region;
+        Area region;
         Cond defined = true;
         for (const Halide::Range &dimension : storage.bounds) {
             const Value min = evaluate(dimension.min);
@@ -294,47 +290,79 @@ private:
             region.push_back({scalar(min), scalar(min) + scalar(extent) - 1, min.defined && extent.defined});
             defined = defined && region.back().defined;
         }
-        trace_.allocations.push_back({storage.name, defined, path_});
-        const ir::ScopedBinding<std::vector<Limits>> bound(allocated_, storage.name, region);
+        const ir::ScopedBinding<Held> bound(held_, storage.name, {trace_.storages.size(), region});
+        trace_.storages.push_back({storage.name, here(), unknowns().next_term(), defined});
+        note_a_store();
         run(storage.body);
     }
 
-    void run_check(const ir::AssertStmt &check) override {
-        const Value passes = evaluate(check.condition);
-        const auto *error = check.message.as<ir::Call>();
-        if (error != nullptr) {
-            trace_.checks.push_back(
-                {error->name, error->args.empty() ? "" : string_in(error->args[0]), is_set(passes), path_});
+    void run_production(const ir::ProducerConsumer &stage) {
+        if (!held_.contains(stage.name)) {
+            held_.push(stage.name, {trace_.storages.size(), std::nullopt});
+            trace_.storages.push_back({stage.name, here(), unknowns().next_term()});
         }
-        path_ = unknowns_.extended(path_, {is_set(passes), passes.defined, true});
+        const size_t storage = held_.get(stage.name).storage;
+        trace_.storages[storage].productions.push_back(trace_.productions.size());
+        const ir::ScopedBinding<size_t> bound(producing_, stage.name, trace_.productions.size());
+        trace_.productions.push_back({storage, here(), unknowns().next_term()});
+        run(stage.body);
+        note_a_store();
+    }
+
+    void run_other(const Stmt &stmt) override {
+        const ir::ScopedValue<bool> atomic(is_atomic_, is_atomic_ || stmt.as<ir::Atomic>() != nullptr);
+        const auto *stage = stmt.as<ir::ProducerConsumer>();
+        stage != nullptr && stage->is_producer ? run_production(*stage) : run_parts(stmt);
+    }
+
+    void run_check(const ir::AssertStmt &assertion) override {
+        const Value passes = evaluate(assertion.condition);
+        const auto *error = assertion.message.as<ir::Call>();
+        Check check{error != nullptr ? error->name : "", {}, arithmetic().truth(passes), path(), 0};
+        for (const Expr &argument : error != nullptr ? error->args : std::vector<Expr>()) {
+            if (!string_in(argument).empty()) {
+                check.words.push_back(string_in(argument));
+            }
+        }
+        const TermId term = check.holds.term();
+        if (options().checks_run ||
+            (!unknowns().has(term, Kind::loop) && !unknowns().has(term, Kind::load))) {
+            assume({check.holds, passes.defined, true});
+            check.passed = path();
+        }
+        trace_.checks.push_back(std::move(check));
+    }
+
+    void run_loop(const ir::For &loop) override {
+        const ir::ScopedValue<Cond> afterwards(promises_);
+        TermRun::run_loop(loop);
     }
 
     void run_branches(const ir::IfThenElse &test) override {
-        const Value condition = evaluate(test.condition);
+        const ir::ScopedValue<Cond> afterwards(promises_);
         const size_t answers = trace_.answers.size();
-        under({is_set(condition), condition.defined}, [&] { run(test.then_case); });
-        under({!is_set(condition), condition.defined}, [&] { run(test.else_case); });
-        trace_.answered_at =
-            trace_.answers.size() > answers && test.then_case.as<ir::Evaluate>() != nullptr
-                ? path_
-                : trace_.answered_at;
+        TermRun::run_branches(test);
+        if (trace_.answers.size() > answers && test.then_case.as<ir::Evaluate>() != nullptr) {
+            trace_.answered_at = path();
+        }
     }
 
     bool enters(const Stmt &stmt) override {
-        return !options_.only_checks ||
+        return !options().only_checks ||
                (stmt.as<ir::Realize>() == nullptr && stmt.as<ir::ProducerConsumer>() == nullptr);
     }
 
-    Unknowns &unknowns_;
-    const RunOptions &options_;
     Trace trace_;
-    PathId path_ = 0;
     Cond promises_ = true;
-    ir::Scope<std::vector<Limits>> allocated_;
+    ir::Scope<Held> held_;
+    ir::Scope<size_t> producing_;
     std::set<std::string> tuples_;
-    // The numbers that each struct was made of, and the shape that each buffer was given.
-    std::map<TermId, std::vector<Value>> shapes_;
-    size_t stores_ = 0;
+    // For each Func, the inputs whose contents its values rest on.
+    std::map<std::string, std::set<std::string>> inputs_of_;
+    const std::string *subject_ = nullptr;
+    size_t stage_ = 0;
+    bool is_atomic_ = false;
+    bool is_imagined_ = false;
 };
 
 } // namespace

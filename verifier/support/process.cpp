@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -14,6 +15,7 @@
 #include <csignal>
 #include <memory>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 namespace boundsmith {
@@ -173,6 +175,21 @@ Ending run_within(const std::vector<std::string> &command, std::chrono::seconds 
     const auto [status, has_timed_out] = watch(
         command, &moved.actions, streams == Streams::captured, std::chrono::steady_clock::now() + limit);
     return {as_a_shell_does(status), has_timed_out, output.read()};
+}
+
+void adopt_orphans() {
+    check(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0, "prctl");
+}
+
+bool wait_for_orphans(std::chrono::seconds limit) {
+    const auto deadline = std::chrono::steady_clock::now() + limit;
+    for (pid_t ended = 0; (ended = waitpid(-1, nullptr, WNOHANG)) >= 0;) {
+        if (ended == 0 && std::chrono::steady_clock::now() > deadline) {
+            return false;
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(ended == 0 ? 20 : 0));
+    }
+    return errno == ECHILD;
 }
 
 std::string describe_status(int status) {

@@ -41,6 +41,11 @@ struct Ending {
 // and a signal to this process kills them and throws std::system_error.
 Ending run_within(const std::vector<std::string> &command, std::chrono::seconds limit, Streams streams);
 
+// From now on, a process that outlives its parent below this one becomes a child of this one.
+void adopt_orphans();
+// Whether every child has ended within this time.
+bool wait_for_orphans(std::chrono::seconds limit);
+
 // "exited with status 1", or "was killed by SIGSEGV".
 std::string describe_status(int status);
 

@@ -1,5 +1,6 @@
 #include "src/interpose/front/query_clock.h"
 
+#include "src/interpose/front/steering.h"
 #include "src/interpose/front/tally.h"
 
 #include <sys/mman.h>
@@ -72,3 +73,9 @@ void tally_fall_back(const char *line) {
 }
 
 } // namespace boundsmith
+
+void boundsmith_count_a_record() {
+    if (boundsmith::Tally *tally = boundsmith::shared_tally()) {
+        tally->records++;
+    }
+}

@@ -11,5 +11,8 @@ extern "C" void boundsmith_steer(bool stock, boundsmith::Observer *watcher);
 // The recorder's. Whether this run of a pass has the engine's repairs.
 extern "C" bool boundsmith_repairs_pass(const char *name);
 
+// Called before each record is kept, so that one which is lost is missed.
+extern "C" void boundsmith_count_a_record();
+
 // One engine's function of the same name as this exported one.
 extern "C" void *boundsmith_namesake(void *function, bool stock);

@@ -21,6 +21,8 @@ struct Tally {
     // A query that another makes is not counted again.
     std::atomic<uint64_t> queries;
     std::atomic<uint64_t> nanoseconds;
+    // Those that a recorder set out to keep.
+    std::atomic<uint64_t> records;
 
     // Each ends in a zero. Only the first are kept.
     using Line = std::array<char, 512>;

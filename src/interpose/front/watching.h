@@ -11,10 +11,9 @@ enum class WatchedPass : uint8_t { none, sliding_window, add_image_checks, stora
 struct PassRun {
     WatchedPass pass;
     const Halide::Internal::Stmt &before;
-    const Halide::Internal::Stmt &after;
+    // Lowering goes on with whatever the watcher leaves here.
+    Halide::Internal::Stmt &after;
     const std::map<std::string, Halide::Internal::Function> &funcs;
-    // Null for a pass that is given none.
-    const Halide::Internal::FuncValueBounds *values;
 };
 
 class PassWatcher {

@@ -1,6 +1,6 @@
 // Whole pipelines, lowered with the engine, and then with one fault planted in the statement.
 #include "src/ir/halide_version.h"
-#include "verifier/check/pipeline_proof.h"
+#include "verifier/pipelines/pipeline_proof.h"
 #include "verifier/statements/product_lemmas.h"
 
 #include <gmock/gmock.h>
@@ -22,8 +22,8 @@ protected:
     static Lowering lowered(Func output) {
         const Halide::Target target = Halide::get_host_target();
         LoweringRecorder recorder(boundsmith_watch);
-        output.compile_to_module(output.infer_arguments(), "pipeline", target);
-        return recorder.take(output.name(), target);
+        return recorder.take(
+            output.name(), output.compile_to_module(output.infer_arguments(), "pipeline", target));
     }
 
     PipelineProof proof_of(const Lowering &lowering) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "verifier/statements/decider.h"
-#include "verifier/statements/symbolic_run.h"
+#include "verifier/statements/trace.h"
 
 namespace boundsmith {
 

@@ -1,4 +1,4 @@
-#include "verifier/check/overflow_range.h"
+#include "verifier/pipelines/overflow_range.h"
 
 namespace boundsmith {
 namespace {
@@ -18,9 +18,9 @@ Num furthest_safe(const Num &limit, const std::function<bool(const Num &)> &is_s
 }
 
 // Checks on buffers are left out, since they may be met. Those on Params alone give their declared ranges.
-Cond overflow_of(const Allocation &allocation, Unknowns &unknowns) {
+Cond overflow_of(const Storage &allocation, Unknowns &unknowns) {
     Cond overflows = !allocation.defined;
-    for (const PathFact &premise : unknowns.premises(allocation.path)) {
+    for (const PathFact &premise : unknowns.premises(allocation.start.path)) {
         const auto is_param = [&](TermId id) { return unknowns[id].is_param(); };
         if (!premise.is_check || std::ranges::all_of(unknowns.in(premise.holds.term()), is_param)) {
             overflows = overflows && premise.holds;
@@ -33,7 +33,7 @@ Cond overflow_of(const Allocation &allocation, Unknowns &unknowns) {
 
 std::vector<OverflowRange> find_overflow_ranges(const Trace &trace, Unknowns &unknowns, Decider &decider) {
     std::map<TermId, std::vector<std::pair<std::string, Cond>>> by_param;
-    for (const Allocation &allocation : trace.allocations) {
+    for (const Storage &allocation : trace.storages) {
         for (const TermId id : unknowns.in(allocation.defined.term())) {
             if (unknowns[id].is_param() && unknowns[id].type.is_integer()) {
                 Cond overflows = overflow_of(allocation, unknowns);

@@ -1,44 +1,37 @@
-#include "verifier/check/pipeline_proof.h"
+#include "verifier/pipelines/lowering_proof.h"
 
-#include "verifier/check/access_proof.h"
 #include "verifier/statements/interpreter.h"
 #include "verifier/statements/statement_evaluator.h"
+#include "verifier/statements/symbolic_run.h"
 
 #include <fmt/format.h>
 
 namespace boundsmith {
 namespace {
 
-class PipelineProver {
+class LoweringProver {
 public:
-    PipelineProver(const Lowering &lowering, const PipelineOptions &options)
-        : lowering_(lowering), options_(options), decider_(unknowns_, options.solver, options.jobs),
-          trace_(run_on_terms(lowering.folded, unknowns_)), proof_{.name = lowering.name} {}
+    explicit LoweringProver(Goals &goals)
+        : goals_(goals), lowering_(goals.lowering), unknowns_(goals.unknowns), trace_(goals.trace) {}
 
-    PipelineProof prove() && {
-        prove_accesses(lowering_, trace_, unknowns_, decider_, options_, proof_);
-        if (!options_.only_accesses) {
-            prove_size_checks();
-            prove_bounds_query();
-            prove_reduction_bounds();
-            try_windows();
-            proof_.overflows = find_overflow_ranges(trace_, unknowns_, decider_);
-        }
-        return std::move(proof_);
+    void prove() {
+        prove_size_checks();
+        prove_bounds_query();
+        prove_reduction_bounds();
     }
 
 private:
     Num field(const std::string &buffer, std::string_view kind, size_t dimension) {
-        const std::string name = field_name(buffer, kind, dimension);
-        return unknowns_.named(name, {Unknown::Kind::symbol, name, types::int32});
+        return unknowns_.symbol(field_name(buffer, kind, dimension));
     }
 
+    // No sanitizer looks for these, so a witness must be exact.
     bool require(const PathGoal &goal, const PipelineFault &otherwise) {
         const bool holds =
-            decider_.prove_quickly({&goal, 1}, true).front() ||
-            decider_.find_violation(goal) == Answer::unsat;
+            goals_.decider.prove_quickly({&goal, 1}, Decider::Reach::linear_checks).front() ||
+            goals_.decider.find_violation(goal) == Answer::unsat;
         if (!holds) {
-            proof_.faults.push_back(fault_for(otherwise, goal, unknowns_, decider_));
+            goals_.report({otherwise, {goal}});
         }
         return holds;
     }
@@ -52,7 +45,7 @@ private:
             }
             const auto check = [&](Cond holds, const std::string &what) {
                 return require(
-                    {access.path, holds},
+                    {access.at.path, holds},
                     {.what = what,
                      .func = access.func,
                      .pass = "add_image_checks",
@@ -63,10 +56,10 @@ private:
                 const Num extent = field(access.buffer, "extent", i);
                 elements = i == 0 ? extent : extent * elements;
                 check(
-                    abs(extent * field(access.buffer, "stride", i)) <= lowering_.largest_buffer,
+                    abs(extent * field(access.buffer, "stride", i)) <= lowering_.target.maximum_buffer_size(),
                     fmt::format("dimension {} of {} spans no more than the target allows", i, access.buffer));
             }
-            check(elements <= lowering_.largest_buffer,
+            check(elements <= lowering_.target.maximum_buffer_size(),
                   fmt::format("{} has no more elements than the target allows", access.buffer));
         }
     }
@@ -92,16 +85,17 @@ private:
             const Cond is_filled = about.is_field("extent") ? given > 0 && value > 0 : true;
             path = unknowns_.extended(unknowns_.extended(path, {is_queried}), {is_settled && is_filled});
         }
-        for (const Assertion &check : run_on_terms(lowering_.folded, unknowns_, answered).checks) {
+        for (const Check &check : run_on_terms(lowering_.folded, unknowns_, answered).checks) {
             const bool is_of_shape =
-                check.about == "halide_error_access_out_of_bounds" ||
-                check.about == "halide_error_constraint_violated";
+                check.error == "halide_error_access_out_of_bounds" ||
+                check.error == "halide_error_constraint_violated";
+            const std::string subject = check.words.empty() ? "" : check.words.front();
             if (is_of_shape && !trace_.answers.empty() && !trace_.has_extern_stage) {
                 require({path, check.holds},
-                        {.what = "the answer to a bounds query passes the check on " + check.func,
-                         .func = check.func,
+                        {.what = "the answer to a bounds query passes the check on " + subject,
+                         .func = subject,
                          .pass = "add_image_checks",
-                         .reason = "it raises " + check.about});
+                         .reason = "it raises " + check.error});
             }
         }
     }
@@ -121,52 +115,39 @@ private:
         }
     }
 
-    // What a window holds depends on the order of iterations, which one symbolic iteration cannot show. So
-    // this is a test at one size. It can refute, and proves nothing.
-    void try_windows() {
-        if (!lowering_.slides() || trace_.accesses.empty()) {
-            return;
-        }
-        Cond is_roomy = true;
-        const Access &last = trace_.accesses.back();
-        for (size_t i = 0; i < last.site.size() && !last.buffer.empty(); i++) {
-            is_roomy = is_roomy && field(last.buffer, "extent", i) >= (i < 2 ? 7 : 1);
-        }
-        const std::optional<PipelineWitness> sizes =
-            find_pipeline_witness(unknowns_, decider_, {last.path, !is_roomy}, {}, 512);
-        if (!sizes) {
-            return;
-        }
-        const Given given{
-            sizes->symbols, [](const std::string & /*input*/, Type type, const Coordinates &site) {
-                const int64_t value =
-                    std::accumulate(site.begin(), site.end(), int64_t{1}, [](int64_t sum, int64_t at) {
-                        return (sum * 31 + at) % 97;
-                    });
-                return type.is_float() ? to_real(value) : wrapped(type, std::abs(value));
-            }};
-        if (const std::optional<SlidingChange> change = change_by_sliding(lowering_, given)) {
-            proof_.faults.push_back({true, "sliding a window leaves the output as it is", last.func,
-                                     "sliding_window", change->difference, PipelineWitness{sizes->symbols}});
-        }
-    }
-
+    Goals &goals_;
     const Lowering &lowering_;
-    const PipelineOptions &options_;
-    Unknowns unknowns_;
-    Decider decider_;
-    Trace trace_;
-    PipelineProof proof_;
+    Unknowns &unknowns_;
+    const Trace &trace_;
 };
 
 } // namespace
 
-PipelineProof prove_pipeline(const Lowering &lowering, const PipelineOptions &options) {
-    const auto start = std::chrono::steady_clock::now();
-    PipelineProof proof;
-    Halide::Internal::run_with_large_stack([&] { proof = PipelineProver(lowering, options).prove(); });
-    proof.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    return proof;
+void prove_what_passes_owe(Goals &goals) {
+    LoweringProver(goals).prove();
+}
+
+void try_windows(Goals &goals) {
+    if (!goals.lowering.slides() || goals.trace.accesses.empty()) {
+        return;
+    }
+    const Access &last = goals.trace.accesses.back();
+    const std::optional<PipelineWitness> sizes = find_pipeline_witness(
+        goals.unknowns, goals.decider, {last.at.path, !goals.has_extents_from(7)}, {}, {512});
+    if (!sizes) {
+        return;
+    }
+    const Given given{sizes->symbols, [](const std::string & /*input*/, Type type, const Coordinates &site) {
+                          const int64_t value = std::accumulate(
+                              site.begin(), site.end(), int64_t{1},
+                              [](int64_t sum, int64_t at) { return (sum * 31 + at) % 97; });
+                          return type.is_float() ? to_real(value) : wrapped(type, std::abs(value));
+                      }};
+    if (const std::optional<SlidingChange> change = change_by_sliding(goals.lowering, given)) {
+        goals.proof.faults.push_back(
+            {true, "sliding a window leaves the output as it is", last.func, "sliding_window",
+             change->difference, PipelineWitness{sizes->symbols}});
+    }
 }
 
 } // namespace boundsmith

@@ -1,0 +1,36 @@
+// What is known of a value that is loaded from a Func. No bound of the compiler's is believed. A value that
+// was computed is what some store wrote, and garbage is anything.
+#pragma once
+
+#include "verifier/pipelines/demands.h"
+#include "verifier/statements/decider.h"
+#include "verifier/statements/instance.h"
+
+namespace boundsmith {
+
+class LoadedValues {
+public:
+    LoadedValues(const Trace &trace, std::span<const Demand> demands, Unknowns &unknowns, Decider &decider);
+
+    // About the loads behind a goal and its path. They hold if every load that matters was computed.
+    Cond facts_for(const PathGoal &goal);
+
+    // Each production and element whose pure stage is proved to store all of its region.
+    std::set<std::pair<size_t, int>> filled;
+
+private:
+    Cond facts_about(Cond terms, Instance &where, int depth, std::optional<size_t> but_for = std::nullopt);
+    Cond was_computed(const Access &load);
+    Cond was_stored(const Access &load, Instance &where, int depth);
+    bool keeps_to_what_is_believed(const Access &load);
+
+    const Trace &trace_;
+    Unknowns &unknowns_;
+    Decider &decider_;
+    std::unordered_map<TermId, std::vector<const Demand *>> demands_;
+    std::unordered_map<TermId, const Access *> loads_;
+    std::map<const Access *, bool> keeps_to_it_;
+    int loads_left_ = 0;
+};
+
+} // namespace boundsmith

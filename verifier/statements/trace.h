@@ -1,0 +1,159 @@
+// What a run of a statement on terms finds.
+#pragma once
+
+#include "verifier/statements/unknowns.h"
+
+namespace boundsmith {
+
+struct Limits {
+    Num lo;
+    Num hi;
+    Cond defined = true;
+
+    Cond contains(const Num &value) const { return lo <= value && value <= hi; }
+};
+
+using Area = std::vector<Limits>;
+
+inline Cond contains(const Area &area, std::span<const Num> site) {
+    Cond all = area.size() == site.size();
+    for (size_t i = 0; i < area.size() && !all.is_false(); i++) {
+        all = all && area[i].contains(site[i]);
+    }
+    return all;
+}
+
+struct Loop {
+    std::string name;
+    Num at;
+    Num first;
+    Num last;
+    // Not parallel, vectorized or on a GPU.
+    bool is_ordered;
+    // No term that was made inside it has a lower number.
+    TermId first_own;
+    PathId outside;
+};
+
+// A point in a statement.
+struct Position {
+    PathId path = 0;
+    // Those around it, from the outermost.
+    std::vector<size_t> loops{};
+    // In the statement's text.
+    size_t order = 0;
+};
+
+// One allocation of a Func, or an output's buffers.
+struct Storage {
+    std::string func;
+    Position start;
+    TermId first_own = 0;
+    // That its bounds do not overflow.
+    Cond defined = true;
+    bool is_folded = false;
+    std::vector<size_t> productions{};
+    std::vector<size_t> accesses{};
+};
+
+struct Production {
+    size_t storage;
+    Position start;
+    TermId first_own;
+    // For each stage, the region that it is meant to leave right. Each lies in the one before. They are
+    // hints: a wrong one can prove nothing false.
+    std::vector<Area> meant{};
+    // Whether an extern stage or the caller fills it.
+    bool is_given = false;
+    // Whether an extern stage reads it.
+    bool is_handed_on = false;
+    std::vector<size_t> stores{};
+};
+
+struct Access {
+    std::string func;
+    // Empty for a Func's own allocation.
+    std::string buffer;
+    bool is_store = false;
+    std::vector<Value> site;
+    Area region;
+    Position at;
+    // That every promise which a split has made on the way is true.
+    Cond promises = true;
+    // What is loaded or stored.
+    Num value{};
+    int element = 0;
+    // The site as it was before any fold.
+    std::vector<Num> point{};
+    // None for an input, or for the corner of a crop.
+    std::optional<size_t> storage{};
+    // The one that it is part of, or else the last before it.
+    std::optional<size_t> production{};
+    bool is_in_its_production = false;
+    size_t stage = 0;
+    bool is_atomic = false;
+    // What the compiler believes of a load's value.
+    std::optional<Limits> believed{};
+};
+
+// Something that is said to hold wherever a path leads.
+struct Assertion {
+    // The error that a check raises, or the variable that is spoken of.
+    std::string about;
+    std::string func;
+    Cond holds;
+    PathId path;
+};
+
+struct Check {
+    std::string error;
+    // The texts that the error is given.
+    std::vector<std::string> words;
+    Cond holds;
+    PathId path;
+    // That path with this check as a premise. Zero if it is none.
+    PathId passed;
+};
+
+struct UserPromise {
+    // What is indexed, or else computed.
+    std::string func;
+    Value value;
+    Limits limits;
+    PathId path;
+    // Those whose contents it rests on. If there are any, the run has taken it to be true.
+    std::set<std::string> inputs;
+};
+
+struct Trace {
+    std::vector<Loop> loops;
+    std::vector<Storage> storages;
+    std::vector<Production> productions;
+    std::vector<Access> accesses;
+    std::vector<Check> checks;
+    // The compiler's own, of what no load takes part in. None is believed.
+    std::vector<Assertion> promises;
+    std::vector<UserPromise> user_promises;
+    std::vector<Assertion> reduction_bounds;
+    // What a bounds query sets each buffer's fields to, and the checks that come before it does.
+    std::map<std::string, Num> answers;
+    PathId answered_at = 0;
+    std::set<TermId> wrapped_terms;
+    bool has_extern_stage = false;
+    bool has_a_cache = false;
+};
+
+struct RunOptions {
+    // Values for some symbols and loop variables, in place of unknowns.
+    std::map<std::string, Num> pinned{};
+    // The same for every read of some Funcs.
+    std::map<std::string, Num> contents{};
+    // Arithmetic that may overflow with sizes up to this wraps, as it does on real machines.
+    std::optional<int> wraps_up_to{};
+    // Whether to stop short of all stages.
+    bool only_checks = false;
+    // If the checks do not run, only those that a caller could make are premises.
+    bool checks_run = true;
+};
+
+} // namespace boundsmith
