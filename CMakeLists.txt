@@ -58,7 +58,7 @@ include(Embed)
 # The recorder runs inside users' programs, so it and what it shares with the verifier have no Z3.
 boundsmith_component(recording LINKS nlohmann_json::nlohmann_json SOURCES
                      verifier/statements/lowering.cpp verifier/statements/marks.cpp
-                     verifier/recorder/accesses.cpp verifier/recorder/caller.cpp
+                     verifier/statements/saved_pipeline.cpp verifier/recorder/accesses.cpp verifier/recorder/caller.cpp
                      verifier/recorder/comparison.cpp verifier/recorder/obligation_writer.cpp
                      verifier/recorder/query_text.cpp verifier/recorder/range_claims.cpp verifier/recorder/record.cpp)
 boundsmith_library(boundsmith_recorder MODULE verifier/recorder/recorder.cpp
@@ -68,7 +68,8 @@ boundsmith_library(boundsmith_recorder MODULE verifier/recorder/recorder.cpp
 boundsmith_component(verifier USES engine recording LINKS fmt::fmt z3::libz3 OpenSSL::Crypto Threads::Threads
                      FOLDERS verifier/support verifier/parser verifier/smt verifier/eval verifier/prove
                      verifier/statements verifier/audit verifier/pipelines verifier/check
-                     EXCEPT verifier/statements/lowering.cpp verifier/statements/marks.cpp)
+                     EXCEPT verifier/statements/lowering.cpp verifier/statements/marks.cpp
+                     verifier/statements/saved_pipeline.cpp)
 
 boundsmith_component(fuzz FOLDERS fuzz/cases fuzz/generate fuzz/oracle fuzz/campaign fuzz/bisect USES verifier
                      LINKS rapidcheck SQLiteCpp SQLite::SQLite3 ${CMAKE_DL_LIBS})

@@ -2,6 +2,7 @@
 
 #include "fuzz/oracle/batch.h"
 #include "fuzz/oracle/built_pipeline.h"
+#include "verifier/statements/saved_pipeline.h"
 #include "verifier/statements/statement_evaluator.h"
 
 #include <nlohmann/json.hpp>
@@ -49,7 +50,7 @@ WitnessRun reading_of(const std::string &error, const std::string &func, Sought 
     if (sought == Sought::failed_check && !error.empty()) {
         return {true, "the pipeline stops: " + error.substr(0, error.find('\n'))};
     }
-    // The buffers here are dense, which a pipeline may forbid.
+    // The buffers here are dense, which an embedded buffer's constraints may forbid.
     const bool is_refused =
         error.find("Constraint violated") != std::string::npos || error.find("align") != std::string::npos;
     return {!is_refused, harness::memory.complaint};
@@ -183,7 +184,7 @@ WitnessRun run_at_witness(const std::string &path, const std::string &witness, H
     host.set_feature(Target::StrictFloat, lowered_for.has_feature(Target::StrictFloat));
     host.set_feature(Target::NoAsserts,
                      lowered_for.has_feature(Target::NoAsserts) && values["sought"] != Sought::failed_check);
-    Halide::Pipeline pipeline = Halide::deserialize_pipeline(path, {});
+    Halide::Pipeline pipeline = load_pipeline(path);
     std::vector<Halide::Internal::Function> outputs;
     std::ranges::transform(pipeline.outputs(), std::back_inserter(outputs), &Halide::Func::function);
     for (const auto &[name, func] : Halide::Internal::build_environment(outputs)) {

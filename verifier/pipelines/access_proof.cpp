@@ -138,7 +138,7 @@ private:
 
     // Whether it would lie inside if this held.
     bool is_safe_given(const Index &index, Cond premise) {
-        return !premise.is_true() &&
+        return !premise.is_true() && !goals_.decider.is_closed(index.goal.path, premise) &&
                goals_.decider.find_violation(
                    {index.goal.path, implies(premise, index.goal.holds), index.goal.defined}) ==
                    Answer::unsat;

@@ -71,7 +71,8 @@ std::vector<bool> Goals::prove_quickly(std::span<const PathGoal> goals, std::spa
             proved[i] ||
             !(unknowns.has(whole.term(), Unknown::Kind::result) ||
               mentions(unknowns.graph, whole, [&](const Term &term) {
-                  return term.op == Op::wrap_signed || is_nonlinear(unknowns.graph, term);
+                  return term.op == Op::wrap_signed || term.op == Op::div ||
+                         is_nonlinear(unknowns.graph, term);
               }));
     }
     const std::vector<bool> was_settled = is_settled;

@@ -42,10 +42,11 @@ Cond LoadedValues::facts_about(Cond terms, Instance &where, int depth, std::opti
             continue;
         }
         const Access &load = *found->second;
+        // Bounds that are proved spare a search through the Funcs behind them, but say less.
+        const bool is_bounded = keeps_to_what_is_believed(load);
         const Cond fact =
-            keeps_to_what_is_believed(load)
-                ? where(load.believed->contains(load.value))
-                : was_stored(load, where, depth);
+            (is_bounded ? where(load.believed->contains(load.value)) : true) &&
+            (is_bounded && depth > 0 ? true : was_stored(load, where, depth));
         known = known && implies(where(was_computed(load)), fact);
     }
     return known;
@@ -104,12 +105,16 @@ bool LoadedValues::keeps_to_what_is_believed(const Access &load) {
         const Access &access = trace_.accesses[index];
         return !access.is_store && access.is_in_its_production && access.element == load.element;
     };
-    if (!load.believed || !is_fixed(load.believed->lo) || !is_fixed(load.believed->hi) ||
-        std::ranges::none_of(storage.accesses, is_own_load)) {
+    if (!load.believed || !is_fixed(load.believed->lo) || !is_fixed(load.believed->hi)) {
         return false;
     }
-    if (const auto [entry, is_new] = keeps_to_it_.try_emplace(&load, false); !is_new) {
+    const std::tuple key(*load.storage, load.element, load.believed->lo.term(), load.believed->hi.term());
+    if (const auto [entry, is_new] = keeps_to_it_.try_emplace(key, false); !is_new) {
         return entry->second;
+    }
+    const Range whole = limits(unknowns_[load.value.term()].type);
+    if ((load.believed->lo <= whole.lo && whole.hi <= load.believed->hi).is_true()) {
+        return false;
     }
     const Halide::Internal::ScopedValue<int> own_budget(loads_left_, most_loads);
     Cond so_far = true;
@@ -118,7 +123,7 @@ bool LoadedValues::keeps_to_what_is_believed(const Access &load) {
         so_far = so_far &&
                  (is_own_load(index) ? implies(was_computed(own), load.believed->contains(own.value)) : true);
     }
-    return keeps_to_it_[&load] = std::ranges::all_of(storage.accesses, [&](size_t index) {
+    return keeps_to_it_[key] = std::ranges::all_of(storage.accesses, [&](size_t index) {
                const Access &store = trace_.accesses[index];
                if (!store.is_store || store.element != load.element) {
                    return true;

@@ -15,6 +15,11 @@ public:
     // About the loads behind a goal and its path. They hold if every load that matters was computed.
     Cond facts_for(const PathGoal &goal);
 
+    // That a load lies in the compiler's bounds for it, if it was computed.
+    Cond is_as_believed(const Access &load) {
+        return implies(was_computed(load), load.believed->contains(load.value));
+    }
+
     // Each production and element whose pure stage is proved to store all of its region.
     std::set<std::pair<size_t, int>> filled;
 
@@ -29,7 +34,8 @@ private:
     Decider &decider_;
     std::unordered_map<TermId, std::vector<const Demand *>> demands_;
     std::unordered_map<TermId, const Access *> loads_;
-    std::map<const Access *, bool> keeps_to_it_;
+    // By storage, element and bounds.
+    std::map<std::tuple<size_t, int, TermId, TermId>, bool> keeps_to_it_;
     int loads_left_ = 0;
 };
 

@@ -26,10 +26,10 @@ private:
     }
 
     // No sanitizer looks for these, so a witness must be exact.
-    bool require(const PathGoal &goal, const PipelineFault &otherwise) {
+    bool require(PathGoal goal, const PipelineFault &otherwise) {
         const bool holds =
             goals_.decider.prove_quickly({&goal, 1}, Decider::Reach::linear_checks).front() ||
-            goals_.decider.find_violation(goal) == Answer::unsat;
+            goals_.decide(goal) == Answer::unsat;
         if (!holds) {
             goals_.report({otherwise, {goal}});
         }

@@ -38,6 +38,7 @@ PipelineProof proof_of(const Lowering &lowering, const PipelineOptions &options)
     prove_accesses(goals);
     if (!options.only_accesses) {
         prove_user_promises(goals);
+        prove_value_bounds(goals);
         prove_loads_computed(goals);
         prove_no_races(goals);
         // A fault that is known would only be found again, in other words.

@@ -138,6 +138,44 @@ void examine_checks(Goals &goals) {
     }
 }
 
+void prove_value_bounds(Goals &goals) {
+    std::unordered_map<TermId, const Access *> clamped;
+    for (const Access &access : goals.trace.accesses) {
+        if (access.is_clamped && access.production && !goals.trace.productions[*access.production].is_given) {
+            clamped.emplace(access.value.term(), &access);
+        }
+    }
+    GoalCount &count = goals.proof.count(Topic::promises);
+    for (const Access &access : goals.trace.accesses) {
+        for (const Value &index : goals.is_cut_off(access.at.path) ? std::vector<Value>() : access.site) {
+            for (const TermId id : goals.unknowns.behind(index.lanes.at(0).term())) {
+                const auto found = clamped.extract(id);
+                if (!found || std::ranges::count(goals.proof.faults, access.func, &PipelineFault::func) > 0) {
+                    continue;
+                }
+                const Access &load = *found.mapped();
+                PathGoal goal{access.at.path, goals.values.is_as_believed(load)};
+                count.goals++;
+                if (goals.prove_quickly({&goal, 1}).front() || goals.decide(goal) == Answer::unsat) {
+                    count.proved++;
+                    continue;
+                }
+                goals.report(
+                    {.fault = {.what = fmt::format(
+                                   "each index of {} that is loaded from {} lies in that Func's value bounds",
+                                   access.func, load.func),
+                               .func = access.func,
+                               .pass = "compute_function_value_bounds",
+                               .reason = "the index is clamped to bounds that are wrong; `check` without "
+                                         "--pipeline looks for the rule"},
+                     .goals = {goal},
+                     .sought = Sought::uncomputed_value,
+                     .wanted = {load.believed->lo, load.believed->hi, load.value}});
+            }
+        }
+    }
+}
+
 void prove_user_promises(Goals &goals) {
     GoalCount &count = goals.proof.count(Topic::promises);
     std::set<std::string> told;

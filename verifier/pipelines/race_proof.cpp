@@ -78,7 +78,8 @@ void prove_no_races(Goals &goals) {
         if (goals.is_cut_off(race.is_apart.path) || (!proved[i] && told.contains(func))) {
             continue;
         }
-        if (proved[i] || goals.decide(race.is_harmless) == Answer::unsat) {
+        if (proved[i] || goals.prove_quickly({&race.is_harmless, 1}).front() ||
+            goals.decide(race.is_apart) == Answer::unsat) {
             count.proved++;
             continue;
         }
@@ -92,7 +93,8 @@ void prove_no_races(Goals &goals) {
                       "one iteration stores to a site that another touches, and the update is not atomic"},
              .goals = {race.is_harmless,
                        {race.is_harmless.path, race.is_harmless.holds || !goals.has_extents_from(7)}},
-             .sought = Sought::race});
+             .sought = Sought::race,
+             .is_exact = false});
     }
 }
 

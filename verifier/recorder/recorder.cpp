@@ -242,8 +242,7 @@ Module lower(const std::vector<Function> &outputs, Name name, const Target &targ
     }
     boundsmith::LoweringRecorder recorder(boundsmith_watch);
     Module module = own(outputs, name, target, arguments, linkage, requirements, traces, passes);
-    boundsmith::keep(recorder.take(outputs.front().name(), module),
-                     Pipeline({outputs.begin(), outputs.end()}, requirements));
+    boundsmith::keep(recorder.take(outputs.front().name(), module), outputs, requirements);
     return module;
 }
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,performance-unnecessary-value-param)

@@ -1,6 +1,7 @@
 #include "verifier/recorder/recording.h"
 
 #include "src/interpose/front/tally.h"
+#include "verifier/statements/saved_pipeline.h"
 
 #include <unistd.h>
 
@@ -37,13 +38,14 @@ void keep(const Record &record) {
 }
 
 // The lowering gets its name last, so that a process which is killed leaves no half of one.
-void keep(const Lowering &lowering, const Halide::Pipeline &pipeline) {
+void keep(const Lowering &lowering, const std::vector<Halide::Internal::Function> &outputs,
+          const std::vector<Halide::Internal::Stmt> &requirements) {
     boundsmith_count_a_record();
     const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
     const std::string stem = in_folder("") + std::to_string(now) + "-" + std::to_string(gettid());
     std::error_code shown_by_the_count;
     try {
-        Halide::serialize_pipeline(pipeline, stem + pipeline_extension);
+        save_pipeline(outputs, requirements, stem + pipeline_extension);
     } catch (const Halide::Error &) {
         std::filesystem::remove(stem + pipeline_extension, shown_by_the_count);
     }

@@ -13,7 +13,8 @@ bool is_explained(const Record &record);
 
 bool is_first_sight(uint64_t id);
 void keep(const Record &record);
-void keep(const Lowering &lowering, const Halide::Pipeline &pipeline);
+void keep(const Lowering &lowering, const std::vector<Halide::Internal::Function> &outputs,
+          const std::vector<Halide::Internal::Stmt> &requirements);
 
 uint64_t hash_of(const std::string &text);
 std::string func_in(const std::string &text);

@@ -100,7 +100,10 @@ std::vector<bool> Decider::prove_quickly(std::span<const PathGoal> goals, Reach 
     std::vector<std::string> queries;
     for (const PathGoal &goal : goals) {
         Cond failure = sliced(goal, reach);
-        failure = failure && (is_brief ? true : product_lemmas(unknowns_.graph, failure));
+        failure =
+            failure &&
+            (is_brief ? true
+                      : product_lemmas(unknowns_.graph, failure) && order_lemmas(unknowns_.graph, failure));
         failures.push_back(failure);
         queries.push_back(failure.is_false() ? "" : make_query(unknowns_.graph, failure, {}).text);
     }
@@ -146,7 +149,7 @@ Answer Decider::can_hold(Cond condition) {
 
 Answer Decider::find_violation(const PathGoal &goal) {
     const Cond failure = violation(goal);
-    const Cond lemmas = product_lemmas(unknowns_.graph, failure);
+    const Cond lemmas = product_lemmas(unknowns_.graph, failure) && order_lemmas(unknowns_.graph, failure);
     const std::string with_lemmas =
         lemmas.is_true() ? "" : make_query(unknowns_.graph, failure && lemmas, {}).text;
     const bool is_linear_enough =

@@ -66,9 +66,15 @@ void LoweringRecorder::saw(const PassRun &run) {
     if (run.pass == WatchedPass::sliding_window) {
         seen_.inferred = marks::with_reduction_bounds(run.before, run.funcs);
         seen_.slid = run.after;
-    } else if (run.pass == WatchedPass::storage_folding) {
+    } else if (run.pass == WatchedPass::add_image_checks) {
+        // Only the engine keeps notes, under negative indices.
+        const bool is_stock =
+            std::ranges::none_of(*run.values, [](const auto &entry) { return entry.first.second < 0; });
+        values_ = is_stock ? *run.values : ir::FuncValueBounds();
+    } else {
         seen_.checked = run.before;
-        seen_.folded = marks::with_productions(run.after, run.before, run.funcs);
+        seen_.folded =
+            marks::with_value_bounds(marks::with_productions(run.after, run.before, run.funcs), values_);
     }
 }
 

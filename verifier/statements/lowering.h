@@ -38,6 +38,8 @@ private:
     decltype(&boundsmith_watch) watch_;
     PassWatcher *first_;
     Lowering seen_;
+    // Stock's. Empty under the engine.
+    Halide::Internal::FuncValueBounds values_;
 };
 
 // Between processes of one build, in Halide's own serialization.

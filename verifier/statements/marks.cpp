@@ -268,7 +268,33 @@ private:
     std::vector<std::string_view> names_;
 };
 
+// A clamp of a float changes it by no more than rounding does.
+class ValueBoundsMarker : public ir::IRMutator {
+public:
+    explicit ValueBoundsMarker(const ir::FuncValueBounds &values) : values_(values) {}
+
+private:
+    using IRMutator::visit;
+
+    Expr visit(const ir::Call *call) override {
+        Expr read = IRMutator::visit(call);
+        const auto found = values_.find({call->name, call->value_index});
+        if (call->call_type != ir::Call::Halide || call->type.is_float() || found == values_.end() ||
+            !found->second.is_bounded()) {
+            return read;
+        }
+        return ir::Call::make(
+            read.type(), value_bounds, {read, found->second.min, found->second.max}, ir::Call::Extern);
+    }
+
+    const ir::FuncValueBounds &values_;
+};
+
 } // namespace
+
+Stmt with_value_bounds(const Stmt &stmt, const ir::FuncValueBounds &values) {
+    return values.empty() ? stmt : mutated(ValueBoundsMarker(values), stmt);
+}
 
 Stmt with_reduction_bounds(const Stmt &stmt, const FuncsByName &funcs) {
     return mutated(ReductionMarker(funcs), stmt);

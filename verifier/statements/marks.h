@@ -15,6 +15,8 @@ inline constexpr const char *meant_region = "boundsmith.region";
 inline constexpr const char *stage = "boundsmith.stage";
 // In place of an index: (the index, what it was before the fold)
 inline constexpr const char *unfolded = "boundsmith.unfolded";
+// In place of a load: (the load, the bounds that stock has for its value and clamps it to in an index)
+inline constexpr const char *value_bounds = "boundsmith.value_bounds";
 
 Halide::Internal::Stmt with_reduction_bounds(const Halide::Internal::Stmt &stmt, const FuncsByName &funcs);
 
@@ -22,5 +24,8 @@ Halide::Internal::Stmt with_reduction_bounds(const Halide::Internal::Stmt &stmt,
 // check.
 Halide::Internal::Stmt with_productions(
     const Halide::Internal::Stmt &folded, const Halide::Internal::Stmt &before, const FuncsByName &funcs);
+
+Halide::Internal::Stmt
+with_value_bounds(const Halide::Internal::Stmt &stmt, const Halide::Internal::FuncValueBounds &values);
 
 } // namespace boundsmith::marks

@@ -1,6 +1,23 @@
 #include "verifier/statements/pipeline_witness.h"
 
+#include "verifier/statements/statement_evaluator.h"
+
 namespace boundsmith {
+namespace {
+
+bool is_inside(const PipelineWitness::Content &content, const Model &sizes) {
+    for (size_t i = 0; i < content.site.size(); i++) {
+        const auto min = sizes.find(field_name(content.input, "min", i));
+        const auto extent = sizes.find(field_name(content.input, "extent", i));
+        if (min != sizes.end() && extent != sizes.end() &&
+            Range{0, extent->second - 1}.contains(content.site[i] - min->second).is_false()) {
+            return false;
+        }
+    }
+    return true;
+}
+
+} // namespace
 
 std::optional<PipelineWitness>
 find_pipeline_witness(Unknowns &unknowns, Decider &decider, const PathGoal &goal, std::vector<Num> wanted,
@@ -48,6 +65,9 @@ find_pipeline_witness(Unknowns &unknowns, Decider &decider, const PathGoal &goal
                 witness.symbols[about->name] = value;
             }
         }
+        std::erase_if(witness.contents, [&](const PipelineWitness::Content &content) {
+            return !is_inside(content, witness.symbols);
+        });
         return witness;
     }
     return std::nullopt;

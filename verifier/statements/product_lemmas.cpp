@@ -17,6 +17,30 @@ Cond multiples_lemma(const Num &factor, const Num &a, const Num &a_times, const 
            scales(0 - a - b, 0 - a_times - b_times);
 }
 
+Cond order_lemma(const Num &a, const Num &b, const Num &divisor) {
+    return implies(divisor > 0 && a <= b, a / divisor <= b / divisor);
+}
+
+Cond order_lemmas(const TermGraph &graph, Cond condition) {
+    constexpr size_t most_quotients = 12;
+    std::map<TermId, std::vector<Num>> dividends;
+    for (const TermId id : graph.reachable(condition.term())) {
+        if (const Term &term = graph[id];
+            term.op == Op::div && term.sort == Sort::integer && graph[term.operands[1]].op == Op::constant) {
+            dividends[term.operands[1]].push_back(graph.number(term.operands[0]));
+        }
+    }
+    Cond known = true;
+    for (const auto &[divisor, all] : dividends) {
+        for (size_t i = 0; all.size() <= most_quotients && i < all.size() * all.size(); i++) {
+            const Num &a = all[i / all.size()];
+            const Num &b = all[i % all.size()];
+            known = known && (&a == &b ? true : order_lemma(a, b, graph.number(divisor)));
+        }
+    }
+    return known;
+}
+
 Cond product_lemmas(const TermGraph &graph, Cond condition) {
     // There is a lemma for each pair of these.
     constexpr size_t most_multiples = 16;

@@ -10,7 +10,11 @@ Cond quotient_lemma(const Num &a, const Num &b);
 // For two products, `a * factor` and `b * factor`.
 Cond multiples_lemma(const Num &factor, const Num &a, const Num &a_times, const Num &b, const Num &b_times);
 
+// Z3 can search long for this, even when the divisor is a constant.
+Cond order_lemma(const Num &a, const Num &b, const Num &divisor);
+
 // Their instances for the terms of a condition.
+Cond order_lemmas(const TermGraph &graph, Cond condition);
 Cond product_lemmas(const TermGraph &graph, Cond condition);
 
 } // namespace boundsmith

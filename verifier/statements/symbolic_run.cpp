@@ -30,6 +30,14 @@ public:
         if (call->name == marks::unfolded) {
             return evaluate(call->args[0]);
         }
+        if (call->name == marks::value_bounds) {
+            Value value = evaluate(call->args[0]);
+            if (!is_imagined_) {
+                trace_.accesses.back().believed = {imagined(call->args[1]), imagined(call->args[2])};
+                trace_.accesses.back().is_clamped = true;
+            }
+            return value;
+        }
         const bool is_read = call->call_type == ir::Call::Halide || call->call_type == ir::Call::Image;
         const ir::ScopedValue<const std::string *> inside(subject_, is_read ? &call->name : subject_);
         return TermRun::value_of(expr);

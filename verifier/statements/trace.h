@@ -94,6 +94,8 @@ struct Access {
     bool is_atomic = false;
     // What the compiler believes of a load's value.
     std::optional<Limits> believed{};
+    // Whether it makes that so by a clamp, where the value is an index.
+    bool is_clamped = false;
 };
 
 // Something that is said to hold wherever a path leads.

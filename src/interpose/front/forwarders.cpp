@@ -79,7 +79,8 @@ auto run_pass(const char *wrapper_name, Arguments &...arguments) {
             wrapper_name, namesake<own, boundsmith::in_halide>(), arguments...);
         if (watcher != nullptr) {
             watcher->saw({watched, *argument_of_type<Stmt>(arguments...), result,
-                          *argument_of_type<std::map<std::string, Function>>(arguments...)});
+                          *argument_of_type<std::map<std::string, Function>>(arguments...),
+                          argument_of_type<FuncValueBounds>(arguments...)});
         }
         return result;
     } else {

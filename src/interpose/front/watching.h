@@ -14,6 +14,8 @@ struct PassRun {
     // Lowering goes on with whatever the watcher leaves here.
     Halide::Internal::Stmt &after;
     const std::map<std::string, Halide::Internal::Function> &funcs;
+    // Null for a pass that is given none.
+    const Halide::Internal::FuncValueBounds *values;
 };
 
 class PassWatcher {
