@@ -1,5 +1,6 @@
 #include "src/repairs/async_producers.h"
 
+#include "src/ir/extern_inputs.h"
 #include "src/ir/halide_version.h"
 #include "src/ir/productions.h"
 #include "src/repairs/fragile_storage.h"
@@ -102,7 +103,8 @@ const char *fault_of_ring(const ir::HoistedStorage &ring, bool is_async) {
 
 class ProducerChecker : public ir::IRVisitor {
 public:
-    explicit ProducerChecker(const FuncsByName &funcs) : funcs_(funcs) {}
+    explicit ProducerChecker(const FuncsByName &funcs)
+        : funcs_(funcs), handed_on_(read_by_extern_stages(funcs)) {}
 
 private:
     using IRVisitor::visit;
@@ -110,7 +112,9 @@ private:
     void visit(const ir::HoistedStorage *hoisted) override {
         ir::Function func = funcs_.at(hoisted->name);
         if (has_a_ring(func)) {
-            if (const char *fault = fault_of_ring(*hoisted, func.schedule().async())) {
+            if (handed_on_.contains(func.name())) {
+                drop_ring_buffer(func, funcs_, "an extern stage would always be given its first slot");
+            } else if (const char *fault = fault_of_ring(*hoisted, func.schedule().async())) {
                 drop_ring_buffer(func, funcs_, fault);
             } else if (func.schedule().async()) {
                 Expr &slots = func.schedule().ring_buffer();
@@ -125,6 +129,11 @@ private:
         if (func.schedule().async() && productions_in(storage->body)[storage->name] > 1) {
             drop_async(func, funcs_, "it is computed in more than one place");
         }
+        // The producer's side of the fork would lack the stage's bounds queries.
+        if (handed_on_.contains(func.name()) &&
+            func.schedule().store_level() != func.schedule().compute_level()) {
+            drop_async(func, funcs_, "it is computed inside its storage for an extern stage");
+        }
         if (func.schedule().async() && !is_used_in(storage->body, storage->name)) {
             drop_async(func, funcs_, "nothing uses it");
         }
@@ -132,6 +141,7 @@ private:
     }
 
     const FuncsByName &funcs_;
+    std::set<std::string> handed_on_;
 };
 
 class Rebaser : public ir::IRMutator {

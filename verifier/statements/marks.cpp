@@ -1,5 +1,6 @@
 #include "verifier/statements/marks.h"
 
+#include "src/ir/extern_inputs.h"
 #include "src/ir/halide_version.h"
 #include "src/ir/operation.h"
 
@@ -152,13 +153,8 @@ std::string before_it_was_unique(const std::string &name) {
 
 class ProductionMarker : public ir::IRMutator {
 public:
-    explicit ProductionMarker(const FuncsByName &funcs) : funcs_(funcs) {
-        for (const auto &[name, func] : funcs) {
-            for (const Halide::ExternFuncArgument &argument : func.extern_arguments()) {
-                handed_on_.insert(argument.is_func() ? ir::Function(argument.func).name() : "");
-            }
-        }
-    }
+    explicit ProductionMarker(const FuncsByName &funcs)
+        : funcs_(funcs), handed_on_(read_by_extern_stages(funcs)) {}
 
     using IRMutator::mutate;
     Expr mutate(const Expr &expr) override { return expr; }

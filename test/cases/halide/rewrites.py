@@ -70,6 +70,17 @@ def rounding_shift_by_zero(out: hl.Func) -> list[int]:
     return [0]
 
 
+def two_sizes_in_a_key(out: hl.Func) -> list[int]:
+    small, large = hl.Param(hl.UInt(8), "small", 0), hl.Param(hl.Int(32), "large", 0)
+    kept = hl.Func("kept")
+    kept[x] = hl.i32(small) + large
+    out[x] = kept[x]
+    kept.compute_root().memoize()
+    out.realize([1], hl.Target("x86-64-linux-sse41"))
+    small.set(46)
+    return [46]
+
+
 CASES: list[Callable[[hl.Func], list[int]]] = [
     great_divisor,
     float_cast_twice,
@@ -80,6 +91,7 @@ CASES: list[Callable[[hl.Func], list[int]]] = [
     round_of_a_great_float,
     reduction_under_a_guard,
     rounding_shift_by_zero,
+    two_sizes_in_a_key,
 ]
 
 if __name__ == "__main__":
