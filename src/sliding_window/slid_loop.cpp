@@ -15,6 +15,22 @@ Expr named(const std::string &name) {
     return ir::Variable::make(Halide::Int(32), name);
 }
 
+// The simplifier does not set the sides of a shifted tile's two ends against each other.
+bool is_at_most(const Expr &a, const Expr &b, int depth = 3) {
+    if (ir::can_prove(a <= b)) {
+        return true;
+    }
+    const auto *sum = b.as<ir::Add>();
+    const bool has_an_offset = sum != nullptr && ir::is_const(sum->b);
+    const Expr offset = has_an_offset ? sum->b : 0;
+    if (const auto *least = (has_an_offset ? sum->a : b).as<ir::Min>(); least != nullptr && depth > 0) {
+        return is_at_most(a, least->a + offset, depth - 1) && is_at_most(a, least->b + offset, depth - 1);
+    }
+    const auto *least = a.as<ir::Min>();
+    return least != nullptr && depth > 0 &&
+           (is_at_most(least->a, b, depth - 1) || is_at_most(least->b, b, depth - 1));
+}
+
 // Gives a second name to each value from outside the loop that a let in its body may hide.
 class Aliases : public ir::IRMutator {
 public:
@@ -189,7 +205,7 @@ private:
     Expr first_new(const Window &window, bool has_started = false) const {
         const Way way = window.way;
         const auto is_inside = [&](const Expr &end, const Expr &limit) {
-            return ir::can_prove(way == Way::rising ? limit <= end : end <= limit);
+            return way == Way::rising ? is_at_most(limit, end) : is_at_most(end, limit);
         };
         const auto filled = warm_up_.filled_since.find(&window);
         const bool is_filled = filled != warm_up_.filled_since.end();
