@@ -56,9 +56,11 @@ WitnessRun reading_of(const std::string &error, const std::string &func, Sought 
     return {!is_refused, harness::memory.complaint};
 }
 
-// The seed chooses the poison, and the side that the guard pages are on.
+// The seed chooses the poison, and the side that the guard pages are on. The sanitizer does not see an
+// output that is never stored, so one that is suspected of that is filled with the seed and added to
+// `outputs`.
 WitnessRun run_once(const harness::Pipeline &compiled, const Halide::Internal::LoweredFunc &entry,
-                    const nlohmann::json &witness, uint32_t seed) {
+                    const nlohmann::json &witness, uint32_t seed, std::string &outputs) {
     const auto symbol = [&](const std::string &name, Halide::Type type, const char *otherwise) {
         return bits_in(witness["symbols"].value(name, otherwise), type);
     };
@@ -67,6 +69,7 @@ WitnessRun run_once(const harness::Pipeline &compiled, const Halide::Internal::L
     std::deque<harness::Buffer> buffers;
     std::deque<uint64_t> scalars;
     std::vector<void *> arguments;
+    std::vector<std::string_view> suspects;
     for (const Halide::Internal::LoweredArgument &argument : entry.args) {
         if (!argument.is_buffer()) {
             arguments.push_back(&scalars.emplace_back(symbol(argument.name, argument.type, "0")));
@@ -82,12 +85,22 @@ WitnessRun run_once(const harness::Pipeline &compiled, const Halide::Internal::L
         if (!buffer.allocate(argument.name, argument.is_output())) {
             return {};
         }
-        std::memset(buffer.raw.host, 0, buffer.reshape(region));
+        const bool is_suspect =
+            argument.is_output() && witness["sought"] == Sought::uncomputed_value &&
+            argument.name.starts_with(witness["func"].get<std::string>());
+        std::memset(buffer.raw.host, is_suspect ? static_cast<int>(seed) : 0, buffer.reshape(region));
+        if (is_suspect) {
+            suspects.emplace_back(reinterpret_cast<const char *>(buffer.raw.host), buffer.reshape(region));
+        }
         write_contents(witness, argument.name, buffer.raw);
         arguments.push_back(&buffer.raw);
     }
     if (!harness::Trap::call(compiled, arguments.data())) {
         return {true, harness::memory.describe(harness::Trap::fault_address)};
+    }
+    for (const std::string_view bytes :
+         harness::last_error.empty() ? suspects : std::vector<std::string_view>()) {
+        outputs += bytes;
     }
     for (const harness::Buffer &buffer : buffers) {
         harness::memory.give_back(buffer.raw.host);
@@ -166,11 +179,16 @@ WitnessRun run_at_witness(const Lowerer &lower, const std::string &witness) {
             write_contents(values, embedded.name(), *embedded.raw_buffer());
         }
         const Batch batch({module}, true);
-        for (uint32_t seed = 0; seed < 4; seed++) {
-            run = run_once(batch.pipeline(0), module.get_function_by_name("witness"), values, seed);
+        std::array<std::string, 4> outputs;
+        for (uint32_t seed = 0; seed < outputs.size(); seed++) {
+            run = run_once(
+                batch.pipeline(0), module.get_function_by_name("witness"), values, seed, outputs.at(seed));
             if (!run.has_run || !run.shown.empty()) {
                 return run;
             }
+        }
+        if (outputs.front() != outputs.back()) {
+            return {true, "a part of the output depends on what its buffer held before"};
         }
     }
     return run;

@@ -194,11 +194,13 @@ private:
             });
         };
         std::set<const Access *> refuted;
+        int tries_left = 3;
         for (size_t i = 0; i < wrapping.accesses.size() && !wrapping.wrapped_terms.empty(); i++) {
             const Access &access = wrapping.accesses[i];
             for (size_t dimension = 0; dimension < access.site.size() && !access.is_store; dimension++) {
                 const Index index{&access, dimension, goal_of(access, dimension)};
-                if (!wraps(access.site[dimension].lanes.at(0) < 0) || !told_.insert(access.func).second) {
+                if (!wraps(access.site[dimension].lanes.at(0) < 0) || !told_.insert(access.func).second ||
+                    tries_left-- <= 0) {
                     continue;
                 }
                 Suspicion suspicion = suspicion_of(index, {access.at.path, index.goal.holds});

@@ -46,7 +46,7 @@ public:
     }
 
 private:
-    // Constraints and specializations put another term in place of a field.
+    // Constraints and specializations put another term in place of a field. These are facts on the path.
     const std::map<TermId, TermId> &equalities_on(PathId path) {
         const auto [entry, is_new] = equalities_.try_emplace(path);
         if (!is_new || path == 0) {
@@ -76,7 +76,7 @@ private:
             for (int steps = 0; steps < 2 && equalities.contains(term); steps++) {
                 term = equalities.at(term);
             }
-            holds = holds && field == unknowns_.graph.number(term);
+
             return polynomials_.of(term);
         };
         std::vector<Axis> axes;
@@ -131,6 +131,17 @@ public:
         }
         accesses_ = run_flat(goals.lowering.flat, goals.unknowns, buffers, checks_left_to_the_caller());
         proved_.resize(accesses_.size());
+        for (FlatAccess &access : accesses_) {
+            // An allocation lists its extents in the order of the Func's arguments.
+            const auto storage =
+                std::ranges::find(goals.trace.storages, func_of(access.buffer), &Storage::func);
+            const std::vector<Num> extents = access.extents;
+            for (size_t i = 0; storage != goals.trace.storages.end() &&
+                               storage->order.size() <= extents.size() && i < storage->order.size();
+                 i++) {
+                access.extents[i] = extents[storage->order[i]];
+            }
+        }
     }
 
     void prove() {
@@ -213,7 +224,9 @@ private:
                        .reason = "it lay inside in each dimension until then"},
              .goals = {goal, {goal.path, goal.holds || !goals_.has_extents_from(7), goal.defined}},
              .sought = Sought::stray_access,
-             .is_exact = access.strides.empty()});
+             .is_exact = access.strides.empty(),
+             .wanted = access.strides.empty() ? std::vector{addresses.lo, addresses.hi, index}
+                                              : std::vector<Num>()});
         return false;
     }
 

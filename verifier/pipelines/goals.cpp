@@ -121,6 +121,9 @@ Answer Goals::decide(PathGoal &goal) {
         return !premise.is_true() && decider.prove_quickly({&goal, 1}, Reach::meanings).front() &&
                !always_overflows(goal);
     };
+    if (unknowns_left_ == 0) {
+        return Answer::unknown;
+    }
     const PathGoal at_any_size = goal;
     const Cond is_modest = has_modest_coordinates(goal);
     const Cond explained = values.facts_for(goal);
@@ -129,6 +132,7 @@ Answer Goals::decide(PathGoal &goal) {
     }
     const bool is_proved_if_modest = is_proved_given(is_modest);
     const Answer answer = is_proved_if_modest ? Answer::unsat : decide_as_it_is(goal);
+    unknowns_left_ -= answer == Answer::unknown ? 1 : 0;
     if (answer == Answer::unsat && !is_modest.is_true() && !proof.needs_modest_coordinates) {
         proof.needs_modest_coordinates =
             is_proved_if_modest ||

@@ -62,6 +62,8 @@ private:
     bool always_overflows(const PathGoal &goal);
     std::string doubt_about(const PathGoal &goal);
 
+    // Once Z3 has given up this often, the pipeline is undecided, and more long tries would only cost time.
+    int unknowns_left_ = 8;
     TermSpans at_tiny_sizes_{unknowns, 16};
 };
 // NOLINTEND(misc-non-private-member-variables-in-classes)

@@ -81,7 +81,7 @@ public:
         : unknowns_(unknowns), store_(store), point_(point), during_(during),
           production_(trace.productions[*store.production]), is_earliest_(is_earliest) {
         for (const size_t index : std::span(store.at.loops).subspan(production_.start.loops.size())) {
-            Own &own = loops_.emplace_back(Own{&trace.loops[index]});
+            Own &own = loops_.emplace_back(Own{&trace.loops[index], guarded_range(trace.loops[index])});
             for (size_t i = 0; i < point.size(); i++) {
                 if (const Pace pace = pace_of(unknowns, store.point[i], own.loop->at); pace.step != 0) {
                     own.paces.emplace(i, pace);
@@ -94,7 +94,7 @@ public:
         Cond given = true;
         while (Own *own = next_loop()) {
             Instance outside = instance(nullptr, 0, false);
-            const Range range{outside(own->loop->first), outside(own->loop->last)};
+            const Range range{outside(own->range.lo), outside(own->range.hi)};
             if (own->paces.empty()) {
                 own->picked = range.lo;
                 continue;
@@ -111,6 +111,7 @@ public:
 private:
     struct Own {
         const Loop *loop;
+        Range range;
         // In each dimension that it moves.
         std::map<size_t, Pace> paces{};
         std::optional<Num> picked{};
@@ -122,6 +123,30 @@ private:
             });
         }
     };
+
+    // A loop that starts early, or that Funcs share, has a guard that keeps the store to a part of it.
+    Range guarded_range(const Loop &loop) {
+        Range range{loop.first, loop.last};
+        const TermGraph &graph = unknowns_.graph;
+        for (const PathFact &fact : unknowns_.premises(store_.at.path, loop.outside)) {
+            const bool is_negated = graph[fact.holds.term()].op == Op::negation;
+            const Term test = graph[is_negated ? graph[fact.holds.term()].operands[0] : fact.holds.term()];
+            for (size_t side = 0; test.op == Op::less && side < 2; side++) {
+                const Num limit = graph.number(test.operands[1 - side]);
+                if (test.operands[side] != loop.at.term() ||
+                    std::ranges::any_of(unknowns_.behind(limit.term()), [&](TermId id) {
+                        return id >= loop.first_own && unknowns_[id].kind != Unknown::Kind::symbol;
+                    })) {
+                    continue;
+                }
+                const int gap = is_negated ? 0 : 1;
+                (side == 0) == is_negated
+                    ? range.lo = max(range.lo, limit + gap)
+                    : range.hi = min(range.hi, limit - gap);
+            }
+        }
+        return range;
+    }
 
     Own *next_loop() {
         Own *first = nullptr;
@@ -145,7 +170,7 @@ private:
                 own.loop->at,
                 &own == tried ? at
                 : own.picked  ? *own.picked
-                              : result(is_last ? own.loop->last : own.loop->first));
+                              : result(is_last ? own.range.hi : own.range.lo));
         }
         return result;
     }

@@ -42,6 +42,10 @@ Cond LoadedValues::facts_about(Cond terms, Instance &where, int depth, std::opti
             continue;
         }
         const Access &load = *found->second;
+        // Long chains of floats only drown the solver.
+        if (load.value.is_real() && depth > 0) {
+            continue;
+        }
         // Bounds that are proved spare a search through the Funcs behind them, but say less.
         const bool is_bounded = keeps_to_what_is_believed(load);
         const Cond fact =

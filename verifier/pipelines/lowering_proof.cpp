@@ -18,6 +18,7 @@ public:
         prove_size_checks();
         prove_bounds_query();
         prove_reduction_bounds();
+        prove_extern_regions();
     }
 
 private:
@@ -29,7 +30,9 @@ private:
     bool require(PathGoal goal, const PipelineFault &otherwise) {
         const bool holds =
             goals_.decider.prove_quickly({&goal, 1}, Decider::Reach::linear_checks).front() ||
-            goals_.decide(goal) == Answer::unsat;
+            goals_.decider.prove_quickly({&goal, 1}, Decider::Reach::all).front() ||
+            goals_.decide(goal) == Answer::unsat ||
+            goals_.decider.find_violation(goal, Decider::Reach::all) == Answer::unsat;
         if (!holds) {
             goals_.report({otherwise, {goal}});
         }
@@ -96,6 +99,32 @@ private:
                          .func = subject,
                          .pass = "add_image_checks",
                          .reason = "it raises " + check.error});
+            }
+        }
+    }
+
+    // Its inputs are computed for the region that it was queried with, and it may read more to fill a larger
+    // one.
+    void prove_extern_regions() {
+        for (const Production &production : trace_.productions) {
+            const Storage &storage = trace_.storages[production.storage];
+            PathGoal goal{production.start.path};
+            for (size_t i = 0; production.reads_for_its_allocation && i < storage.region.size(); i++) {
+                const Limits &queried = meant_after(production).at(i);
+                const Limits &given = storage.region[i];
+                goal.holds = goal.holds &&
+                             (queried.hi < queried.lo || (queried.lo <= given.lo && given.hi <= queried.hi));
+            }
+            if (!goals_.prove(goal)) {
+                goals_.report(
+                    {.fault = {.what = "the extern stage " + storage.func +
+                                       " is asked for no more than it was queried for",
+                               .func = storage.func,
+                               .pass = "allocation_bounds_inference",
+                               .reason = "it is given its whole allocation, which is larger"},
+                     .goals = {goal},
+                     .sought = Sought::stray_access_alone,
+                     .is_exact = false});
             }
         }
     }

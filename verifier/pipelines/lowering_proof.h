@@ -1,5 +1,5 @@
 // The part of a pipeline's proof that is about what single passes owe: checks on sizes, the answer to a
-// bounds query, and the loops of reductions.
+// bounds query, the loops of reductions, and the regions of extern stages.
 #pragma once
 
 #include "verifier/pipelines/goals.h"

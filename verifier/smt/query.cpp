@@ -71,14 +71,14 @@ Cond all_congruent(const TermGraph &graph, const std::vector<TermId> &uses) {
 }
 
 // What a fact says of several applications of its operation.
-Cond instances_of(const Fact &fact, const TermGraph &graph, const std::vector<TermId> &uses) {
+Cond instances_of(const Fact &fact, const TermGraph &graph, const std::vector<TermId> &uses, bool has_pairs) {
     Cond known = true;
     for (const TermId x : uses) {
         if (fact.of_one != nullptr) {
             known = known && fact.of_one(application(graph, x));
         }
         for (const TermId y : uses) {
-            if (x != y && fact.of_two != nullptr) {
+            if (has_pairs && x != y && fact.of_two != nullptr) {
                 known = known && fact.of_two(application(graph, x), application(graph, y));
             }
         }
@@ -111,11 +111,17 @@ Query make_query(TermGraph &graph, Cond condition, Encoding encoding) {
     }
     query.is_exact = left_out.empty();
     for (const auto &[kind, uses] : left_out) {
-        condition = condition && all_congruent(graph, uses);
+        // What is said of one floor defines it. What is said of two only helps, and there are too many of
+        // those.
+        constexpr size_t most_floors = 16;
+        const bool has_pairs = kind.first != Op::to_integer || uses.size() <= most_floors;
+        condition = condition && (has_pairs ? all_congruent(graph, uses) : true);
         const Sort operand = graph[graph[uses[0]].operands[0]].sort;
         for (const Fact &fact : facts()) {
             const Cond known =
-                applies(fact, kind.first, operand, encoding) ? instances_of(fact, graph, uses) : true;
+                applies(fact, kind.first, operand, encoding)
+                    ? instances_of(fact, graph, uses, has_pairs)
+                    : true;
             condition = condition && known;
             if (!known.is_true()) {
                 query.facts.insert(&fact);

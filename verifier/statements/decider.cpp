@@ -14,15 +14,12 @@ bool Decider::is_within(Reach reach, const PathFact &premise) {
     const auto [entry, is_new] = reach_of_.try_emplace(premise.holds.term());
     if (is_new) {
         const TermGraph &graph = unknowns_.graph;
-        const bool has_stride = std::ranges::any_of(unknowns_.in(entry->first), [&](TermId id) {
-            return unknowns_[id].is_field("stride");
-        });
         const bool is_product_of_sizes = mentions(graph, premise.holds, [&](const Term &term) {
             return term.op == Op::mul && graph[term.operands[0]].op == Op::variable &&
                    graph[term.operands[1]].op == Op::variable;
         });
         entry->second =
-            has_stride || is_product_of_sizes ? Reach::all
+            is_product_of_sizes ? Reach::all
             : graph.reachable(entry->first).size() <= small
                 ? Reach::small_checks
                 : Reach::linear_checks;
@@ -62,10 +59,10 @@ Cond Decider::violation(const PathGoal &goal) {
     return sliced(goal, Reach::all);
 }
 
-Cond Decider::whole_violation(const PathGoal &goal) {
+Cond Decider::whole_violation(const PathGoal &goal, Reach reach) {
     Cond failure = !goal.holds && goal.defined;
     for (const PathFact &premise : unknowns_.premises(goal.path)) {
-        failure = failure && premise.holds && premise.defined;
+        failure = failure && (is_within(reach, premise) ? premise.holds && premise.defined : true);
     }
     return failure && unknowns_.facts_about(failure, true);
 }
@@ -102,8 +99,9 @@ std::vector<bool> Decider::prove_quickly(std::span<const PathGoal> goals, Reach 
         Cond failure = sliced(goal, reach);
         failure =
             failure &&
-            (is_brief ? true
-                      : product_lemmas(unknowns_.graph, failure) && order_lemmas(unknowns_.graph, failure));
+            (reach != Reach::meanings
+                 ? true
+                 : product_lemmas(unknowns_.graph, failure) && order_lemmas(unknowns_.graph, failure));
         failures.push_back(failure);
         queries.push_back(failure.is_false() ? "" : make_query(unknowns_.graph, failure, {}).text);
     }
@@ -147,8 +145,8 @@ Answer Decider::can_hold(Cond condition) {
     return Answer::unknown;
 }
 
-Answer Decider::find_violation(const PathGoal &goal) {
-    const Cond failure = violation(goal);
+Answer Decider::find_violation(const PathGoal &goal, Reach reach) {
+    const Cond failure = sliced(goal, reach);
     const Cond lemmas = product_lemmas(unknowns_.graph, failure) && order_lemmas(unknowns_.graph, failure);
     const std::string with_lemmas =
         lemmas.is_true() ? "" : make_query(unknowns_.graph, failure && lemmas, {}).text;
@@ -161,7 +159,7 @@ Answer Decider::find_violation(const PathGoal &goal) {
     return answer != Answer::unsat && is_closed(goal.path, true) ? Answer::unsat : answer;
 }
 
-std::optional<std::vector<Num>>
+std::pair<Answer, std::vector<Num>>
 Decider::values_in_a_model(Cond condition, std::span<const Num> wanted, bool may_be_false) {
     const auto name_of_wanted = [](size_t i) { return "#wanted " + std::to_string(i); };
     for (size_t i = 0; i < wanted.size(); i++) {
@@ -175,7 +173,7 @@ Decider::values_in_a_model(Cond condition, std::span<const Num> wanted, bool may
                        [](const Model & /*any*/) { return true; });
     }
     if (found.answer != Answer::sat) {
-        return std::nullopt;
+        return {found.answer, {}};
     }
     std::vector<Num> values;
     values.reserve(wanted.size());
@@ -183,7 +181,7 @@ Decider::values_in_a_model(Cond condition, std::span<const Num> wanted, bool may
         values.push_back(
             value_in(found.model, name_of_wanted(i), wanted[i].is_real() ? types::real : types::integer));
     }
-    return values;
+    return {Answer::sat, values};
 }
 
 } // namespace boundsmith

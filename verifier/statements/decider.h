@@ -25,18 +25,19 @@ public:
         linear_checks,
         // What results mean, that nothing overflows, and lemmas about products.
         meanings,
+        // The checks that multiply sizes.
         all,
     };
 
     // Which of the goals a linear query proves. They are tried side by side.
     std::vector<bool> prove_quickly(std::span<const PathGoal> goals, Reach reach);
     // "unsat" is a proof, and "sat" an exact model of the premises that bear on the goal.
-    Answer find_violation(const PathGoal &goal);
+    Answer find_violation(const PathGoal &goal, Reach reach = Reach::meanings);
 
     // The goal's failure, with the premises that share an unknown with it, however indirectly.
     Cond violation(const PathGoal &goal);
     // The same with all of them.
-    Cond whole_violation(const PathGoal &goal);
+    Cond whole_violation(const PathGoal &goal, Reach reach = Reach::all);
     // That no Param, min or extent in a condition is larger than `size`, but for one, and that no buffer is
     // empty.
     Cond has_sizes_up_to(int size, Cond condition, TermId but_for = no_term);
@@ -44,7 +45,7 @@ public:
     Answer can_hold(Cond condition);
     // What some terms come to in a model. One that `may_be_false` can be of a query that leaves operations
     // out.
-    std::optional<std::vector<Num>>
+    std::pair<Answer, std::vector<Num>>
     values_in_a_model(Cond condition, std::span<const Num> wanted, bool may_be_false = false);
 
     // Whether a linear query shows that a run cannot take this path, if `given` holds.

@@ -9,12 +9,13 @@ namespace {
 namespace ir = Halide::Internal;
 using ir::Stmt;
 
-const RunOptions no_options;
+// A coordinate that is known to lie inside is multiplied by its stride here.
+const RunOptions flat_options{.data_can_overflow = false};
 
 class FlatRun final : public TermRun {
 public:
     FlatRun(Unknowns &unknowns, const BuffersByName &buffers, PathId start)
-        : TermRun(unknowns, no_options, start), buffers_(buffers) {}
+        : TermRun(unknowns, flat_options, start), buffers_(buffers) {}
 
     std::vector<FlatAccess> accesses_of(const Stmt &stmt) && {
         run(stmt);

@@ -3,6 +3,7 @@
 #include "src/ir/extern_inputs.h"
 #include "src/ir/halide_version.h"
 #include "src/ir/operation.h"
+#include "src/ir/schedule_forms.h"
 
 #include <charconv>
 #include <deque>
@@ -163,8 +164,11 @@ private:
     using IRMutator::visit;
 
     Stmt visit(const ir::LetStmt *let) override {
-        const ir::ScopedBinding<std::string> binding(latest_, before_it_was_unique(let->name), let->name);
-        return within(let);
+        std::vector<size_t> &namesakes = definitions_[before_it_was_unique(let->name)];
+        namesakes.push_back(names_.size());
+        Stmt result = within(let);
+        namesakes.pop_back();
+        return result;
     }
     Stmt visit(const ir::For *loop) override { return within(loop); }
 
@@ -189,7 +193,23 @@ private:
         return marked(stage, {0}, store);
     }
 
-    std::vector<Expr> region_of(const ir::Function &func, size_t number) const {
+    // A region that is worked out inside another Func's tail has points that the regions further out do not.
+    template <class Tighter>
+    Expr end_named(const std::string &name, const std::string &func) {
+        const auto variable = [](std::string_view text) {
+            return ir::Variable::make(Halide::Int(32), std::string(text));
+        };
+        const std::vector<size_t> &namesakes = definitions_[name];
+        Expr end = variable(namesakes.empty() ? name : names_[namesakes.back()]);
+        for (size_t i = 0; may_be_in_a_tail_ && allocated_.contains(func) && i + 1 < namesakes.size(); i++) {
+            end = namesakes[i] < allocated_.get(func)
+                      ? Tighter::make(end, variable(names_[namesakes[i]]))
+                      : end;
+        }
+        return end;
+    }
+
+    std::vector<Expr> region_of(const ir::Function &func, size_t number) {
         std::vector<Expr> region{func.name()};
         for (size_t i = 0; i < func.args().size(); i++) {
             bool is_pure = true;
@@ -200,23 +220,28 @@ private:
                 });
             }
             region.emplace_back(is_pure ? 1 : 0);
-            for (const char *end : {".min", ".max"}) {
-                const std::string name =
-                    func.name() + ".s" + std::to_string(number) + "." + func.args()[i] + end;
-                region.push_back(
-                    ir::Variable::make(Halide::Int(32), latest_.contains(name) ? latest_.get(name) : name));
-            }
+            const std::string name = func.name() + ".s" + std::to_string(number) + "." + func.args()[i];
+            region.push_back(end_named<ir::Max>(name + ".min", func.name()));
+            region.push_back(end_named<ir::Min>(name + ".max", func.name()));
         }
         return region;
     }
 
     Stmt visit(const ir::ProducerConsumer *node) override {
+        const bool was_in_a_tail = may_be_in_a_tail_;
+        may_be_in_a_tail_ =
+            was_in_a_tail ||
+            (node->is_producer &&
+             (allocated_.contains(node->name) || has_a_predicated_tail(funcs_.at(node->name))));
         Stmt body = mutate(node->body);
+        may_be_in_a_tail_ = was_in_a_tail;
         if (node->is_producer) {
             const ir::Function &func = funcs_.at(node->name);
             for (size_t number = func.updates().size() + 1; number-- > 0;) {
                 body = marked(meant_region, region_of(func, number), body);
             }
+            const bool reads_a_buffer =
+                !std::ranges::all_of(func.extern_arguments(), &Halide::ExternFuncArgument::is_expr);
             // An output that starts as undef keeps what its caller put there.
             const bool is_given =
                 func.has_extern_definition() ||
@@ -227,23 +252,25 @@ private:
                      });
                  }));
             body = marked(
-                production, {node->name, is_given ? 1 : 0, handed_on_.contains(node->name) ? 1 : 0}, body);
+                production,
+                {node->name, is_given ? 1 : 0, handed_on_.contains(node->name) ? 1 : 0,
+                 reads_a_buffer ? 1 : 0},
+                body);
         }
         return ir::ProducerConsumer::make(node->name, node->is_producer, body);
     }
 
     Stmt visit(const ir::Realize *storage) override {
-        const ir::ScopedBinding<> binding(allocated_, storage->name);
+        const ir::ScopedBinding<size_t> binding(allocated_, storage->name, names_.size());
         const ir::Function &func = funcs_.at(storage->name);
         Halide::Region bounds = storage->bounds;
         std::vector<Stmt> parts;
+        std::vector<Expr> order;
         for (const ir::StorageDim &dimension : func.schedule().storage_dims()) {
+            const auto position = std::ranges::find(func.args(), dimension.var) - func.args().begin();
+            order.emplace_back(static_cast<int>(position));
             if (dimension.bound.defined()) {
-                Expr &extent =
-                    bounds
-                        .at(static_cast<size_t>(
-                            std::ranges::find(func.args(), dimension.var) - func.args().begin()))
-                        .extent;
+                Expr &extent = bounds.at(static_cast<size_t>(position)).extent;
                 parts.push_back(ir::AssertStmt::make(
                     extent <= dimension.bound,
                     ir::Call::make(Halide::Int(32), "halide_error_storage_bound_too_small", {func.name()},
@@ -253,14 +280,16 @@ private:
         }
         parts.push_back(ir::Realize::make(
             storage->name, storage->types, storage->memory_type, bounds, storage->condition,
-            mutate(storage->body)));
+            marked(storage_order, order, mutate(storage->body))));
         return ir::Block::make(parts);
     }
 
     const FuncsByName &funcs_;
     std::set<std::string> handed_on_;
-    ir::Scope<std::string> latest_;
-    ir::Scope<> allocated_;
+    // These hold positions in `names_`, which has the lets and loops around the statement in hand.
+    std::map<std::string, std::vector<size_t>> definitions_;
+    ir::Scope<size_t> allocated_;
+    bool may_be_in_a_tail_ = false;
     std::vector<std::string_view> names_;
 };
 

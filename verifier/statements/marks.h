@@ -7,10 +7,13 @@ namespace boundsmith::marks {
 
 // (Func, variable, its bound, the bound of its RDom)
 inline constexpr const char *reduction_bound = "boundsmith.reduction_end";
-// At the start of a production: (Func, whether it is given, whether it is handed on)
+// At the start of a production: (Func, whether it is given, whether it is handed on, whether it is an extern
+// stage that reads a buffer)
 inline constexpr const char *production = "boundsmith.production";
 // Then for each stage: (Func, and for each dimension whether the stage is pure in it, its min and its max)
 inline constexpr const char *meant_region = "boundsmith.region";
+// Inside a Func's storage: (its dimensions, from the one that is densest)
+inline constexpr const char *storage_order = "boundsmith.storage_order";
 // Before a store: (the number of its stage)
 inline constexpr const char *stage = "boundsmith.stage";
 // In place of an index: (the index, what it was before the fold)

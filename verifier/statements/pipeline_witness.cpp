@@ -22,7 +22,8 @@ bool is_inside(const PipelineWitness::Content &content, const Model &sizes) {
 std::optional<PipelineWitness>
 find_pipeline_witness(Unknowns &unknowns, Decider &decider, const PathGoal &goal, std::vector<Num> wanted,
                       const WitnessSearch &how) {
-    const Cond failure = decider.whole_violation(goal);
+    const Cond failure =
+        decider.whole_violation(goal, how.may_be_false ? Decider::Reach::meanings : Decider::Reach::all);
     const size_t asked_for = wanted.size();
     std::vector<const Unknown *> shown;
     for (const TermId id : unknowns.behind(failure.term())) {
@@ -46,16 +47,20 @@ find_pipeline_witness(Unknowns &unknowns, Decider &decider, const PathGoal &goal
         if (how.most != 0 && (size == 0 || size > how.most)) {
             break;
         }
-        const std::optional<std::vector<Num>> values = decider.values_in_a_model(
+        const auto [answer, values] = decider.values_in_a_model(
             failure && (size == 0     ? true
                         : size == far ? is_short
                                       : decider.has_sizes_up_to(size, failure)),
             wanted, how.may_be_false);
-        if (!values) {
+        // Larger sizes are no easier.
+        if (answer == Answer::unknown && how.may_be_false) {
+            break;
+        }
+        if (answer != Answer::sat) {
             continue;
         }
-        auto next = values->begin() + static_cast<ptrdiff_t>(asked_for);
-        PipelineWitness witness{.values = {values->begin(), next}};
+        auto next = values.begin() + static_cast<ptrdiff_t>(asked_for);
+        PipelineWitness witness{.values = {values.begin(), next}};
         for (const Unknown *about : shown) {
             const Num value = *next++;
             if (about->kind == Unknown::Kind::input) {

@@ -197,6 +197,9 @@ private:
         if (held == nullptr || !held->region || held->region->size() != first.size()) {
             return;
         }
+        if (const size_t *own = producing_.find(func)) {
+            trace_.productions[*own].reads_for_its_allocation = false;
+        }
         Cond is_filled = true;
         for (size_t i = 0; i < first.size(); i++) {
             is_filled = is_filled && scalar(last.at(i)) > 0;
@@ -241,8 +244,13 @@ private:
             Production &production = trace_.productions[producing_.get(func)];
             production.is_given = is_set(operands[1]).is_true();
             production.is_handed_on = is_set(operands[2]).is_true();
+            production.reads_for_its_allocation = is_set(operands[3]).is_true();
             if (production.is_given) {
                 inputs_of_[func].insert(func);
+            }
+        } else if (name == marks::storage_order) {
+            for (const Value &dimension : operands) {
+                trace_.storages.back().order.push_back(static_cast<size_t>(scalar(dimension).real()));
             }
         } else if (name == marks::stage) {
             stage_ = static_cast<size_t>(scalar(operands[0]).real());
@@ -299,7 +307,7 @@ private:
             defined = defined && region.back().defined;
         }
         const ir::ScopedBinding<Held> bound(held_, storage.name, {trace_.storages.size(), region});
-        trace_.storages.push_back({storage.name, here(), unknowns().next_term(), defined});
+        trace_.storages.push_back({storage.name, here(), unknowns().next_term(), defined, region});
         note_a_store();
         run(storage.body);
     }

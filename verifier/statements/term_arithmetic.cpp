@@ -30,11 +30,11 @@ bool is_a_shift(const Expr &node) {
 
 } // namespace
 
-TermArithmetic::TermArithmetic(Unknowns &unknowns, std::optional<int> wraps_up_to)
+TermArithmetic::TermArithmetic(Unknowns &unknowns, const RunOptions &options)
     : unknowns_(unknowns), meanings_(Latitude::any, &unknowns.graph), always_(unknowns),
-      at_no_size_(unknowns, 0) {
-    if (wraps_up_to) {
-        where_it_wraps_.emplace(unknowns, wraps_up_to);
+      at_no_size_(unknowns, 0), data_can_overflow_(options.data_can_overflow) {
+    if (options.wraps_up_to) {
+        where_it_wraps_.emplace(unknowns, options.wraps_up_to);
     }
 }
 
@@ -175,15 +175,16 @@ Num TermArithmetic::converted_to_float(Type type, const Num &integer) {
 Value TermArithmetic::settled(
     const Operation &operation, const std::vector<Num> &operands, const Meaning &meaning, bool is_overflow) {
     const Type type = operation.signature.result;
+    // Most goals need no reals, so a step out of them is always an unknown, whose meaning can be left out.
     const bool is_from_a_float =
-        operation.signature[0].is_float() && type.is_integer() && !meaning.defined.is_true();
+        operation.signature[0].is_float() && type.is_integer() && !meaning.value.is_known();
     if (!is_from_a_float && always_.is_sure(meaning.defined)) {
         return {{meaning.value}};
     }
     const TermSpans::Span data = at_no_size_.of(meaning.value.term());
     const bool comes_of_sizes =
         is_overflow && !meaning.defined.is_false() &&
-        (!unknowns_.has_data(meaning.value.term()) ||
+        (!data_can_overflow_ || !unknowns_.has_data(meaning.value.term()) ||
          std::max(-data.lo, data.hi) <= std::ldexp(1.0L, type.bits - 2));
     if (!comes_of_sizes) {
         return {{unknowns_.named(
@@ -195,7 +196,9 @@ Value TermArithmetic::settled(
              .meaning = meaning.value,
              .is_defined = meaning.defined})}};
     }
-    if (where_it_wraps_ && !where_it_wraps_->is_sure(meaning.defined)) {
+    const TermId term = meaning.value.term();
+    if (where_it_wraps_ && unknowns_.graph[term].op == Op::mul &&
+        !unknowns_.has(term, Unknown::Kind::result) && !where_it_wraps_->is_sure(meaning.defined)) {
         const Num wraps = wrapped(type, meaning.value);
         wrapped_terms_.insert(wraps.term());
         return {{wraps}, meaning.defined};

@@ -4,13 +4,13 @@
 
 #include "src/ir/operation.h"
 #include "verifier/statements/term_spans.h"
+#include "verifier/statements/trace.h"
 
 namespace boundsmith {
 
 class TermArithmetic {
 public:
-    // With a size, arithmetic that may overflow at such sizes and Params wraps, as on real machines.
-    TermArithmetic(Unknowns &unknowns, std::optional<int> wraps_up_to);
+    TermArithmetic(Unknowns &unknowns, const RunOptions &options);
 
     Value apply(const Expr &node, const Operation &operation, std::span<const Value> operands);
     Value chosen(const Value &test, const Value &if_true, const Value &if_false) const;
@@ -36,6 +36,7 @@ private:
     TermSpans always_;
     // What data alone contributes.
     TermSpans at_no_size_;
+    bool data_can_overflow_;
     std::optional<TermSpans> where_it_wraps_;
     std::set<TermId> wrapped_terms_;
 };

@@ -25,7 +25,7 @@ std::vector<Num> scalars(std::span<const Value> values) {
 
 TermRun::TermRun(Unknowns &unknowns, const RunOptions &options, PathId start)
     : StatementEvaluator(Latitude::any, &unknowns.graph), unknowns_(unknowns), options_(options),
-      arithmetic_(unknowns, options.wraps_up_to), path_(start), first_term_(unknowns.next_term()) {}
+      arithmetic_(unknowns, options), path_(start), first_term_(unknowns.next_term()) {}
 
 Num TermRun::named(const std::string &name, Type type) {
     const auto pinned = options_.pinned.find(name);

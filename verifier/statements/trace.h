@@ -51,6 +51,10 @@ struct Storage {
     TermId first_own = 0;
     // That its bounds do not overflow.
     Cond defined = true;
+    // Empty for an output.
+    Area region{};
+    // Its dimensions, from the one that is densest.
+    std::vector<size_t> order{};
     bool is_folded = false;
     std::vector<size_t> productions{};
     std::vector<size_t> accesses{};
@@ -67,6 +71,8 @@ struct Production {
     bool is_given = false;
     // Whether an extern stage reads it.
     bool is_handed_on = false;
+    // Whether it is an extern stage that reads a buffer, and is given its whole allocation to fill.
+    bool reads_for_its_allocation = false;
     std::vector<size_t> stores{};
 };
 
@@ -150,12 +156,14 @@ struct RunOptions {
     std::map<std::string, Num> pinned{};
     // The same for every read of some Funcs.
     std::map<std::string, Num> contents{};
-    // Arithmetic that may overflow with sizes up to this wraps, as it does on real machines.
+    // A product that may overflow with sizes up to this wraps, as it does on real machines.
     std::optional<int> wraps_up_to{};
     // Whether to stop short of all stages.
     bool only_checks = false;
     // If the checks do not run, only those that a caller could make are premises.
     bool checks_run = true;
+    // If not, an overflow that comes of data is assumed away too.
+    bool data_can_overflow = true;
 };
 
 } // namespace boundsmith
