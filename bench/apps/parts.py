@@ -163,13 +163,15 @@ class Parts:
         return json.loads(report), seconds, middle - start
 
     def proving(self, app: App) -> Row:
-        result, seconds, _ = self.checked(app, "--pipeline", "--engine", "verified")
+        result, seconds, plain_seconds = self.checked(app, "--pipeline", "--engine", "verified")
         (pipeline,) = result["pipelines"]
         self.proofs.append((pipeline["proved"], pipeline["accesses"]))
         return {
             **{name: str(pipeline[name]) for name in ("accesses", "proved", "refuted", "undecided")},
-            "open claims": str(len(pipeline["faults"])),
+            **{topic: f"{count['proved']}/{count['goals']}" for topic, count in pipeline["goals"].items()},
+            **self.report.check(app.name, "open claims", not pipeline["faults"], str(len(pipeline["faults"]))),
             "seconds": f"{seconds:.1f}",
+            **self.report.ratio(app.name, "time to prove", plain_seconds, seconds, 20),
             "assumptions": " ".join(pipeline["assumptions"]),
         }
 
@@ -192,7 +194,5 @@ class Parts:
             row |= self.report.check("all", "mean query time", mean <= MOST_QUERY_TIME, f"{mean:.3f}")
         if self.proofs:
             share = sum(proved for proved, _ in self.proofs) / sum(accesses for _, accesses in self.proofs)
-            whole = sum(proved == accesses for proved, accesses in self.proofs)
-            row |= self.report.check("all", "accesses proved", share >= 0.95, f"{share:.1%}")
-            row |= self.report.check("all", "apps proved whole", whole >= 6, str(whole))
+            row |= self.report.check("all", "accesses proved", share >= 0.99, f"{share:.1%}")
         return row

@@ -64,6 +64,26 @@ print(image.get().dim(0).min(), image.get().dim(0).max())
 )";
 };
 
+TEST_F(CheckCommand, QueriesThatDifferOnlyInAParamsRangeAreDecidedApart) {
+    const json result =
+        run_json(on({"check"}, R"(
+p = hl.Param(hl.Int(32), "p")
+out = stage("out", lookup("table", (x % 16 + p) << (x % 3)))
+for least in (0, -8):
+    p.set_range(least, 8)
+    hl.Pipeline(out).compile_to_module([p], "pipeline")
+)"),
+                 1);
+    EXPECT_THAT(each(result["refuted"], "operator"), ElementsAre("shift_left"));
+}
+
+TEST_F(CheckCommand, AWrongBoundThatReachesNoIndexIsListedAndDoesNotFail) {
+    const json result =
+        run_json(on({"check"}, "stage('out', (x % 16 - 8) << (x % 3)).compile_to_module([], 'pipeline')"), 0);
+    ASSERT_EQ(result["refuted"].size(), 1);
+    EXPECT_EQ(result["refuted"][0]["can_harm"], false);
+}
+
 TEST_F(CheckCommand, CheckConfirmsASoundProgramAndLeavesItsOutputAlone) {
     const Finished finished = run(on({"check"}, "index = hl.select(x < 3, 3, x > 5, 5, x)" + asking));
     EXPECT_EQ(finished.status, 0);

@@ -9,17 +9,24 @@ using testing::HasSubstr;
 
 class CheckPipelineCommand : public ProgramTest {
 protected:
-    static std::vector<std::string> checking(const std::string &engine, const std::string &script) {
+    static std::vector<std::string>
+    checking(const std::string &engine, const std::string &script, const std::string &target = "host") {
         const std::string start =
             "import halide as hl\n"
             "x, xo, xi = (hl.Var(name) for name in ('x', 'xo', 'xi'))\n"
             "a, b, c, out = (hl.Func(name) for name in ('a', 'b', 'c', 'out'))\n"
             "a[x] = x\n"
             "a.compute_root()\n";
-        return {"check",    "--pipeline",
-                "--engine", engine,
-                "--",       BOUNDSMITH_PYTHON,
-                "-c",       start + script + "\nout.compile_to_module(out.infer_arguments(), 'pipeline')"};
+        return {
+            "check",
+            "--pipeline",
+            "--engine",
+            engine,
+            "--",
+            BOUNDSMITH_PYTHON,
+            "-c",
+            start + script + "\nout.compile_to_module(out.infer_arguments(), 'pipeline', hl.Target('" +
+                target + "'))"};
     }
 
     json only_fault(const std::string &engine, const std::string &script) const {
@@ -43,6 +50,25 @@ protected:
         expect_all_proved("verified", script);
     }
 
+    // What the run that refutes the first fault showed.
+    std::string
+    shown_of(const std::string &func, const std::string &script, const std::string &target = "host") const {
+        const json fault =
+            run_json(checking("stock", script, target), 1).at("pipelines").at(0).at("faults").at(0);
+        EXPECT_EQ(fault.at("verdict"), "refuted") << fault;
+        EXPECT_THAT(fault.at("func"), testing::StartsWith(func));
+        return fault.at("confirmed");
+    }
+
+    static std::vector<std::string> assuming(const std::string &names, std::vector<std::string> words) {
+        words.insert(words.begin() + 2, {"--assume", names});
+        return words;
+    }
+
+    static std::string with_image(const std::string &type, const std::string &script) {
+        return "image = hl.ImageParam(hl." + type + ", 1, 'image')\n" + script;
+    }
+
     std::map<std::string, json>
     audited(const std::string &schedule, int status, const std::string &engine = "stock") const {
         const Finished finished = run({"audit", "splits", schedule, "--engine", engine, "--json"});
@@ -64,7 +90,8 @@ TEST_F(CheckPipelineCommand, AWrongRuleIsRefutedWithAParamAndAnInput) {
 }
 
 TEST_F(CheckPipelineCommand, ABoundThatOverflowsAloneIsRefuted) {
-    expect_only_stock_refuted("out[x] = a[x * (65536 - x) // 1048576]", "allocation_bounds_inference");
+    expect_only_stock_refuted(
+        "u = hl.clamp(x, 0, 65536); out[x] = a[u * (65536 - u) // 1048576]", "allocation_bounds_inference");
 }
 
 TEST_F(CheckPipelineCommand, AMissingClampIsRefuted) {
@@ -115,6 +142,117 @@ TEST_F(CheckPipelineCommand, WhatZ3CannotTellIsNotCountedAsSafe) {
         checking("stock", "out[x] = a[hl.i32(hl.strict_float(hl.f32(x) + 16777216.0 - 16777216.0))]"), 3);
     EXPECT_EQ(result.at("summary").at("undecided"), 1);
     EXPECT_EQ(result.at("pipelines").at(0).at("faults").at(0).at("verdict"), "undecided");
+}
+
+TEST_F(CheckPipelineCommand, AnUndefinedOperationGivesAnyValue) {
+    for (const auto &[type, index] :
+         {std::pair("Float(32)", "hl.min(hl.i32(hl.max(image[x], 0.0)), 255)"),
+          {"Int(32)", "hl.min(hl.max(image[x], 0) + hl.max(image[x + 1], 0), 255)"}}) {
+        const std::string script = with_image(type, std::string("out[x] = a[") + index + "]");
+        EXPECT_THAT(shown_of("a", script), testing::Not(testing::IsEmpty())) << index;
+        expect_all_proved("stock", with_image(type, "out[x] = a[hl.clamp(hl.i32(image[x] * 3), 0, 255)]"));
+    }
+}
+
+TEST_F(CheckPipelineCommand, AnUnchosenArmThatIsUndefinedExcusesNothing) {
+    EXPECT_THAT(
+        shown_of("a", "word, place = hl.Param(hl.UInt(32), 'word'), hl.u32(x % 64)\n"
+                      "bit = hl.i32(hl.u8(hl.select(place < 32, word >> place, word >> (place - 32))) % 2)\n"
+                      "out[x] = a[(x % 16 - 8) << bit]"),
+        HasSubstr("outside its allocation"));
+}
+
+TEST_F(CheckPipelineCommand, AFuncsValueBoundsAreNotBelieved) {
+    const std::string script =
+        with_image("Int(8)", "b[x] = hl.i32(image[x]) << (x % 2); b.compute_root(); out[x] = a[b[x]]");
+    EXPECT_EQ(only_fault("stock", script).at("pass"), "compute_function_value_bounds");
+    expect_all_proved("verified", script);
+}
+
+TEST_F(CheckPipelineCommand, AValueThatWasNeverComputedIsRefutedOnlyWhereItIsChosen) {
+    const std::string start =
+        "r = hl.RDom([(0, 5)]); b[x] = hl.undef(hl.Int(32)); b[r.x] = r.x; b.compute_root()\n";
+    EXPECT_THAT(
+        shown_of("b", start + "out[x] = hl.select(x < 6, b[hl.max(x, 0)], 0)"), HasSubstr("never computed"));
+    expect_all_proved("stock", start + "out[x] = hl.select(x < 5, b[hl.max(x, 0)], 0)");
+}
+
+TEST_F(CheckPipelineCommand, AScatterRacesInThreadsAndInLanesUnlessItIsAtomic) {
+    const std::string start = with_image(
+        "UInt(8)", "r = hl.RDom([(0, 64)]); b[x] = 0; b[hl.i32(image[r.x])] += 1\n"
+                   "out[x] = b[x]; b.compute_root().update()");
+    for (const char *loop : {".parallel(r.x)", ".vectorize(r.x, 4)"}) {
+        EXPECT_THAT(shown_of("b", start + ".allow_race_conditions()" + loop), HasSubstr("has a race"))
+            << loop;
+    }
+    expect_all_proved("stock", start + ".atomic().parallel(r.x)");
+}
+
+TEST_F(CheckPipelineCommand, ACheckThatNeverPassesIsAFinding) {
+    for (const char *schedule :
+         {"b.compute_root().bound_extent(x, 128)", "b.compute_root().bound(x, 0, 255)"}) {
+        const std::string script =
+            with_image("UInt(8)", std::string("b[x] = x; out[x] = b[hl.i32(image[x])]\n") + schedule);
+        for (const char *target : {"host", "host-no_asserts"}) {
+            EXPECT_THAT(shown_of("b", script, target), HasSubstr("the pipeline stops")) << schedule;
+        }
+    }
+}
+
+TEST_F(CheckPipelineCommand, APromiseIsProvedOrRefutedOrLeftToTheUser) {
+    expect_all_proved("stock", "out[x] = a[hl.unsafe_promise_clamped(x % 10, 0, 9)]");
+    EXPECT_THAT(shown_of("a", "out[x] = a[hl.unsafe_promise_clamped(x % 11, 0, 9)]"), HasSubstr("a(10)"));
+    const std::vector<std::string> on_an_input =
+        checking("stock", with_image("Int(32)", "out[x] = a[hl.unsafe_promise_clamped(image[x], 0, 9)]"));
+    const json condition = run_json(on_an_input, 3).at("pipelines").at(0).at("conditions").at(0);
+    EXPECT_EQ(condition.at("name"), "image");
+    run_json(assuming("image", on_an_input), 0);
+    const Finished misspelt = run(assuming("imgae", on_an_input));
+    EXPECT_EQ(misspelt.status, 3);
+    EXPECT_THAT(misspelt.err, HasSubstr("--assume imgae names no condition"));
+}
+
+TEST_F(CheckPipelineCommand, UnderNoAssertsEachCheckIsAConditionOnTheCaller) {
+    const std::vector<std::string> unchecked =
+        checking("stock", with_image("Int(32)", "out[x] = image[x + 1]"), "host-no_asserts");
+    EXPECT_THAT(run(unchecked).err, HasSubstr("image covers the region that is accessed"));
+    run_json(assuming("image", unchecked), 3);
+    run_json(assuming("image,out", unchecked), 0);
+    run_json(assuming("no-asserts", unchecked), 0);
+}
+
+TEST_F(CheckPipelineCommand, AFloatIndexIsProvedUpToABillion) {
+    const json result =
+        run_json(checking("stock", with_image("Int(32)", "out[x] = image[hl.i32(hl.floor(x * 1.5))]")), 0);
+    EXPECT_EQ(result.at("pipelines").at(0).at("coordinates_up_to"), 1'000'000'000);
+}
+
+TEST_F(CheckPipelineCommand, WhatMayNotHaveBeenSeenIsNeverAPass) {
+    const std::string lowered =
+        "import glob, os, subprocess\nb[x] = x; b.compile_to_module([], 'first')\nout[x] = a[x]\n";
+    const Finished lost = run(checking(
+        "stock", lowered + "os.remove(glob.glob(os.environ['BOUNDSMITH_RECORDER'] + '/*.lowering')[0])"));
+    EXPECT_EQ(lost.status, 3);
+    EXPECT_THAT(lost.err, HasSubstr("lost 1 record"));
+    const Finished left = run(checking("stock", lowered + "subprocess.Popen(['sleep', '12'])"));
+    EXPECT_EQ(left.status, 3);
+    EXPECT_THAT(left.err, HasSubstr("left a process running"));
+}
+
+TEST_F(CheckPipelineCommand, TheVerifierAgreesWithRunsOnASeededSlice) {
+    const Finished finished = run({"fuzz", "verifier", "--cases", "12", "--json"});
+    EXPECT_EQ(finished.status, 0) << finished.out << finished.err;
+    const json result = json::parse(finished.out);
+    expect_as_published(result, "verifier");
+    std::map<std::string, int> totals;
+    for (const json &group : result.at("groups")) {
+        for (const char *count : {"proved", "refuted", "runs"}) {
+            totals[count] += group.at(count).get<int>();
+        }
+    }
+    EXPECT_GE(totals["proved"], 3);
+    EXPECT_GE(totals["refuted"], 2);
+    EXPECT_GT(totals["runs"], 10);
 }
 
 TEST_F(CheckPipelineCommand, ACommandThatLowersNothingIsBadInput) {

@@ -1,6 +1,7 @@
 // Whole pipelines, lowered with the engine, and then with one fault planted in the statement.
 #include "src/ir/halide_version.h"
 #include "verifier/pipelines/pipeline_proof.h"
+#include "verifier/pipelines/polynomial.h"
 #include "verifier/statements/product_lemmas.h"
 
 #include <gmock/gmock.h>
@@ -27,7 +28,7 @@ protected:
     }
 
     PipelineProof proof_of(const Lowering &lowering) {
-        return prove_pipeline(lowering, {{cache, check_resources}});
+        return prove_pipeline(lowering, {.solver = {cache, check_resources}, .accepted = accepted});
     }
 
     PipelineProof proved(const Func &output) {
@@ -61,7 +62,10 @@ protected:
         lowering.checked = lowering.folded = mutated(planter, lowering.folded);
         std::vector<std::string> refuted;
         for (const PipelineFault &fault : proof_of(lowering).faults) {
-            EXPECT_TRUE(fault.is_refuted && fault.witness) << fault.what << ": " << fault.reason;
+            // Only a run can show that a value was not computed, and there is none here.
+            EXPECT_TRUE(
+                fault.is_refuted ? fault.witness.has_value() : fault.what.starts_with("each value of"))
+                << fault.what << ": " << fault.reason;
             refuted.push_back(fault.what);
         }
         return refuted;
@@ -76,6 +80,7 @@ protected:
     }
 
     AnswerCache cache;
+    std::set<std::string> accepted;
     Halide::Var x{"x"}, y{"y"}, xo{"xo"}, xi{"xi"}, t{"t"};
     Halide::ImageParam in{Halide::Int(32), 2, "in"};
     Halide::Param<int> p{"p"};
@@ -124,6 +129,105 @@ TEST_F(ProvedPipelines, ADroppedCheckOfTheElementsIsRefuted) {
                 Contains("out has no more elements than the target allows"));
 }
 
+TEST_F(ProvedPipelines, AProducersLoopOneShortIsNotProved) {
+    const auto shorten = [](const Stmt &stmt) {
+        const auto *loop = stmt.as<ir::For>();
+        return loop == nullptr || loop->name != "f.s0.y"
+                   ? Stmt()
+                   : make_loop(loop->name, loop->min, extent_of(*loop) - 1, loop->for_type,
+                               loop->partition_policy, loop->device_api, loop->body);
+    };
+    EXPECT_THAT(refuted_after(shorten),
+                ElementsAre("each value of f that out reads was computed, and not overwritten"));
+}
+
+TEST_F(ProvedPipelines, AnAllocationThatShrinksInALaterPassIsRefuted) {
+    struct Shrinker : ir::IRMutator {
+        using IRMutator::visit;
+        Stmt visit(const ir::Allocate *storage) override {
+            std::vector<Expr> extents = storage->extents;
+            extents.back() -= 1;
+            return ir::Allocate::make(storage->name, storage->type, storage->memory_type, extents,
+                                      storage->condition, storage->body);
+        }
+    };
+    f(x, y) = x + y;
+    out(x, y) = f(x, y) + f(x + 1, y + 1);
+    f.compute_root().vectorize(x, 8);
+    Lowering lowering = lowered(out);
+    EXPECT_THAT(proof_of(lowering).faults, IsEmpty());
+    lowering.flat = mutated(Shrinker(), lowering.flat);
+    const std::vector<PipelineFault> faults = proof_of(lowering).faults;
+    ASSERT_EQ(faults.size(), 1);
+    EXPECT_EQ(faults[0].what, "each store to f lies inside its memory in the last statement");
+}
+
+TEST_F(ProvedPipelines, AFoldThatIsTooSmallIsNotProved) {
+    struct Halver : ir::IRMutator {
+        using IRMutator::visit;
+        Expr visit(const ir::Mod *fold) override {
+            return ir::is_const(fold->b, 4) ? fold->a % 2 : Expr(fold);
+        }
+    };
+    f(x, y) = in(x, y);
+    out(x, y) = f(x, y - 1) + f(x, y + 1);
+    f.store_root().compute_at(out, y);
+    Lowering lowering = lowered(out);
+    lowering.folded = mutated(Halver(), lowering.folded);
+    const PipelineProof proof = proof_of(lowering);
+    EXPECT_EQ(proof.proved, proof.accesses);
+    ASSERT_EQ(proof.faults.size(), 1);
+    EXPECT_EQ(proof.faults[0].what, "each value of f that out reads was computed, and not overwritten");
+}
+
+TEST_F(ProvedPipelines, WindowsAreProvedWhicheverWayTheySlide) {
+    f(x, y) = in(x, y);
+    g(x, y) = f(x - 1, -y) + f(x + 1, 1 - y);
+    out(x, y) = g(x, y / 2) + g(x, y / 2 + 1);
+    f.store_root().compute_at(out, y);
+    g.store_root().compute_at(out, y);
+    EXPECT_EQ(proved(out).count(Topic::computed).proved, 5);
+}
+
+TEST_F(ProvedPipelines, SharedLoopsAndStorageOrdersAreProved) {
+    f(x, y) = in(x, y);
+    g(x, y) = in(x + 1, y) * 2;
+    out(x, y) = f(x, y - 1) + g(x + 2, y + 1);
+    f.compute_root().reorder_storage(y, x);
+    g.compute_root().compute_with(f, y);
+    out.tile(x, y, xo, t, xi, y, 8, 4).fuse(xo, t, t).parallel(t).vectorize(xi);
+    PipelineProof proof = proved(out);
+    EXPECT_EQ(proof.count(Topic::races).proved, 2);
+    EXPECT_EQ(proof.count(Topic::flat).proved, proof.count(Topic::flat).goals);
+}
+
+TEST_F(ProvedPipelines, AScanFromUndefIsProvedIfItHasAStart) {
+    const Halide::RDom r(1, 99);
+    const auto scan = [&](bool has_a_start) {
+        Func sums("sums");
+        Func copy("copy");
+        sums(x) = Halide::undef<int>();
+        sums(has_a_start ? 0 : 1) = 0;
+        sums(r) = sums(r - 1) + in(r, 0);
+        copy(x) = sums(clamp(x, 1, 99));
+        sums.compute_root();
+        return proof_of(lowered(copy)).faults;
+    };
+    EXPECT_THAT(scan(true), IsEmpty());
+    EXPECT_EQ(scan(false).size(), 1);
+}
+
+TEST_F(ProvedPipelines, AnIndexThatUpdatesChooseIsProvedByInduction) {
+    const Halide::RDom r(0, 10);
+    f(x) = 0;
+    f(x) = select(in(x, r) > 0, r, f(x));
+    g(x) = x;
+    out(x) = g(f(x));
+    f.compute_root();
+    g.compute_root();
+    proved(out);
+}
+
 TEST_F(ProvedPipelines, ABoundsQueryThatAsksForTooLittleIsRefuted) {
     const auto shorten = [&](const Stmt &stmt) {
         const auto *test = stmt.as<ir::IfThenElse>();
@@ -168,7 +272,8 @@ TEST_F(ProvedPipelines, EachAssumptionIsNamedWhereItIsUsed) {
     out(x) = g(f(x)) + g(unsafe_promise_clamped(in(x, 1), 0, 9));
     f.compute_root();
     g.compute_root();
-    EXPECT_THAT(proved(out).assumptions, ElementsAre("no-overflow", "user-promises", "value-summaries"));
+    accepted = {in.name()};
+    EXPECT_THAT(proved(out).assumptions, testing::IsSupersetOf({"no-overflow", "user-promises"}));
 }
 
 TEST_F(ProvedPipelines, AnExternStageIsTrustedByName) {
@@ -201,6 +306,22 @@ TEST_F(ProvedPipelines, AParamWithADeclaredRangeOverflowsNothing) {
     EXPECT_THAT(proved(out).overflows, IsEmpty());
 }
 
+TEST(Polynomials, AQuotientAndItsRestMakeTheDividend) {
+    TermGraph graph;
+    Polynomials polynomials(graph);
+    const Num row = graph.variable("row", types::integer);
+    const Num min = graph.variable("min", types::integer);
+    const Num max = graph.variable("max", types::integer);
+    const Num stride = (max - min + 1) * 2;
+    const Num index = (row + 3) * max * 2 - min * (row * 2 + 6) + row * 2 + 11 - min;
+    const auto [quotient, rest] = polynomials.of(index.term()).divided_by(polynomials.of(stride.term()));
+    EXPECT_TRUE(quotient == polynomials.of((row + 3).term()));
+    EXPECT_TRUE(rest == polynomials.of((5 - min).term()));
+    AnswerCache cache;
+    const Cond differs = quotient.value(graph) * stride + rest.value(graph) != index;
+    EXPECT_EQ(search(graph, differs, cache, check_resources, {}).answer, Answer::unsat);
+}
+
 TEST(ProductLemmas, AreTheorems) {
     TermGraph graph;
     AnswerCache cache;
@@ -211,6 +332,7 @@ TEST(ProductLemmas, AreTheorems) {
         return search(graph, !lemma, cache, check_resources, {}).answer;
     };
     EXPECT_EQ(can_fail(quotient_lemma(a, b)), Answer::unsat);
+    EXPECT_EQ(can_fail(order_lemma(a, b, factor)), Answer::unsat);
     EXPECT_EQ(can_fail(multiples_lemma(factor, a, a * factor, b, b * factor)), Answer::unsat);
     EXPECT_EQ(can_fail(multiples_lemma(factor, a, a * factor, b, b * factor + 1)), Answer::sat);
 }

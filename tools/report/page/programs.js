@@ -5,11 +5,14 @@ function engineName(engine) {
 }
 
 // Empty if the command ran to its end.
-function failureOf({command}) {
+function failureOf({command, complete}) {
   if (command.timed_out) {
     return 'The program ran out of time';
   }
-  return command.status === 0 ? '' : `The program ended with status ${command.status}`;
+  if (command.status !== 0) {
+    return `The program ended with status ${command.status}`;
+  }
+  return complete === false ? 'The program lost a record or left a process running' : '';
 }
 
 function programHeading(result) {
