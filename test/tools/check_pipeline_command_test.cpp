@@ -89,9 +89,11 @@ TEST_F(CheckPipelineCommand, AWrongRuleIsRefutedWithAParamAndAnInput) {
         "allocation_bounds_inference");
 }
 
-TEST_F(CheckPipelineCommand, ABoundThatOverflowsAloneIsRefuted) {
-    expect_only_stock_refuted(
-        "u = hl.clamp(x, 0, 65536); out[x] = a[u * (65536 - u) // 1048576]", "allocation_bounds_inference");
+TEST_F(CheckPipelineCommand, ABoundThatOverflowsAtSizesInUseIsRefuted) {
+    const std::string script = "out[x] = a[x * (65536 - x) // 1048576]";
+    EXPECT_THAT(shown_of("a", script), HasSubstr("an access"));
+    // Here the index itself never overflows.
+    expect_all_proved("verified", script + "; out.bound(x, 0, 65536)");
 }
 
 TEST_F(CheckPipelineCommand, AMissingClampIsRefuted) {
