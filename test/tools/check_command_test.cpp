@@ -78,10 +78,14 @@ for least in (0, -8):
 }
 
 TEST_F(CheckCommand, AWrongBoundThatReachesNoIndexIsListedAndDoesNotFail) {
-    const json result =
-        run_json(on({"check"}, "stage('out', (x % 16 - 8) << (x % 3)).compile_to_module([], 'pipeline')"), 0);
-    ASSERT_EQ(result["refuted"].size(), 1);
-    EXPECT_EQ(result["refuted"][0]["can_harm"], false);
+    const json result = run_json(
+        on({"check"},
+           "v = (x % 16 - 8) << (x % 3); stage('out', v * v + v).compile_to_module([], 'pipeline')"),
+        0);
+    EXPECT_THAT(each(result["refuted"], "pass"), testing::Contains("bound_small_allocations"));
+    for (const json &bound : result["refuted"]) {
+        EXPECT_EQ(bound["can_harm"], false);
+    }
 }
 
 TEST_F(CheckCommand, CheckConfirmsASoundProgramAndLeavesItsOutputAlone) {

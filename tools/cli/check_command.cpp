@@ -90,9 +90,7 @@ public:
                         : describe(interval, by_stock_));
                 text +=
                     list != &refuted_ && list != &undecided_ ? ""
-                    : !interval.interval.can_harm
-                        ? "  It can do no harm: no value of " + interval.interval.func +
-                              " reaches an index.\n"
+                    : !interval.interval.can_harm ? "  It can do no harm: it reaches no index and no size.\n"
                     : list == &refuted_
                         ? "  It can do harm: " + harm_of(*query) + ".\n"
                         : "";

@@ -5,6 +5,7 @@
 #include "src/ir/text.h"
 #include "src/ranges/slopes.h"
 #include "verifier/recorder/caller.h"
+#include "verifier/recorder/query_text.h"
 #include "verifier/recorder/range_claims.h"
 #include "verifier/recorder/recording.h"
 
@@ -113,7 +114,14 @@ struct RecordedRange {
         const auto *variable = argument_of_type<std::string>(rest...);
         const std::string about = to_string(expr) + (variable != nullptr ? ", in " + *variable : "");
         Record record{.kind = kind, .pass = calling_pass(), .func = func_in(about)};
-        record.id = hash_of(record.kind + record.pass + about + both[0].answer + both[1].answer);
+        QueryText text;
+        text.add(expr);
+        for (const Enclosure &entry : both[1].around) {
+            text.add(entry.lo);
+            text.add(entry.hi);
+        }
+        record.id = hash_of(record.kind + record.pass + about + both[0].answer + both[1].answer +
+                            std::move(text).whole(nullptr));
         if (is_first_sight(record.id) && (is_explained(record) || orders().depth == Orders::Depth::list)) {
             if (is_explained(record)) {
                 add_obligation(record, about, both.at(orders().judges_stock ? 1 : 0),

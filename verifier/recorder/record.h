@@ -85,7 +85,8 @@ struct ClaimedInterval {
     bool is_other_bounded = false;
     // Inputs that the claimed bounds read.
     std::vector<std::string> lifted;
-    // False for the value bounds of a Func whose values reach no index and no condition on an access.
+    // False for the bounds of a Func's value, or of a let, that reaches no index, no size and no condition on
+    // an access.
     bool can_harm = true;
 };
 

@@ -1,5 +1,6 @@
 // The library that `check` and `bisect` put between Halide and both engines. It has each query answered by
 // the engine that its orders name, and records it.
+#include "src/bounds/allocation_names.h"
 #include "src/func_value_bounds/steering_funcs.h"
 #include "src/interpose/arguments.h"
 #include "src/ir/halide_version.h"
@@ -177,7 +178,10 @@ struct Recorded {
         constexpr bool starts_unit = std::same_as<decltype(ask<own>(true, arguments...)), FuncValueBounds>;
         const std::string text = text_of(arguments...);
         Record record{.kind = kind, .pass = starts_unit ? kind : calling_pass()};
-        record.id = hash_of(record.kind + record.pass + text);
+        const auto *expr = argument_of_type<Expr>(arguments...);
+        const bool is_unread =
+            record.kind == "find_constant_bounds" && expr != nullptr && AllocationNames::is_unused(*expr);
+        record.id = hash_of(record.kind + record.pass + (is_unread ? " unread " : "") + text);
         const auto *name = argument_of_type<std::string>(arguments...);
         record.func = name != nullptr ? *name : func_in(text);
         const auto *table = argument_of_type<FuncValueBounds>(arguments...);
@@ -196,6 +200,9 @@ struct Recorded {
         auto answer = ask<own>(stock, arguments...);
         if (is_judged) {
             judge<own>(record, stock, answer, arguments...);
+            for (ClaimedInterval &interval : record.intervals) {
+                interval.can_harm = interval.can_harm && !is_unread;
+            }
             keep(record);
         }
         return answer;
@@ -230,6 +237,13 @@ Stmt clamp_unsafe_accesses(const Stmt &s, Funcs funcs, FuncValueBounds &values) 
         boundsmith::keep(record);
     }
     return boundsmith::ask<&clamp_unsafe_accesses>(unit.is_stock, s, funcs, values);
+}
+
+Stmt bound_small_allocations(const Stmt &s) {
+    static const auto own = reinterpret_cast<decltype(&bound_small_allocations)>(
+        boundsmith_namesake(reinterpret_cast<void *>(&bound_small_allocations), true));
+    const boundsmith::AllocationNames names(s);
+    return own(s);
 }
 
 Module lower(const std::vector<Function> &outputs, Name name, const Target &target,

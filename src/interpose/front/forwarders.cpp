@@ -84,12 +84,15 @@ auto run_pass(const char *wrapper_name, Arguments &...arguments) {
         }
         return result;
     } else {
-        // The recorder stands in front of the whole of lowering, to start its watch.
+        // The recorder stands in front of the whole of lowering, to start its watch, and of the one pass that
+        // makes queries whose answers it does not read.
+        constexpr bool is_lowering = std::same_as<decltype(own(arguments...)), Module>;
         const bool is_recorded =
-            std::same_as<decltype(own(arguments...)), Module> && boundsmith::has_recorder();
+            boundsmith::has_recorder() &&
+            (is_lowering || std::string_view(wrapper_name).ends_with("bound_small_allocations"));
         const auto pass =
             is_recorded ? namesake<own, boundsmith::in_recorder>() : namesake<own, boundsmith::in_halide>();
-        return is_recorded && !boundsmith::is_sanitizing()
+        return is_lowering && is_recorded && !boundsmith::is_sanitizing()
                    ? pass(arguments...)
                    : run_wrapped<own, Wrapper, is_for_the_sanitizer>(wrapper_name, pass, arguments...);
     }
