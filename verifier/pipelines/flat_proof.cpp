@@ -175,12 +175,11 @@ private:
         std::vector<std::string> groups;
         for (size_t i = 0; i < accesses_.size(); i++) {
             const FlatAccess &access = accesses_[i];
-            tries.push_back({access.path, proved_[i] ? true : layouts_.is_inside(access, may_be_one_off),
-                             access.index.defined});
+            tries.push_back({access.path, proved_[i] ? true : layouts_.is_inside(access, may_be_one_off)});
             groups.push_back(access.buffer);
         }
         // The first try is often one off, so it gets no second chance.
-        proved_ = may_be_one_off ? goals_.prove_quickly(tries) : goals_.prove_together(tries, groups);
+        proved_ = may_be_one_off ? goals_.prove_quickly(tries, groups) : goals_.prove_together(tries, groups);
     }
 
     // What is known of those is in terms of coordinates, which are gone.

@@ -76,6 +76,9 @@ std::vector<bool> Goals::prove_quickly(std::span<const PathGoal> goals, std::spa
               }));
     }
     const std::vector<bool> was_settled = is_settled;
+    if (!groups.empty()) {
+        try_at(Reach::meanings, goals, groups, is_settled);
+    }
     try_at(Reach::meanings, goals, {}, is_settled);
     for (size_t i = 0; i < goals.size(); i++) {
         proved[i] = proved[i] || (is_settled[i] && !was_settled[i]);
@@ -89,8 +92,11 @@ bool Goals::always_overflows(const PathGoal &goal) {
     for (const PathFact &premise : unknowns.premises(goal.path)) {
         defined = defined && premise.defined;
     }
-    return !at_tiny_sizes_.is_sure(defined) && decider.is_closed(goal.path, defined) &&
-           !decider.is_closed(goal.path, true);
+    const auto [entry, is_new] = overflows_.try_emplace({goal.path, defined.term()}, false);
+    if (is_new && !at_tiny_sizes_.is_sure(defined)) {
+        entry->second = decider.is_closed(goal.path, defined) && !decider.is_closed(goal.path, true);
+    }
+    return entry->second;
 }
 
 Cond Goals::has_modest_coordinates(const PathGoal &goal) {

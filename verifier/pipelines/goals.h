@@ -64,6 +64,7 @@ private:
 
     // Once Z3 has given up this often, the pipeline is undecided, and more long tries would only cost time.
     int unknowns_left_ = 8;
+    std::map<std::pair<PathId, TermId>, bool> overflows_;
     TermSpans at_tiny_sizes_{unknowns, 16};
 };
 // NOLINTEND(misc-non-private-member-variables-in-classes)
