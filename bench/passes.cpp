@@ -43,19 +43,24 @@ Func row_filters(int count, bool slide) {
     return last;
 }
 
-Func unrolled_solver(int updates) {
+// Halide's loop nests take more than linear time whatever the updates read, so the baseline has as many.
+Func unrolled_solver(int updates, bool reads_itself) {
     constexpr int unknowns = 20;
     const Halide::Var x("x");
     const Halide::Var y("y");
     const Halide::Var i("i");
     Func state;
     Func out;
-    state(x, y, i) = x + y + i;
+    Func start;
+    start(x, y, i) = x + y + i;
+    state(x, y, i) = start(x, y, i);
+    const Func &source = reads_itself ? state : start;
     for (int step = 0; step < updates; step++) {
         state(x, y, step % unknowns) =
-            3 * state(x, y, (step + 1) % unknowns) + state(x, y, (step + 7) % unknowns);
+            3 * source(x, y, (step + 1) % unknowns) + source(x, y, (step + 7) % unknowns);
     }
     out(x, y) = state(x, y, 0) + state(x, y, 5);
+    start.compute_at(out, x);
     state.compute_at(out, x);
     return out;
 }
@@ -67,12 +72,11 @@ struct Measure {
     Func (*baseline)();
 };
 
-// Linear growth would make the second 4.
 const std::array measures{
     Measure{"A chain of 44 windows, to the same loops without them", 8, [] { return row_filters(44, true); },
             [] { return row_filters(44, false); }},
-    Measure{"480 updates of one Func, to 120", 6, [] { return unrolled_solver(480); },
-            [] { return unrolled_solver(120); }}};
+    Measure{"240 updates that read their own Func, to as many that read another", 1.25,
+            [] { return unrolled_solver(240, true); }, [] { return unrolled_solver(240, false); }}};
 
 double ratio_under(const std::string &engine, size_t measure) {
     const std::string self = std::filesystem::read_symlink("/proc/self/exe");
