@@ -264,6 +264,26 @@ std::string Triage::what_it_needs(const PipelineCase &pipeline, const Outcome &o
     return no_schedule;
 }
 
+namespace {
+
+std::optional<Cause>
+cause_from(const std::string &reason, const PipelineCase &pipeline, const Outcome &outcome, bool stock) {
+    const std::string floats(assumptions::floats_as_reals.name);
+    if ((reason == floats && outcome.symptom == Symptom::stray_access && has_inexact_index(pipeline)) ||
+        (reason == "sliding window" && may_leave_its_window(pipeline))) {
+        return Cause{"assumption", floats};
+    }
+    // The engine has a pass of its own for sliding.
+    if (reason == "sliding window") {
+        return Cause{stock ? "halide" : "verified", reason};
+    }
+    return reason == "passes after storage_folding" && !stock
+               ? std::optional(Cause{"halide", reason})
+               : std::nullopt;
+}
+
+} // namespace
+
 Attribution Triage::attribute_pipeline(
     const PipelineCase &pipeline, const Outcome &outcome, const Outcome &other, bool stock) {
     const std::string engine = stock ? "stock" : "verified";
@@ -283,16 +303,8 @@ Attribution Triage::attribute_pipeline(
     if (!is_shared && outcome.is_miscomputed() && is_thorough_) {
         // Other bounds than stock's may set off a fault of Halide's that stock's happen to miss.
         const std::string reason = worker_.ask_about({Request::Kind::explain, stock}, pipeline).text;
-        if (reason == assumptions::floats_as_reals.name && outcome.symptom == Symptom::stray_access &&
-            has_inexact_index(pipeline)) {
-            return plainly({"assumption", reason});
-        }
-        if (reason == "sliding window" && may_leave_its_window(pipeline)) {
-            return plainly({"assumption", std::string(assumptions::floats_as_reals.name)});
-        }
-        // The engine has a pass of its own for sliding.
-        if (reason == "sliding window" || (reason == "passes after storage_folding" && !stock)) {
-            return plainly({reason == "sliding window" && !stock ? engine : "halide", reason});
+        if (const std::optional<Cause> cause = cause_from(reason, pipeline, outcome, stock)) {
+            return plainly(*cause);
         }
     }
     Attribution found = plainly({is_shared ? "halide" : engine, outcome.gist});

@@ -83,8 +83,10 @@ Overflows::Known Overflows::of_name(const ir::Variable &variable) {
     if (!values_) {
         index_names();
     }
-    const auto values = values_->find(variable.name);
-    if (values == values_->end()) {
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): that call has set it.
+    const auto &all_values = *values_;
+    const auto values = all_values.find(variable.name);
+    if (values == all_values.end()) {
         return {coordinates, true};
     }
     // A name that hides another of its own may be met again before it is known. It is first tried as a

@@ -41,7 +41,7 @@ private:
 
     Known of(const Expr &expr);
     Known of_node(const Expr &expr);
-    Known of_step(const Expr &expr, const Range &ideal, std::initializer_list<Known> operands);
+    static Known of_step(const Expr &expr, const Range &ideal, std::initializer_list<Known> operands);
     Known of_name(const Halide::Internal::Variable &variable);
     Expr widened(const Expr &expr, std::unordered_map<const void *, Expr> &done);
     void index_names();

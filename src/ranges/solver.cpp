@@ -145,7 +145,7 @@ private:
     }
 
     HalideInterval of_both(const Expr &a, const Expr &b, bool truth, bool needs_both) {
-        const HalideInterval first = where(a, truth);
+        HalideInterval first = where(a, truth);
         if (needs_both ? first.is_empty() : first.is_everything()) {
             return first;
         }

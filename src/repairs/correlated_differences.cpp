@@ -59,6 +59,7 @@ private:
 } // namespace
 
 Stmt with_differences_cancelled(const Stmt &stmt, const std::function<Stmt(const Stmt &)> &cancel) {
+    // NOLINTNEXTLINE(misc-const-correctness): the solver sets `has_declined`.
     SolvingPass safely(stmt, SolvingPass::Results::safe_to_emit);
     Stmt safe = cancel(stmt);
     BoundedExtents kept;

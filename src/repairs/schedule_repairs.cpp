@@ -79,6 +79,7 @@ void part_pure_variables_from_rvars(ir::Function func) {
             })) {
             continue;
         }
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the renaming changes `variable`.
         const std::string from = variable;
         const std::string to = "pure." + from;
         change_each_stage(func, [&](const ir::Definition &stage) {

@@ -6,6 +6,8 @@
 #include "src/sliding_window/overhang.h"
 #include "src/sliding_window/rolling.h"
 
+#include <span>
+
 namespace boundsmith::sliding {
 namespace {
 

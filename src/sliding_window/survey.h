@@ -62,7 +62,7 @@ struct Outside {
 
 class Survey {
 public:
-    Survey(const ir::For &loop, const Outside &outside, const FuncsByName &funcs);
+    Survey(const ir::For &surveyed, const Outside &around, const FuncsByName &funcs);
 
     const ir::For &loop;
     const Outside &outside;

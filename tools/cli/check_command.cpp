@@ -20,11 +20,16 @@ bool sizes_buffers(const Record &query) {
             query.pass == "add_image_checks");
 }
 
-std::string harm_of(const Record &query) {
-    return sizes_buffers(query) ? "it gives a buffer its size"
-           : query.kind == "compute_function_value_bounds"
-               ? "those values reach an index"
-               : "Halide compiles the pipeline by it";
+std::string harm_of(const Record &query, const IntervalVerdict &verdict) {
+    if (!verdict.interval.can_harm) {
+        return "  It can do no harm: it reaches no index and no size.\n";
+    }
+    const char *why =
+        sizes_buffers(query) ? "it gives a buffer its size"
+        : query.kind == "compute_function_value_bounds"
+            ? "those values reach an index"
+            : "Halide compiles the pipeline by it";
+    return verdict.fault ? fmt::format("  It can do harm: {}.\n", why) : "";
 }
 
 class CheckReport {
@@ -88,12 +93,7 @@ public:
                     interval.interval.about.empty()
                         ? "  " + interval.reason + "\n"
                         : describe(interval, by_stock_));
-                text +=
-                    list != &refuted_ && list != &undecided_ ? ""
-                    : !interval.interval.can_harm ? "  It can do no harm: it reaches no index and no size.\n"
-                    : list == &refuted_
-                        ? "  It can do harm: " + harm_of(*query) + ".\n"
-                        : "";
+                text += list == &refuted_ || list == &undecided_ ? harm_of(*query, interval) : "";
             }
             if (list->entries.size() > most_shown) {
                 text += fmt::format(

@@ -9,6 +9,7 @@ constexpr int largest_factor_tried = 64;
 
 // Conditions that all hold just where this one does.
 std::vector<Cond> parts_of(const TermGraph &graph, Cond whole) {
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the graph grows below.
     const Term term = graph[whole.term()];
     if (term.op != Op::both && term.op != Op::either) {
         return {whole};

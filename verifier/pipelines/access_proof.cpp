@@ -171,7 +171,7 @@ private:
             return {"the index", "a float does not fit, a shift is too long, or data overflows, and the "
                                  "bounds do not allow for it"};
         }
-        if (access.storage && goals_.trace.storages[*access.storage].is_folded &&
+        if (access.has_storage() && goals_.trace.storages[access.storage].is_folded &&
             is_safe_before_folding(access.func)) {
             return {"storage_folding", "it lay inside until the storage was folded"};
         }

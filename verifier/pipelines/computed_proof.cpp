@@ -94,16 +94,16 @@ private:
         std::map<std::tuple<const Access *, PathId, size_t, int, std::vector<size_t>>, Need> needs;
         for (const Demand &demand : goals_.demands) {
             const Access *load = demand.load;
-            if (load == nullptr || !load->production ||
-                (whole != nullptr && &trace_.storages[*demand.store->storage] != whole)) {
+            if (load == nullptr || !load->has_production() ||
+                (whole != nullptr && &trace_.storages[demand.store->storage] != whole)) {
                 continue;
             }
             // With no store between them, the loads of one store see the same.
             Need &need =
                 needs
                     .try_emplace(
-                        {demand.store, demand.path, *load->production, load->element, load->at.loops},
-                        Need{*load->production,
+                        {demand.store, demand.path, load->production, load->element, load->at.loops},
+                        Need{load->production,
                              load->element,
                              {demand.path, load->at.loops, load->at.order},
                              load->is_in_its_production,
@@ -239,8 +239,8 @@ private:
             return !access.is_in_its_production || (access.is_store && access.stage == 0);
         };
         const auto leaves_a_gap = [&](const Demand &demand) {
-            return &trace_.storages[*demand.store->storage] == &storage &&
-                   (demand.load == nullptr || !demand.load->production);
+            return &trace_.storages[demand.store->storage] == &storage &&
+                   (demand.load == nullptr || !demand.load->has_production());
         };
         return repeats_are_right_[&storage] =
                    std::ranges::all_of(storage.accesses, is_pure) &&
@@ -314,6 +314,9 @@ private:
     bool prove_or_report(const Need &whole) {
         const std::string &func = func_of(whole);
         const bool is_told = std::ranges::count(goals_.proof.faults, func, &PipelineFault::func) > 0;
+        if (is_told && goals_.has_given_up()) {
+            return false;
+        }
         if (!failures_of(whole, false)) {
             return true;
         }
@@ -335,7 +338,7 @@ private:
 
     void prove_gaps_unused() {
         for (const Demand &demand : goals_.demands) {
-            if (demand.load != nullptr && demand.load->production) {
+            if (demand.load != nullptr && demand.load->has_production()) {
                 continue;
             }
             const PathGoal goal{demand.path, !(demand.is_meant && demand.is_chosen)};

@@ -95,7 +95,7 @@ const Area &meant_after(const Production &production, size_t stage) {
 std::vector<Demand> demands_of(const Trace &trace, Unknowns &unknowns) {
     std::unordered_map<TermId, const Access *> loads;
     for (const Access &access : trace.accesses) {
-        if (!access.is_store && access.storage) {
+        if (!access.is_store && access.has_storage()) {
             loads.emplace(access.value.term(), &access);
         }
     }

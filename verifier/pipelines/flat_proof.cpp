@@ -124,7 +124,7 @@ public:
     explicit FlatProver(Goals &goals) : goals_(goals), layouts_(goals.unknowns) {
         BuffersByName buffers;
         for (const Access &access : goals.trace.accesses) {
-            buffers[access.buffer] = {access.site.size(), !access.storage};
+            buffers[access.buffer] = {access.site.size(), !access.has_storage()};
         }
         for (const UserPromise &promise : goals.trace.user_promises) {
             promised_inputs_.insert(promise.inputs.begin(), promise.inputs.end());

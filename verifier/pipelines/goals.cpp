@@ -60,6 +60,9 @@ Goals::prove_together(std::span<const PathGoal> goals, std::span<const std::stri
 
 std::vector<bool> Goals::prove_quickly(std::span<const PathGoal> goals, std::span<const std::string> groups) {
     std::vector<bool> proved = prove_together(goals, groups);
+    if (has_given_up()) {
+        return proved;
+    }
     if (!groups.empty()) {
         try_at(Reach::linear_checks, goals, {}, proved);
     }
@@ -127,7 +130,7 @@ Answer Goals::decide(PathGoal &goal) {
         return !premise.is_true() && decider.prove_quickly({&goal, 1}, Reach::meanings).front() &&
                !always_overflows(goal);
     };
-    if (unknowns_left_ == 0) {
+    if (has_given_up()) {
         return Answer::unknown;
     }
     const PathGoal at_any_size = goal;
@@ -182,6 +185,9 @@ std::string Goals::doubt_about(const PathGoal &goal) {
 PipelineFault Goals::judged(const Suspicion &suspicion) {
     PipelineFault fault = suspicion.fault;
     const bool can_run = options.run && suspicion.sought;
+    if (has_given_up() && !proof.faults.empty()) {
+        return {.what = fault.what, .func = fault.func, .reason = "Z3 had given up too often to be asked"};
+    }
     bool has_run = false;
     for (const PathGoal &goal : suspicion.goals) {
         std::optional<PipelineWitness> witness =
@@ -198,16 +204,18 @@ PipelineFault Goals::judged(const Suspicion &suspicion) {
             break;
         }
     }
-    if (fault.is_refuted) {
-        return fault;
-    }
+    return fault.is_refuted ? fault : judged_without_a_run(fault, suspicion, has_run);
+}
+
+PipelineFault Goals::judged_without_a_run(PipelineFault fault, const Suspicion &suspicion, bool has_run) {
     std::string doubt =
         !fault.witness ? "Z3 could not tell"
         : has_run      ? "a run at its witness showed nothing"
         : suspicion.is_exact
             ? doubt_about(suspicion.goals.front())
             : "no proof was found, and no run could be made";
-    if (doubt.empty() && can_run) {
+    // One that was sought for a run may be false.
+    if (doubt.empty() && options.run && suspicion.sought) {
         fault.witness = find_pipeline_witness(
             unknowns, decider, suspicion.goals.front(), suspicion.wanted, {suspicion.most_size});
         doubt = fault.witness ? "" : "Z3 could not tell";

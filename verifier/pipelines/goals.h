@@ -41,6 +41,8 @@ public:
     // That no buffer in the pipeline is empty, or that each has room for a few tiles.
     Cond has_extents_from(int least);
 
+    // Once Z3 has given up a few times, the pipeline is undecided, and more long tries would only cost time.
+    bool has_given_up() const { return unknowns_left_ == 0; }
     // Whether it lies beyond a check that never passes, where anything at all could be proved.
     bool is_cut_off(PathId path) const;
 
@@ -60,10 +62,10 @@ private:
     Answer decide_as_it_is(const PathGoal &goal);
     Cond has_modest_coordinates(const PathGoal &goal);
     bool always_overflows(const PathGoal &goal);
+    PipelineFault judged_without_a_run(PipelineFault fault, const Suspicion &suspicion, bool has_run);
     std::string doubt_about(const PathGoal &goal);
 
-    // Once Z3 has given up this often, the pipeline is undecided, and more long tries would only cost time.
-    int unknowns_left_ = 8;
+    int unknowns_left_ = 4;
     std::map<std::pair<PathId, TermId>, bool> overflows_;
     TermSpans at_tiny_sizes_{unknowns, 16};
 };

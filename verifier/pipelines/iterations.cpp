@@ -79,7 +79,7 @@ public:
     StoreSearch(const Trace &trace, Unknowns &unknowns, const Access &store, std::span<const Num> point,
                 Instance &during, bool is_earliest)
         : unknowns_(unknowns), store_(store), point_(point), during_(during),
-          production_(trace.productions[*store.production]), is_earliest_(is_earliest) {
+          production_(trace.productions[store.production]), is_earliest_(is_earliest) {
         for (const size_t index : std::span(store.at.loops).subspan(production_.start.loops.size())) {
             Own &own = loops_.emplace_back(Own{&trace.loops[index], guarded_range(trace.loops[index])});
             for (size_t i = 0; i < point.size(); i++) {
@@ -240,7 +240,7 @@ Cond precedes(const Trace &trace, Moment a, Moment b, size_t shared) {
 
 Picked writes(const Trace &trace, Unknowns &unknowns, const Access &store, std::span<const Num> point,
               Instance &during, const Position *deadline, bool is_earliest) {
-    const Production &production = trace.productions[*store.production];
+    const Production &production = trace.productions[store.production];
     StoreSearch search(trace, unknowns, store, point, during, is_earliest);
     const Cond given = search.pick_all();
     Instance then = search.picked();

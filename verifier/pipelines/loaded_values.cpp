@@ -12,9 +12,9 @@ LoadedValues::LoadedValues(const Trace &trace, std::span<const Demand> demands, 
                            Decider &decider)
     : trace_(trace), unknowns_(unknowns), decider_(decider) {
     for (const Access &access : trace.accesses) {
-        if (!access.is_store && access.production && !trace.productions[*access.production].is_given) {
+        if (!access.is_store && access.has_production() && !trace.productions[access.production].is_given) {
             const Access *&load = loads_[access.value.term()];
-            load = load != nullptr && load->believed ? load : &access;
+            load = load != nullptr && load->has_beliefs ? load : &access;
         }
     }
     for (const Demand &demand : demands) {
@@ -49,7 +49,7 @@ Cond LoadedValues::facts_about(Cond terms, Instance &where, int depth, std::opti
         // Bounds that are proved spare a search through the Funcs behind them, but say less.
         const bool is_bounded = keeps_to_what_is_believed(load);
         const Cond fact =
-            (is_bounded ? where(load.believed->contains(load.value)) : true) &&
+            (is_bounded ? where(load.believed.contains(load.value)) : true) &&
             (is_bounded && depth > 0 ? true : was_stored(load, where, depth));
         known = known && implies(where(was_computed(load)), fact);
     }
@@ -58,11 +58,11 @@ Cond LoadedValues::facts_about(Cond terms, Instance &where, int depth, std::opti
 
 // Either it matters, or it lies in a region that one production has filled and nothing overwrites.
 Cond LoadedValues::was_computed(const Access &load) {
-    const Storage &storage = trace_.storages[*load.storage];
-    const Production &production = trace_.productions[*load.production];
+    const Storage &storage = trace_.storages[load.storage];
+    const Production &production = trace_.productions[load.production];
     const bool is_plain =
         storage.productions.size() == 1 && production.start.loops == storage.start.loops &&
-        !storage.is_folded && !load.is_in_its_production && filled.contains({*load.production, load.element});
+        !storage.is_folded && !load.is_in_its_production && filled.contains({load.production, load.element});
     Cond computed =
         is_plain
             ? unknowns_.leads(storage.start.path, production.start.path, true) &&
@@ -77,7 +77,7 @@ Cond LoadedValues::was_computed(const Access &load) {
 }
 
 Cond LoadedValues::was_stored(const Access &load, Instance &where, int depth) {
-    const Storage &storage = trace_.storages[*load.storage];
+    const Storage &storage = trace_.storages[load.storage];
     Cond by_any = false;
     for (const size_t index : storage.accesses) {
         const Access &store = trace_.accesses[index];
@@ -87,7 +87,7 @@ Cond LoadedValues::was_stored(const Access &load, Instance &where, int depth) {
         Instance then(unknowns_, storage.first_own, &where);
         const Cond is_reached = unknowns_.leads(storage.start.path, store.at.path, true);
         const Cond is_meant =
-            contains(meant_after(trace_.productions[*store.production], store.stage), store.point);
+            contains(meant_after(trace_.productions[store.production], store.stage), store.point);
         by_any =
             by_any ||
             (then(is_reached && is_meant) && are_equal(then(store.point), where(load.point)) &&
@@ -100,7 +100,7 @@ Cond LoadedValues::was_stored(const Access &load, Instance &where, int depth) {
 // Updates can be followed back only so far. But if each store keeps to the compiler's bounds whenever the
 // values that it loads from its own Func do, then by induction all do.
 bool LoadedValues::keeps_to_what_is_believed(const Access &load) {
-    const Storage &storage = trace_.storages[*load.storage];
+    const Storage &storage = trace_.storages[load.storage];
     const auto is_fixed = [&](const Num &end) {
         return !unknowns_.has(end.term(), Unknown::Kind::loop) &&
                !unknowns_.has(end.term(), Unknown::Kind::load);
@@ -109,15 +109,15 @@ bool LoadedValues::keeps_to_what_is_believed(const Access &load) {
         const Access &access = trace_.accesses[index];
         return !access.is_store && access.is_in_its_production && access.element == load.element;
     };
-    if (!load.believed || !is_fixed(load.believed->lo) || !is_fixed(load.believed->hi)) {
+    if (!load.has_beliefs || !is_fixed(load.believed.lo) || !is_fixed(load.believed.hi)) {
         return false;
     }
-    const std::tuple key(*load.storage, load.element, load.believed->lo.term(), load.believed->hi.term());
+    const std::tuple key(load.storage, load.element, load.believed.lo.term(), load.believed.hi.term());
     if (const auto [entry, is_new] = keeps_to_it_.try_emplace(key, false); !is_new) {
         return entry->second;
     }
     const Range whole = limits(unknowns_[load.value.term()].type);
-    if ((load.believed->lo <= whole.lo && whole.hi <= load.believed->hi).is_true()) {
+    if ((load.believed.lo <= whole.lo && whole.hi <= load.believed.hi).is_true()) {
         return false;
     }
     const Halide::Internal::ScopedValue<int> own_budget(loads_left_, most_loads);
@@ -125,7 +125,7 @@ bool LoadedValues::keeps_to_what_is_believed(const Access &load) {
     for (const size_t index : storage.accesses) {
         const Access &own = trace_.accesses[index];
         so_far = so_far &&
-                 (is_own_load(index) ? implies(was_computed(own), load.believed->contains(own.value)) : true);
+                 (is_own_load(index) ? implies(was_computed(own), load.believed.contains(own.value)) : true);
     }
     return keeps_to_it_[key] = std::ranges::all_of(storage.accesses, [&](size_t index) {
                const Access &store = trace_.accesses[index];
@@ -133,9 +133,9 @@ bool LoadedValues::keeps_to_what_is_believed(const Access &load) {
                    return true;
                }
                Instance here(unknowns_);
-               const Cond keeps = load.believed->contains(store.value);
+               const Cond keeps = load.believed.contains(store.value);
                const Cond is_meant =
-                   contains(meant_after(trace_.productions[*store.production], store.stage), store.point);
+                   contains(meant_after(trace_.productions[store.production], store.stage), store.point);
                const Cond others =
                    facts_about(keeps && unknowns_.leads(0, store.at.path, false), here, 1, load.storage);
                return decider_.find_violation(

@@ -17,7 +17,7 @@ public:
 
     // That a load lies in the compiler's bounds for it, if it was computed.
     Cond is_as_believed(const Access &load) {
-        return implies(was_computed(load), load.believed->contains(load.value));
+        return implies(was_computed(load), load.believed.contains(load.value));
     }
 
     // Each production and element whose pure stage is proved to store all of its region.

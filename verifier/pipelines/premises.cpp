@@ -141,7 +141,8 @@ void examine_checks(Goals &goals) {
 void prove_value_bounds(Goals &goals) {
     std::unordered_map<TermId, const Access *> clamped;
     for (const Access &access : goals.trace.accesses) {
-        if (access.is_clamped && access.production && !goals.trace.productions[*access.production].is_given) {
+        if (access.is_clamped && access.has_production() &&
+            !goals.trace.productions[access.production].is_given) {
             clamped.emplace(access.value.term(), &access);
         }
     }
@@ -170,7 +171,7 @@ void prove_value_bounds(Goals &goals) {
                                          "--pipeline looks for the rule"},
                      .goals = {goal},
                      .sought = Sought::uncomputed_value,
-                     .wanted = {load.believed->lo, load.believed->hi, load.value}});
+                     .wanted = {load.believed.lo, load.believed.hi, load.value}});
             }
         }
     }

@@ -20,7 +20,7 @@ RaceGoal goal_for(Goals &goals, const Access &store, size_t depth) {
     const size_t index = store.at.loops[depth];
     const Loop &loop = trace.loops[index];
     std::vector<const Access *> others;
-    for (const size_t other : trace.storages[*store.storage].accesses) {
+    for (const size_t other : trace.storages[store.storage].accesses) {
         const Access &access = trace.accesses[other];
         if (access.at.loops.size() > depth && access.at.loops[depth] == index) {
             others.push_back(&access);
@@ -41,7 +41,7 @@ RaceGoal goal_for(Goals &goals, const Access &store, size_t depth) {
             are_equal(then(scalars(other->site)), scalars(store.site));
         const Cond is_repeated =
             !is_pure ? false
-            : trace.storages[*store.storage].is_folded
+            : trace.storages[store.storage].is_folded
                 ? are_equal(then(other->point), store.point)
                 : true;
         goal.is_apart.holds = goal.is_apart.holds && implies(meets, is_repeated);
@@ -58,10 +58,10 @@ void prove_no_races(Goals &goals) {
     std::vector<RaceGoal> races;
     std::vector<PathGoal> tries;
     for (const Access &store : goals.trace.accesses) {
-        if (!store.is_store || !store.storage) {
+        if (!store.is_store || !store.has_storage()) {
             continue;
         }
-        for (size_t depth = goals.trace.storages[*store.storage].start.loops.size();
+        for (size_t depth = goals.trace.storages[store.storage].start.loops.size();
              depth < store.at.loops.size(); depth++) {
             if (!goals.trace.loops[store.at.loops[depth]].is_ordered) {
                 tries.push_back(races.emplace_back(goal_for(goals, store, depth)).is_apart);

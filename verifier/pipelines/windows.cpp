@@ -90,7 +90,8 @@ PickedProduction::PickedProduction(const Trace &trace, Unknowns &unknowns, const
         }
         is_now = is_now && picked_.back() == loop.at;
     }
-    instance_.emplace(is_now.is_true() ? now_ : instance_with(loops_.size(), std::nullopt));
+    instance_ =
+        std::make_unique<Instance>(is_now.is_true() ? now_ : instance_with(loops_.size(), std::nullopt));
 }
 
 // The first `count` loops are as picked. Those after the next are at their first iteration.
@@ -140,7 +141,7 @@ Picked PickedProduction::is_kept(std::span<const Num> place, int element, bool r
             continue;
         }
         Instance then(unknowns_, storage_.first_own);
-        Cond is_own = &trace_.productions[*store.production] == &production_;
+        Cond is_own = &trace_.productions[store.production] == &production_;
         for (size_t i = 0; i < loops_.size() && shared + i < loops_around_both(store.at, production_.start);
              i++) {
             const Num at = then(loops_[i]->at);

@@ -46,7 +46,7 @@ private:
     std::map<const Loop *, Pick> picks_;
     Cond given_ = true;
     Instance now_;
-    std::optional<Instance> instance_;
+    std::unique_ptr<Instance> instance_;
 };
 
 } // namespace boundsmith

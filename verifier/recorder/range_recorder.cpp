@@ -72,7 +72,7 @@ decltype(auto) uncached(const Argument &argument) {
     if constexpr (std::same_as<Argument, ir::ConstantsCache>) {
         return ir::ConstantsCache();
     } else {
-        return (argument);
+        return argument;
     }
 }
 

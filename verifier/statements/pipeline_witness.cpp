@@ -17,6 +17,23 @@ bool is_inside(const PipelineWitness::Content &content, const Model &sizes) {
     return true;
 }
 
+// Far from zero, a small buffer can still be run.
+constexpr int far = 1 << 30;
+
+// Zero is any size.
+Cond is_no_larger_than(int size, Cond failure, Unknowns &unknowns, Decider &decider) {
+    if (size != far) {
+        return size == 0 ? true : decider.has_sizes_up_to(size, failure);
+    }
+    Cond is_short = true;
+    for (const TermId id : unknowns.in(failure.term())) {
+        is_short =
+            is_short &&
+            (unknowns[id].is_field("extent") ? Range{1, 64}.contains(unknowns.graph.number(id)) : true);
+    }
+    return is_short;
+}
+
 } // namespace
 
 std::optional<PipelineWitness>
@@ -35,23 +52,12 @@ find_pipeline_witness(Unknowns &unknowns, Decider &decider, const PathGoal &goal
             wanted.insert(wanted.end(), about.site.begin(), about.site.end());
         }
     }
-    // Far from zero, a small buffer can still be run.
-    constexpr int far = 1 << 30;
-    Cond is_short = true;
-    for (const TermId id : unknowns.in(failure.term())) {
-        is_short =
-            is_short &&
-            (unknowns[id].is_field("extent") ? Range{1, 64}.contains(unknowns.graph.number(id)) : true);
-    }
     for (const int size : {8, 64, 512, 1 << 17, far, 0}) {
         if (how.most != 0 && (size == 0 || size > how.most)) {
             break;
         }
         const auto [answer, values] = decider.values_in_a_model(
-            failure && (size == 0     ? true
-                        : size == far ? is_short
-                                      : decider.has_sizes_up_to(size, failure)),
-            wanted, how.may_be_false);
+            failure && is_no_larger_than(size, failure, unknowns, decider), wanted, how.may_be_false);
         // Larger sizes are no easier.
         if (answer == Answer::unknown && how.may_be_false) {
             break;

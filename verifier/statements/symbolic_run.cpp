@@ -34,7 +34,7 @@ public:
             Value value = evaluate(call->args[0]);
             if (!is_imagined_) {
                 trace_.accesses.back().believed = {imagined(call->args[1]), imagined(call->args[2])};
-                trace_.accesses.back().is_clamped = true;
+                trace_.accesses.back().has_beliefs = trace_.accesses.back().is_clamped = true;
             }
             return value;
         }
@@ -167,6 +167,7 @@ private:
             promises_ = promises_ && holds;
         } else if (!trace_.accesses.empty() && trace_.accesses.back().value.term() == scalar(value).term()) {
             trace_.accesses.back().believed = promised;
+            trace_.accesses.back().has_beliefs = true;
         }
         return value;
     }

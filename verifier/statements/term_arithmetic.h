@@ -24,7 +24,7 @@ private:
     Meaning meaning_of(const Operation &operation, std::vector<Num> operands);
     Value computed(const Expr &node, const Operation &operation, const std::vector<Num> &operands);
     Value shifted(const Expr &node, const Operation &operation, const std::vector<Num> &operands);
-    std::optional<Num>
+    static std::optional<Num>
     without_bit_operations(const Expr &node, const Signature &signature, std::span<const Num> operands);
     Num converted_to_float(Type type, const Num &integer);
     Value settled(const Operation &operation, const std::vector<Num> &operands, const Meaning &meaning,

@@ -38,6 +38,11 @@ Span quotient_of(const Span &a, const Span &b, bool is_real) {
     return is_real ? any_number : Span{a.lo >= 0 && b.lo >= 0 ? 0 : -size, size};
 }
 
+Span masked(const Span &a, const Span &b) {
+    const long double most = std::min(a.lo >= 0 ? a.hi : endless, b.lo >= 0 ? b.hi : endless);
+    return a.lo >= 0 || b.lo >= 0 ? Span{0, most} : any_number;
+}
+
 // Whole numbers are exact below this.
 Span without_what_may_be_rounded(const Span &span) {
     const long double most = std::ldexp(1.0L, std::numeric_limits<long double>::digits);
@@ -111,9 +116,7 @@ Span TermSpans::of_operation(const Term &term) {
         return whole.lo <= a.lo && a.hi <= whole.hi ? a : whole;
     }
     case Op::bit_and:
-        return a.lo >= 0 || b.lo >= 0
-                   ? Span{0, std::min(a.lo >= 0 ? a.hi : endless, b.lo >= 0 ? b.hi : endless)}
-                   : any_number;
+        return masked(a, b);
     case Op::bit_or:
     case Op::bit_xor:
         return a.lo >= 0 && b.lo >= 0 ? Span{0, a.hi + b.hi} : any_number;

@@ -77,6 +77,8 @@ struct Production {
 };
 
 struct Access {
+    static constexpr size_t none = SIZE_MAX;
+
     std::string func;
     // Empty for a Func's own allocation.
     std::string buffer;
@@ -91,17 +93,21 @@ struct Access {
     int element = 0;
     // The site as it was before any fold.
     std::vector<Num> point{};
-    // None for an input, or for the corner of a crop.
-    std::optional<size_t> storage{};
+    size_t storage = none;
     // The one that it is part of, or else the last before it.
-    std::optional<size_t> production{};
+    size_t production = none;
     bool is_in_its_production = false;
     size_t stage = 0;
     bool is_atomic = false;
     // What the compiler believes of a load's value.
-    std::optional<Limits> believed{};
+    Limits believed{};
+    bool has_beliefs = false;
     // Whether it makes that so by a clamp, where the value is an index.
     bool is_clamped = false;
+
+    // Not so for an input, or for the corner of a crop.
+    bool has_storage() const { return storage != none; }
+    bool has_production() const { return production != none; }
 };
 
 // Something that is said to hold wherever a path leads.

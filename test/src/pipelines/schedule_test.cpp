@@ -84,7 +84,7 @@ TEST(Schedules, ARingWhoseInnerLoopVariesIsOneBuffer) {
 }
 
 TEST(Schedules, AnAsyncFuncMayBeComputedInEachSpecialization) {
-    Param<bool> flag("flag", true);
+    const Param<bool> flag("flag", true);
     Func row("row");
     Func out("out");
     row(x, y) = x + y;

@@ -39,7 +39,7 @@ Expr any_test(int depth);
 // What indices are made of.
 Expr any_index(int depth) {
     const auto part = [&] { return any_index(depth - 1); };
-    const Expr first = depth == 0 ? named("x") : part();
+    Expr first = depth == 0 ? named("x") : part();
     switch (depth == 0 ? pick(0, 3) : pick(4, 13)) {
     case 0:
         return pick(-9, 9);
