@@ -169,7 +169,9 @@ class Parts:
         return {
             **{name: str(pipeline[name]) for name in ("accesses", "proved", "refuted", "undecided")},
             **{topic: f"{count['proved']}/{count['goals']}" for topic, count in pipeline["goals"].items()},
-            **self.report.check(app.name, "open claims", not pipeline["faults"], str(len(pipeline["faults"]))),
+            **self.report.check(
+                app.name, "open claims", not pipeline["faults"], str(len(pipeline["faults"]))
+            ),
             "seconds": f"{seconds:.1f}",
             **self.report.ratio(app.name, "time to prove", plain_seconds, seconds, 20),
             "assumptions": " ".join(pipeline["assumptions"]),

@@ -83,7 +83,7 @@ def are_alike(stock: str, ours: str) -> bool:
 
 
 def slid_loops(statement: str) -> int:
-    """The loops that start early. Stock also renames some whose iterations share no value, and guards nothing."""
+    """The loops that start early. Stock also renames some that share no value, and guards nothing."""
     renamed = set(re.findall(r"\w \((\S+\.\$n)[,.]", statement))
     return sum(bool(re.search(rf"(if|select) ?\(.*{re.escape(loop)}", statement)) for loop in renamed)
 

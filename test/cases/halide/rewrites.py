@@ -99,7 +99,9 @@ if __name__ == "__main__":
     right = {case.__name__: case for case in CASES}[sys.argv[1]](output)
     print(f"right: {right}")
     # With SSE4.1, round is one instruction.
-    features = {"round_of_a_great_float": "", "predicate_on_a_nan": "-strict_float"}.get(sys.argv[1], "-sse41")
+    features = {"round_of_a_great_float": "", "predicate_on_a_nan": "-strict_float"}.get(
+        sys.argv[1], "-sse41"
+    )
     target = hl.Target("x86-64-linux" + features)
     try:
         buffer = output.realize([len(right)], target)

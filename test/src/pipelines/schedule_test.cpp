@@ -63,7 +63,9 @@ TEST(Schedules, AnAsyncProducerNeverFillsOneSlotTwiceRunning) {
         Buffer<int> result(3, 4);
         result.set_min(first, 0);
         slots.clear();
-        out.realize(result);
+        Pipeline pipeline(out);
+        pipeline.set_jit_externs({{"fill_and_note_slot", JITExtern(fill_and_note_slot)}});
+        pipeline.realize(result);
         EXPECT_EQ(slots.size(), 12U);
         EXPECT_EQ(std::ranges::adjacent_find(slots), slots.end()) << first << " " << ring;
     }
