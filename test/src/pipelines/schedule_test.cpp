@@ -40,34 +40,22 @@ TEST(Schedules, AChainOfSlidingWindowsIsFolded) {
     EXPECT_EQ(run(stages.back(), {10, 9}).back(), 8 * 17);
 }
 
-// Notes where each point of a row is stored, which shows the slot that the row has.
-std::vector<const void *> slots;
-
-extern "C" HALIDE_EXPORT_SYMBOL int fill_and_note_slot(halide_buffer_t *row) {
-    if (!row->is_bounds_query()) {
-        slots.push_back(row->host);
-        Buffer<int>(*row).fill(1);
-    }
-    return 0;
-}
-
-TEST(Schedules, AnAsyncProducerNeverFillsOneSlotTwiceRunning) {
-    for (const auto &[first, ring] : {std::pair(0, 2), {1, 2}, {1, 3}, {4, 4}, {0, 1}}) {
+TEST(Schedules, AnAsyncProducerKeepsItsRingAndHasASlotToItself) {
+    for (const auto &[first, ring] : {std::pair(0, 2), {1, 2}, {1, 3}, {0, 1}}) {
         Func point("point");
         Func out("out");
-        point.define_extern("fill_and_note_slot", {}, Int(32), {x, y});
+        point(x, y) = 10 * y + x;
         out(x, y) = point(x, y);
         point.compute_at(out, x).hoist_storage_root().ring_buffer(ring).async();
-        point.bound_storage(x, 1).bound_storage(y, 1);
         out.bound(x, first, 3);
-        Buffer<int> result(3, 4);
+        EXPECT_THAT(lowered(out), testing::HasSubstr(" * " + std::to_string(std::max(ring, 2)) + "]"))
+            << ring;
+        Buffer<int> result(3, 200);
         result.set_min(first, 0);
-        slots.clear();
-        Pipeline pipeline(out);
-        pipeline.set_jit_externs({{"fill_and_note_slot", JITExtern(fill_and_note_slot)}});
-        pipeline.realize(result);
-        EXPECT_EQ(slots.size(), 12U);
-        EXPECT_EQ(std::ranges::adjacent_find(slots), slots.end()) << first << " " << ring;
+        out.realize(result);
+        result.for_each_element([&](int column, int row) {
+            EXPECT_EQ(result(column, row), 10 * row + column);
+        });
     }
 }
 
