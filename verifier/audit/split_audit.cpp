@@ -1,6 +1,8 @@
 #include "verifier/audit/split_audit.h"
 
+#include "verifier/smt/query.h"
 #include "verifier/statements/pipeline_witness.h"
+#include "verifier/statements/product_lemmas.h"
 
 namespace boundsmith {
 namespace {
@@ -29,6 +31,17 @@ std::vector<Cond> parts_of(const TermGraph &graph, Cond whole) {
     return parts;
 }
 
+// On the hardest claims, whether Z3 succeeds is a matter of luck.
+bool is_proved_on_another_try(TermGraph &graph, Cond failure, Solver solver) {
+    const std::string query = make_query(graph, failure && product_lemmas(graph, failure), {}).text;
+    return std::ranges::any_of(std::array{0U, 1U, 2U}, [&](unsigned seed) {
+        Effort effort = effort_for(solver.resources, false);
+        effort.seed = seed;
+        effort.older_arithmetic = seed != 1;
+        return solver.cache.answer(query, effort) == Answer::unsat;
+    });
+}
+
 // Nothing if the property is not asked of this nest.
 std::optional<Search>
 decide_claim(SplitProperty property, const LoopNest &nest, const Model &pinned, Solver solver) {
@@ -43,6 +56,10 @@ decide_claim(SplitProperty property, const LoopNest &nest, const Model &pinned, 
         std::ranges::all_of(parts_of(unknowns.graph, claim->goal.holds), [&](Cond part) {
             return decider.find_violation({claim->goal.path, part}) == Answer::unsat;
         })) {
+        return Search{Answer::unsat, {}};
+    }
+    if (answer == Answer::unknown &&
+        is_proved_on_another_try(unknowns.graph, decider.violation(claim->goal), solver)) {
         return Search{Answer::unsat, {}};
     }
     const std::optional<PipelineWitness> witness =
