@@ -131,7 +131,8 @@ std::string text_of(const Explanation &told, bool by_stock, const std::string &s
         return by_stock ? "  The fault is in the pass itself, and the engine's form of it is free of that.\n"
                         : "  The fault is in what the engine does to this pass. Please report it.\n";
     }
-    if (told.kind == "unsound" && told.interval->fault && !told.interval->fault->is_of_bounds) {
+    if (told.kind == "unsound" && told.interval && told.interval->fault &&
+        !told.interval->fault->is_of_bounds) {
         return text + fmt::format("  The query is in {}.smt2\n", stem);
     }
     if (told.kind == "unsound") {
