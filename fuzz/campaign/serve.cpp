@@ -37,7 +37,9 @@ public:
 
     Reply answer(const Request &request) {
         announce(Phase::starting, 0);
-        steer_(request.stock, request.kind >= Request::Kind::time_lowering ? nullptr : &coverage_);
+        const bool is_watched =
+            request.kind != Request::Kind::time_lowering && request.kind != Request::Kind::try_the_verifier;
+        steer_(request.stock, is_watched ? &coverage_ : nullptr);
         const CompileTarget *elsewhere = compile_target_named(request.target);
         Reply reply;
         std::vector<Case> cases;

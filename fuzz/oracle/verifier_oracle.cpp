@@ -40,7 +40,7 @@ VerifierTrial verifier_trial_from(const std::string &text) {
 
 VerifierTrial try_the_verifier(PipelineCase pipeline, uint64_t fault, const Halide::Target &target,
                                decltype(&boundsmith_watch) watch, const Announce &announce) {
-    constexpr unsigned resources = 1'000'000;
+    constexpr unsigned resources = 2'000'000;
     Planter planter(fault);
     const std::unique_ptr<Planter, std::function<void(Planter *)>> watching(&planter, [&](Planter * /*own*/) {
         watch(nullptr);
@@ -58,7 +58,8 @@ VerifierTrial try_the_verifier(PipelineCase pipeline, uint64_t fault, const Hali
         return result;
     };
     AnswerCache cache;
-    const PipelineProof proof = prove_pipeline(lowering, {.solver = {cache, resources}, .run = run});
+    const PipelineProof proof =
+        prove_pipeline(lowering, {.solver = {cache, resources}, .run = run, .only_the_verdict = true});
     VerifierTrial trial{
         proof.is_refuted() ? "refuted"
         : proof.faults.empty()

@@ -7,6 +7,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <numeric>
+
 namespace boundsmith::fuzz {
 namespace {
 
@@ -40,7 +42,7 @@ WitnessRun reading_of(const std::string &error, const std::string &func, Sought 
         // A stray access of another buffer stops the run before it can show anything.
         const bool is_relevant =
             ending.detail.find(func) != std::string::npos ||
-            (!is_stray && sought > Sought::stray_access_alone);
+            (!is_stray && sought != Sought::stray_access && sought != Sought::stray_access_alone);
         return {true,
                 !is_relevant
                     ? ""
@@ -50,10 +52,41 @@ WitnessRun reading_of(const std::string &error, const std::string &func, Sought 
     if (sought == Sought::failed_check && !error.empty()) {
         return {true, "the pipeline stops: " + error.substr(0, error.find('\n'))};
     }
-    // The buffers here are dense, which an embedded buffer's constraints may forbid.
-    const bool is_refused =
-        error.find("Constraint violated") != std::string::npos || error.find("align") != std::string::npos;
-    return {!is_refused, harness::memory.complaint};
+    return {true, harness::memory.complaint};
+}
+
+// A dimension whose stride the witness does not give lies outside the others. False if it is too large.
+bool allocate(halide_buffer_t &buffer, const std::string &name, const nlohmann::json &symbols,
+              bool is_aligned) {
+    constexpr int64_t most = int64_t{1} << 30;
+    const std::span sides(buffer.dim, static_cast<size_t>(buffer.dimensions));
+    int64_t first = 0;
+    int64_t span = 1;
+    for (const bool is_given : {true, false}) {
+        for (size_t i = 0; i < sides.size() && span < most; i++) {
+            const std::string stride = field_name(name, "stride", i);
+            if ((i == 0 || symbols.contains(stride)) == is_given) {
+                sides[i].stride = static_cast<int>(
+                    is_given ? bits_in(symbols.value(stride, "1"), Halide::Int(32))
+                             : static_cast<uint64_t>(span));
+                const int64_t reach = int64_t{sides[i].stride} * std::max(sides[i].extent - 1, 0);
+                first += std::max<int64_t>(-reach, 0);
+                span += std::abs(reach);
+            }
+        }
+    }
+    const double elements =
+        std::accumulate(sides.begin(), sides.end(), 1.0, [](double all, const halide_dimension_t &side) {
+            return all * std::max(side.extent, 0);
+        });
+    const bool is_empty = elements == 0;
+    uint8_t *const memory =
+        span < most && elements < most / 64.0
+            ? harness::memory.take(
+                  static_cast<size_t>(is_empty ? 0 : span * buffer.type.bytes()), name, is_aligned)
+            : nullptr;
+    buffer.host = memory != nullptr ? memory + (is_empty ? 0 : first * buffer.type.bytes()) : nullptr;
+    return memory != nullptr;
 }
 
 // The seed chooses the poison, and the side that the guard pages are on. The sanitizer does not see an
@@ -69,7 +102,7 @@ WitnessRun run_once(const harness::Pipeline &compiled, const Halide::Internal::L
     std::deque<harness::Buffer> buffers;
     std::deque<uint64_t> scalars;
     std::vector<void *> arguments;
-    std::vector<std::string_view> suspects;
+    std::vector<const harness::Buffer *> suspects;
     for (const Halide::Internal::LoweredArgument &argument : entry.args) {
         if (!argument.is_buffer()) {
             arguments.push_back(&scalars.emplace_back(symbol(argument.name, argument.type, "0")));
@@ -82,15 +115,19 @@ WitnessRun run_once(const harness::Pipeline &compiled, const Halide::Internal::L
                  static_cast<int>(symbol(field_name(argument.name, "extent", i), Halide::Int(32), "1"))});
         }
         harness::Buffer &buffer = buffers.emplace_back(argument.type, region);
-        if (!buffer.allocate(argument.name, argument.is_output())) {
+        // An input may have to be aligned, and then its end cannot touch a guard page.
+        if (!allocate(buffer.raw, argument.name, witness["symbols"], argument.is_output() || seed >= 2)) {
             return {};
         }
         const bool is_suspect =
             argument.is_output() && witness["sought"] == Sought::uncomputed_value &&
             argument.name.starts_with(witness["func"].get<std::string>());
-        std::memset(buffer.raw.host, is_suspect ? static_cast<int>(seed) : 0, buffer.reshape(region));
+        Halide::Runtime::Buffer<>(buffer.raw).for_each_element([&](const int *site) {
+            std::memset(buffer.raw.address_of(site), is_suspect ? static_cast<int>(seed) : 0,
+                        static_cast<size_t>(argument.type.bytes()));
+        });
         if (is_suspect) {
-            suspects.emplace_back(reinterpret_cast<const char *>(buffer.raw.host), buffer.reshape(region));
+            suspects.push_back(&buffer);
         }
         write_contents(witness, argument.name, buffer.raw);
         arguments.push_back(&buffer.raw);
@@ -98,12 +135,15 @@ WitnessRun run_once(const harness::Pipeline &compiled, const Halide::Internal::L
     if (!harness::Trap::call(compiled, arguments.data())) {
         return {true, harness::memory.describe(harness::Trap::fault_address)};
     }
-    for (const std::string_view bytes :
-         harness::last_error.empty() ? suspects : std::vector<std::string_view>()) {
-        outputs += bytes;
+    for (const harness::Buffer *suspect : harness::last_error.empty() ? suspects : decltype(suspects)()) {
+        Halide::Runtime::Buffer<>(suspect->raw).for_each_element([&](const int *site) {
+            outputs.append(reinterpret_cast<const char *>(suspect->raw.address_of(site)),
+                           static_cast<size_t>(suspect->raw.type.bytes()));
+        });
     }
     for (const harness::Buffer &buffer : buffers) {
-        harness::memory.give_back(buffer.raw.host);
+        harness::memory.give_back(
+            buffer.raw.number_of_elements() == 0 ? buffer.raw.host : buffer.raw.begin());
     }
     return reading_of(harness::last_error, witness["func"], witness["sought"]);
 }
@@ -140,6 +180,29 @@ void expose(Halide::Internal::Function func, Sought sought) {
     }
 }
 
+WitnessRun run_in_each_mode(const Lowerer &lower, const nlohmann::json &values) {
+    WitnessRun run;
+    for (const char *mode : modes_for(values["sought"])) {
+        const Halide::Module module = lower("witness", mode);
+        for (const Halide::Buffer<> &embedded : module.buffers()) {
+            write_contents(values, embedded.name(), *embedded.raw_buffer());
+        }
+        const Batch batch({module}, true);
+        std::array<std::string, 4> outputs;
+        for (uint32_t seed = 0; seed < outputs.size(); seed++) {
+            run = run_once(
+                batch.pipeline(0), module.get_function_by_name("witness"), values, seed, outputs.at(seed));
+            if (!run.has_run || !run.shown.empty()) {
+                return run;
+            }
+        }
+        if (outputs[2] != outputs[3]) {
+            return {true, "a part of the output depends on what its buffer held before"};
+        }
+    }
+    return run;
+}
+
 } // namespace
 
 std::string witness_to_text(const PipelineWitness &witness, const std::string &func, Sought sought,
@@ -171,27 +234,7 @@ WitnessRun witness_run_from(const std::string &text) {
 }
 
 WitnessRun run_at_witness(const Lowerer &lower, const std::string &witness) {
-    const nlohmann::json values = nlohmann::json::parse(witness);
-    WitnessRun run;
-    for (const char *mode : modes_for(values["sought"])) {
-        const Halide::Module module = lower("witness", mode);
-        for (const Halide::Buffer<> &embedded : module.buffers()) {
-            write_contents(values, embedded.name(), *embedded.raw_buffer());
-        }
-        const Batch batch({module}, true);
-        std::array<std::string, 4> outputs;
-        for (uint32_t seed = 0; seed < outputs.size(); seed++) {
-            run = run_once(
-                batch.pipeline(0), module.get_function_by_name("witness"), values, seed, outputs.at(seed));
-            if (!run.has_run || !run.shown.empty()) {
-                return run;
-            }
-        }
-        if (outputs.front() != outputs.back()) {
-            return {true, "a part of the output depends on what its buffer held before"};
-        }
-    }
-    return run;
+    return run_in_each_mode(lower, nlohmann::json::parse(witness));
 }
 
 WitnessRun run_at_witness(const std::string &path, const std::string &witness, Halide::Target host) {
@@ -215,7 +258,7 @@ WitnessRun run_at_witness(const std::string &path, const std::string &witness, H
         return Halide::Pipeline(pipeline.outputs(), pipeline.requirements())
             .compile_to_module(pipeline.infer_arguments(), name, host, Halide::LinkageType::ExternalPlusArgv);
     };
-    return run_at_witness(lower, witness);
+    return run_in_each_mode(lower, values);
 }
 
 } // namespace boundsmith::fuzz

@@ -76,6 +76,9 @@ private:
         if (body.as<ir::Store>() != nullptr) {
             return with_lifted_loads_put_back(lets, body);
         }
+        if (body.same_as(lets.back()->body)) {
+            return lets.front();
+        }
         for (const ir::LetStmt *outer : std::views::reverse(lets)) {
             body = ir::LetStmt::make(outer->name, outer->value, body);
         }

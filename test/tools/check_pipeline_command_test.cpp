@@ -112,6 +112,20 @@ TEST_F(CheckPipelineCommand, APromiseBelievedOutsideItsGuardIsLaidToTheSplit) {
         "apply_split");
 }
 
+TEST_F(CheckPipelineCommand, AFloatDividedByAParamOfZeroIsTried) {
+    const json fault = only_fault(
+        "stock", "n = hl.Param(hl.Int(32), 'n', 1); n.set_range(0, 4)\n"
+                 "out[x] = a[hl.i32(hl.f32(x % 8) / hl.f32(n))]");
+    EXPECT_EQ(fault.at("witness").at("n"), "0");
+}
+
+TEST_F(CheckPipelineCommand, AWitnessRunsWithTheStridesThatItNeeds) {
+    EXPECT_THAT(
+        shown_of("image", "image = hl.ImageParam(hl.Int(32), 1, 'image'); image.dim(0).set_stride(-3)\n"
+                          "out[x] = image[(x % 27 - 7) << (x % 2)]"),
+        HasSubstr("outside its buffer"));
+}
+
 TEST_F(CheckPipelineCommand, AWindowThatIsOverwrittenIsLaidToSliding) {
     const auto script = [](const std::string &tail) {
         return "b[x] = a[x]; out[x] = b[9 - x] + b[10 - x]\n"

@@ -1,8 +1,8 @@
 #include "verifier/audit/split_audit.h"
 
+#include "verifier/smt/product_lemmas.h"
 #include "verifier/smt/query.h"
 #include "verifier/statements/pipeline_witness.h"
-#include "verifier/statements/product_lemmas.h"
 
 namespace boundsmith {
 namespace {

@@ -72,7 +72,8 @@ public:
         std::set<const Access *> refuted;
         for (const Answer kind : {Answer::sat, Answer::unknown}) {
             for (const Index &index : indices) {
-                if (index.violated == kind && told_.insert(index.access->func).second) {
+                if (index.violated == kind && !goals_.has_its_verdict() &&
+                    told_.insert(index.access->func).second) {
                     report(index);
                 }
             }
@@ -84,8 +85,9 @@ public:
                     .insert(index.access);
             }
         }
-        if (goals_.options.run) {
+        if (goals_.options.run && !goals_.has_its_verdict()) {
             refuted.merge(refuted_by_wrapping());
+            try_zero_divisors();
         }
         PipelineProof &proof = goals_.proof;
         proof.accesses = goals_.trace.accesses.size();
@@ -120,11 +122,16 @@ private:
     }
 
     void report(const Index &index) {
-        PipelineFault fault = goals_.judged(suspicion_of(index, index.goal));
+        Suspicion suspicion = suspicion_of(index, index.goal);
+        // Where Z3 finds no witness, a few tiles may still show a fault.
+        suspicion.goals.push_back({index.goal.path, !goals_.has_extents_from(7)});
+        PipelineFault fault = goals_.judged(suspicion);
         if (fault.is_refuted) {
             refuted_.insert(fault.func);
             std::tie(fault.pass, fault.reason) =
-                goals_.options.only_accesses ? std::pair("", "") : blame(index);
+                goals_.options.only_accesses || goals_.options.only_the_verdict
+                    ? std::pair("", "")
+                    : blame(index);
         }
         goals_.proof.faults.push_back(fault);
     }
@@ -217,6 +224,42 @@ private:
             }
         }
         return refuted;
+    }
+
+    // Nor does a proof cover a float that is divided by a size or a Param of zero.
+    void try_zero_divisors() {
+        const Trace &trace = goals_.trace;
+        for (const TermId divisor : trace.assumed_divisors) {
+            const auto has_it = [&](const Value &index) {
+                return std::ranges::any_of(goals_.unknowns.behind(index.lanes.at(0).term()), [&](TermId id) {
+                    const Num &meaning = goals_.unknowns[id].meaning;
+                    return !meaning.is_known() &&
+                           std::ranges::binary_search(
+                               goals_.unknowns.graph.reachable(meaning.term()), divisor);
+                });
+            };
+            const auto access = std::ranges::find_if(trace.accesses, [&](const Access &one) {
+                return std::ranges::any_of(one.site, has_it);
+            });
+            if (access == trace.accesses.end() || !goals_.proof.faults.empty()) {
+                continue;
+            }
+            const PipelineFault fault = goals_.judged(
+                {.fault = {.what = "each access of " + access->func +
+                                   " lies inside, even if a float is divided by zero",
+                           .func = access->func,
+                           .pass = "the index",
+                           .reason = "it divides by a size or a Param that can be zero, and the bounds do "
+                                     "not allow for it"},
+                 .goals = {{trace.storages.at(0).start.path,
+                            goals_.unknowns.graph.number(divisor) != 0 || !goals_.has_extents_from(2)}},
+                 .sought = Sought::stray_access_alone,
+                 .is_exact = false,
+                 .most_size = 64});
+            if (fault.is_refuted) {
+                goals_.proof.faults.push_back(fault);
+            }
+        }
     }
 
     Goals &goals_;

@@ -20,7 +20,7 @@ std::vector<Num> any_site(Unknowns &unknowns, size_t dimensions) {
 // That one of the production's stores writes the point.
 Picked any_writes(Goals &goals, const Production &production, int element, std::span<const Num> point,
                   Instance &during, const Position *deadline, size_t last_stage, bool is_earliest) {
-    Picked any{true, false};
+    Picked any{during(production.can_end), false};
     for (const size_t index : production.stores) {
         if (const Access &store = goals.trace.accesses[index];
             store.element == element && store.stage <= last_stage) {
@@ -75,7 +75,7 @@ public:
         add_needs_of_callers(needs);
         GoalCount &count = goals_.proof.count(Topic::computed);
         const std::vector<bool> proved = prove_quickly(needs);
-        for (size_t i = 0; i < needs.size(); i++) {
+        for (size_t i = 0; i < needs.size() && !goals_.has_its_verdict(); i++) {
             count.goals += needs[i].sites.size();
             if (!goals_.is_cut_off(needs[i].at.path) && (proved[i] || prove_or_report(needs[i]))) {
                 count.proved += needs[i].sites.size();
@@ -196,8 +196,9 @@ private:
     }
 
     std::vector<Ways> ways_for(const Need &need) {
-        const std::vector<Ways> all =
-            ways_to_try(trace_, goals_.unknowns, trace_.productions[need.production], need.at);
+        const std::vector<Ways> all = ways_to_try(
+            trace_, goals_.unknowns, trace_.productions[need.production], need.at,
+            slid_.contains(func_of(need)));
         return need.is_inside_it ? std::vector<Ways>(1, Ways(all.front().size(), Way::now)) : all;
     }
 
@@ -313,7 +314,7 @@ private:
 
     bool prove_or_report(const Need &whole) {
         const std::string &func = func_of(whole);
-        const bool is_told = std::ranges::count(goals_.proof.faults, func, &PipelineFault::func) > 0;
+        const bool is_told = goals_.has_a_fault(func);
         if (is_told && goals_.has_given_up()) {
             return false;
         }
@@ -347,7 +348,7 @@ private:
             count.goals++;
             if (goals_.prove(goal)) {
                 count.proved++;
-            } else if (std::ranges::count(goals_.proof.faults, func, &PipelineFault::func) == 0) {
+            } else if (!goals_.has_a_fault(func)) {
                 report(func,
                        demand.load != nullptr ? func + " is computed before it is read"
                                               : "each load that " + func + " needs is made",
@@ -358,6 +359,7 @@ private:
 
     Goals &goals_;
     const Trace &trace_;
+    std::set<std::string> slid_ = goals_.lowering.slid_funcs();
     std::map<const Storage *, bool> repeats_are_right_;
 };
 
@@ -378,9 +380,8 @@ void prove_regions_filled(Goals &goals) {
             Instance now(goals.unknowns);
             const Picked written =
                 any_writes(goals, production, element, point, now, nullptr, 0, is_earliest);
-            tries.push_back(
-                {production.start.path,
-                 implies(contains(meant_after(production, 0), point) && written.given, written.holds)});
+            const Cond is_meant = written.holds.is_false() || contains(meant_after(production, 0), point);
+            tries.push_back({production.start.path, implies(is_meant && written.given, written.holds)});
         }
         const std::vector<bool> proved = goals.prove_quickly(tries);
         for (size_t i = 0; i < open.size(); i++) {

@@ -1,123 +1,11 @@
 #include "verifier/pipelines/flat_proof.h"
 
-#include "verifier/pipelines/polynomial.h"
-#include "verifier/statements/flat_run.h"
+#include "verifier/pipelines/layouts.h"
 
 #include <fmt/format.h>
 
 namespace boundsmith {
 namespace {
-
-struct Axis {
-    Polynomial extent;
-    Polynomial stride;
-};
-
-// That an index is a sum of coordinates, each inside its dimension, times their strides.
-class Layouts {
-public:
-    explicit Layouts(Unknowns &unknowns) : unknowns_(unknowns), polynomials_(unknowns.graph) {}
-
-    // A coordinate that has its extent in it, as a shifted tile's does, comes out of the division one off.
-    Cond is_inside(const FlatAccess &access, bool may_be_one_off) {
-        Cond holds = access.is_allocated;
-        std::vector<Axis> axes = axes_of(access, holds);
-        Limits span{0, access.padding};
-        std::erase_if(axes, [&](const Axis &axis) {
-            if (axis.stride.is_constant()) {
-                const Num reach = ((axis.extent - Polynomial(1)) * axis.stride).value(unknowns_.graph);
-                Num &end = (axis.stride.value(unknowns_.graph) < 0).is_true() ? span.lo : span.hi;
-                end = end + reach;
-                holds = holds && axis.extent.value(unknowns_.graph) > 0;
-            }
-            return axis.stride.is_constant();
-        });
-        return holds &&
-               decomposes(polynomials_.of(access.index.lanes.at(0).term()), axes, span, may_be_one_off);
-    }
-
-    // The same for a dense buffer, but with products, and exact.
-    static Limits addresses_of(const FlatAccess &access) {
-        Num elements = 1;
-        for (const Num &extent : access.extents) {
-            elements = elements * extent;
-        }
-        return {0, elements - 1 + access.padding};
-    }
-
-private:
-    // Constraints and specializations put another term in place of a field. These are facts on the path.
-    const std::map<TermId, TermId> &equalities_on(PathId path) {
-        const auto [entry, is_new] = equalities_.try_emplace(path);
-        if (!is_new || path == 0) {
-            return entry->second;
-        }
-        entry->second = equalities_on(unknowns_.before(path));
-        for (std::vector parts{unknowns_.last_fact(path).holds.term()}; !parts.empty();) {
-            const Term &term = unknowns_.graph[parts.back()];
-            parts.pop_back();
-            if (term.op == Op::both) {
-                parts.insert(parts.end(), term.operands.begin(), term.operands.end());
-            }
-            for (size_t i = 0; term.op == Op::equal && i < 2; i++) {
-                if (unknowns_.graph[term.operands[i]].op == Op::variable) {
-                    entry->second[term.operands[i]] = term.operands[1 - i];
-                    break;
-                }
-            }
-        }
-        return entry->second;
-    }
-
-    std::vector<Axis> axes_of(const FlatAccess &access, Cond &holds) {
-        const auto pinned = [&](const Num &field) {
-            const auto &equalities = equalities_on(access.path);
-            TermId term = field.term();
-            for (int steps = 0; steps < 2 && equalities.contains(term); steps++) {
-                term = equalities.at(term);
-            }
-
-            return polynomials_.of(term);
-        };
-        std::vector<Axis> axes;
-        Polynomial dense(1);
-        for (size_t i = 0; i < access.extents.size(); i++) {
-            const Axis axis{
-                pinned(access.extents[i]), access.strides.empty() ? dense : pinned(access.strides[i])};
-            dense = axis.stride * axis.extent;
-            // Halide multiplies a constant extent out.
-            if (!axes.empty() && axes.back().extent.is_constant() &&
-                axes.back().stride * axes.back().extent == axis.stride) {
-                holds = holds && axes.back().extent.value(unknowns_.graph) > 0;
-                axes.back().extent = axes.back().extent * axis.extent;
-            } else {
-                axes.push_back(axis);
-            }
-        }
-        return axes;
-    }
-
-    Cond
-    decomposes(const Polynomial &index, std::span<const Axis> axes, const Limits &span, bool may_be_one_off) {
-        if (axes.empty()) {
-            return span.contains(index.value(unknowns_.graph));
-        }
-        const Axis &axis = axes.back();
-        const auto [coordinate, rest] = index.divided_by(axis.stride);
-        Cond any = false;
-        for (const int off : may_be_one_off ? std::vector{0, -1, 1} : std::vector{0}) {
-            const Num at = (coordinate + Polynomial(off)).value(unknowns_.graph);
-            any = any || (at >= 0 && at < axis.extent.value(unknowns_.graph) &&
-                          decomposes(rest - axis.stride * Polynomial(off), axes.first(axes.size() - 1), span,
-                                     may_be_one_off));
-        }
-        return any;
-    }
-
-    Unknowns &unknowns_;
-    Polynomials polynomials_;
-    std::map<PathId, std::map<TermId, TermId>> equalities_;
-};
 
 class FlatProver {
 public:
@@ -145,8 +33,9 @@ public:
     }
 
     void prove() {
-        try_quickly(false);
-        try_quickly(true);
+        for (const Guess guess : {Guess::plain, Guess::one_off, Guess::own_strides}) {
+            try_quickly(guess);
+        }
         GoalCount &count = goals_.proof.count(Topic::flat);
         count.goals = accesses_.size();
         for (size_t i = 0; i < accesses_.size(); i++) {
@@ -164,22 +53,24 @@ private:
                 // What lies on the way to the first stage holds at every access.
                 const Cond is_reached =
                     goals_.unknowns.leads(goals_.trace.storages.at(0).start.path, check.path, true);
-                path = goals_.unknowns.extended(path, {implies(is_reached, check.holds), true, true});
+                path = goals_.unknowns.extended(
+                    path, {.holds = implies(is_reached, check.holds),
+                           .is_check = true,
+                           .limits_a_size = goals_.unknowns.last_fact(check.passed).limits_a_size});
             }
         }
         return path;
     }
 
-    void try_quickly(bool may_be_one_off) {
+    void try_quickly(Guess guess) {
         std::vector<PathGoal> tries;
         std::vector<std::string> groups;
         for (size_t i = 0; i < accesses_.size(); i++) {
             const FlatAccess &access = accesses_[i];
-            tries.push_back({access.path, proved_[i] ? true : layouts_.is_inside(access, may_be_one_off)});
+            tries.push_back({access.path, proved_[i] ? true : layouts_.is_inside(access, guess)});
             groups.push_back(access.buffer);
         }
-        // The first try is often one off, so it gets no second chance.
-        proved_ = may_be_one_off ? goals_.prove_quickly(tries, groups) : goals_.prove_together(tries, groups);
+        proved_ = goals_.prove_quickly(tries, groups);
     }
 
     // What is known of those is in terms of coordinates, which are gone.
@@ -204,14 +95,15 @@ private:
             return false;
         }
         const std::string func = func_of(access.buffer);
-        if (std::ranges::count(goals_.proof.faults, func, &PipelineFault::func) > 0) {
+        if (goals_.has_a_fault(func)) {
             return false;
         }
         const Num &index = access.index.lanes.at(0);
-        const Limits addresses = Layouts::addresses_of(access);
+        const Limits addresses = addresses_of(access);
         const Cond is_in_memory =
             access.strides.empty() ? access.is_allocated && addresses.contains(index) : false;
-        PathGoal goal{access.path, layouts_.is_inside(access, true) || is_in_memory, access.index.defined};
+        PathGoal goal{
+            access.path, layouts_.is_inside(access, Guess::one_off) || is_in_memory, access.index.defined};
         if (goals_.decide(goal) == Answer::unsat) {
             return true;
         }

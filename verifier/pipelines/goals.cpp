@@ -39,6 +39,7 @@ void Goals::try_at(Reach reach, std::span<const PathGoal> goals, std::span<const
                 all.holds &&
                 (reach < Reach::meanings ? goals[i].holds : implies(goals[i].defined, goals[i].holds));
         }
+        all = group.size() == 1 ? goals[group.front()] : all;
     }
     const std::vector<bool> answers = decider.prove_quickly(joined, reach);
     auto answer = answers.begin();
@@ -50,21 +51,14 @@ void Goals::try_at(Reach reach, std::span<const PathGoal> goals, std::span<const
     }
 }
 
-std::vector<bool>
-Goals::prove_together(std::span<const PathGoal> goals, std::span<const std::string> groups) {
-    std::vector<bool> proved(goals.size());
-    try_at(Reach::small_checks, goals, groups, proved);
-    try_at(Reach::linear_checks, goals, groups, proved);
-    return proved;
-}
-
 std::vector<bool> Goals::prove_quickly(std::span<const PathGoal> goals, std::span<const std::string> groups) {
-    std::vector<bool> proved = prove_together(goals, groups);
+    std::vector<bool> proved(goals.size());
+    try_at(Reach::near_checks, goals, groups, proved);
     if (has_given_up()) {
         return proved;
     }
     if (!groups.empty()) {
-        try_at(Reach::linear_checks, goals, {}, proved);
+        try_at(Reach::near_checks, goals, {}, proved);
     }
     // The rest of a goal's meaning is worth a try only if it has any.
     std::vector<bool> is_settled = proved;
@@ -74,17 +68,26 @@ std::vector<bool> Goals::prove_quickly(std::span<const PathGoal> goals, std::spa
             proved[i] ||
             !(unknowns.has(whole.term(), Unknown::Kind::result) ||
               mentions(unknowns.graph, whole, [&](const Term &term) {
-                  return term.op == Op::wrap_signed || term.op == Op::div ||
-                         is_nonlinear(unknowns.graph, term);
+                  return term.op == Op::wrap_signed || term.op == Op::bit_and;
               }));
     }
     const std::vector<bool> was_settled = is_settled;
-    if (!groups.empty()) {
-        try_at(Reach::meanings, goals, groups, is_settled);
-    }
-    try_at(Reach::meanings, goals, {}, is_settled);
+    // A goal that fails only at huge sizes takes long to fail.
+    std::vector<PathGoal> modest(goals.begin(), goals.end());
     for (size_t i = 0; i < goals.size(); i++) {
-        proved[i] = proved[i] || (is_settled[i] && !was_settled[i]);
+        modest[i].holds = implies(is_settled[i] ? true : has_modest_coordinates(goals[i]), goals[i].holds);
+    }
+    if (!groups.empty()) {
+        try_at(Reach::meanings, modest, groups, is_settled);
+    }
+    try_at(Reach::meanings, modest, {}, is_settled);
+    for (size_t i = 0; i < goals.size(); i++) {
+        if (is_settled[i] && !was_settled[i]) {
+            proved[i] = true;
+            proof.needs_modest_coordinates =
+                proof.needs_modest_coordinates ||
+                !decider.prove_quickly({&goals[i], 1}, Reach::meanings).front();
+        }
     }
     return proved;
 }
@@ -97,7 +100,8 @@ bool Goals::always_overflows(const PathGoal &goal) {
     }
     const auto [entry, is_new] = overflows_.try_emplace({goal.path, defined.term()}, false);
     if (is_new && !at_tiny_sizes_.is_sure(defined)) {
-        entry->second = decider.is_closed(goal.path, defined) && !decider.is_closed(goal.path, true);
+        entry->second =
+            decider.is_closed(goal.path, defined, Reach::near_checks) && !decider.is_closed(goal.path, true);
     }
     return entry->second;
 }
@@ -107,7 +111,12 @@ Cond Goals::has_modest_coordinates(const PathGoal &goal) {
     for (const TermId id : unknowns.behind((goal.holds && unknowns.leads(0, goal.path, false)).term())) {
         const Unknown about = unknowns[id];
         const Num value = unknowns.graph.number(id);
-        if (about.is_field("extent")) {
+        const bool is_computed_size =
+            about.kind == Unknown::Kind::result && about.type.is_integer() && !unknowns.has_data(id) &&
+            !unknowns.has(id, Unknown::Kind::loop);
+        if (is_computed_size) {
+            is_modest = is_modest && abs(value) <= modest_coordinate;
+        } else if (about.is_field("extent")) {
             is_modest = is_modest && value <= modest_coordinate;
         } else if (about.is_field("min")) {
             std::string extent = about.name;
@@ -135,6 +144,9 @@ Answer Goals::decide(PathGoal &goal) {
     }
     const PathGoal at_any_size = goal;
     const Cond is_modest = has_modest_coordinates(goal);
+    if (is_proved_given(values.facts_for(goal, true))) {
+        return Answer::unsat;
+    }
     const Cond explained = values.facts_for(goal);
     if (is_proved_given(explained)) {
         return Answer::unsat;
@@ -197,7 +209,7 @@ PipelineFault Goals::judged(const Suspicion &suspicion) {
         has_run = has_run || run.has_run;
         fault.confirmed = run.shown;
         fault.is_refuted = !run.shown.empty();
-        if (fault.is_refuted || !fault.witness) {
+        if (fault.is_refuted || (!fault.witness && &goal == suspicion.goals.data())) {
             fault.witness = std::move(witness);
         }
         if (fault.is_refuted || !can_run) {

@@ -28,8 +28,7 @@ public:
     // Which of them linear queries prove. Those of one group are first tried together.
     std::vector<bool>
     prove_quickly(std::span<const PathGoal> goals, std::span<const std::string> groups = {});
-    // Only as groups.
-    std::vector<bool> prove_together(std::span<const PathGoal> goals, std::span<const std::string> groups);
+
     // With all that is known. The goal gains the premises that this took, so that a witness meets them.
     Answer decide(PathGoal &goal);
     bool prove(PathGoal goal) { return prove_quickly({&goal, 1}).front() || decide(goal) == Answer::unsat; }
@@ -38,11 +37,15 @@ public:
     PipelineFault judged(const Suspicion &suspicion);
     // Adds it to the proof's faults.
     void report(const Suspicion &suspicion) { proof.faults.push_back(judged(suspicion)); }
+    bool has_a_fault(const std::string &func) const {
+        return std::ranges::count(proof.faults, func, &PipelineFault::func) > 0;
+    }
     // That no buffer in the pipeline is empty, or that each has room for a few tiles.
     Cond has_extents_from(int least);
 
     // Once Z3 has given up a few times, the pipeline is undecided, and more long tries would only cost time.
     bool has_given_up() const { return unknowns_left_ == 0; }
+    bool has_its_verdict() const { return options.only_the_verdict && proof.is_refuted(); }
     // Whether it lies beyond a check that never passes, where anything at all could be proved.
     bool is_cut_off(PathId path) const;
 

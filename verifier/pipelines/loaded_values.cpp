@@ -24,8 +24,8 @@ LoadedValues::LoadedValues(const Trace &trace, std::span<const Demand> demands, 
     }
 }
 
-Cond LoadedValues::facts_for(const PathGoal &goal) {
-    loads_left_ = most_loads;
+Cond LoadedValues::facts_for(const PathGoal &goal, bool only_bounds) {
+    loads_left_ = only_bounds ? 0 : most_loads;
     Instance here(unknowns_);
     return facts_about(goal.holds && unknowns_.leads(0, goal.path, false), here, 0);
 }
@@ -37,8 +37,7 @@ Cond LoadedValues::facts_about(Cond terms, Instance &where, int depth, std::opti
     }
     for (const TermId id : unknowns_.behind(terms.term())) {
         const auto found = loads_.find(id);
-        if (found == loads_.end() || found->second->storage == but_for || depth == most_depth ||
-            loads_left_-- <= 0) {
+        if (found == loads_.end() || found->second->storage == but_for || depth == most_depth) {
             continue;
         }
         const Access &load = *found->second;
@@ -50,7 +49,7 @@ Cond LoadedValues::facts_about(Cond terms, Instance &where, int depth, std::opti
         const bool is_bounded = keeps_to_what_is_believed(load);
         const Cond fact =
             (is_bounded ? where(load.believed.contains(load.value)) : true) &&
-            (is_bounded && depth > 0 ? true : was_stored(load, where, depth));
+            ((is_bounded && depth > 0) || loads_left_-- <= 0 ? true : was_stored(load, where, depth));
         known = known && implies(where(was_computed(load)), fact);
     }
     return known;

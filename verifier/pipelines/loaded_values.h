@@ -13,7 +13,7 @@ public:
     LoadedValues(const Trace &trace, std::span<const Demand> demands, Unknowns &unknowns, Decider &decider);
 
     // About the loads behind a goal and its path. They hold if every load that matters was computed.
-    Cond facts_for(const PathGoal &goal);
+    Cond facts_for(const PathGoal &goal, bool only_bounds = false);
 
     // That a load lies in the compiler's bounds for it, if it was computed.
     Cond is_as_believed(const Access &load) {

@@ -29,7 +29,7 @@ private:
     // No sanitizer looks for these, so a witness must be exact.
     bool require(PathGoal goal, const PipelineFault &otherwise) {
         const bool holds =
-            goals_.decider.prove_quickly({&goal, 1}, Decider::Reach::linear_checks).front() ||
+            goals_.decider.prove_quickly({&goal, 1}, Decider::Reach::near_checks).front() ||
             goals_.decider.prove_quickly({&goal, 1}, Decider::Reach::all).front() ||
             goals_.decide(goal) == Answer::unsat ||
             goals_.decider.find_violation(goal, Decider::Reach::all) == Answer::unsat;

@@ -51,8 +51,7 @@ std::vector<OverflowRange> find_overflow_ranges(const Trace &trace, Unknowns &un
         // Each allocation narrows what the earlier ones left, so most need one query.
         for (const auto &[func, overflows] : allocations) {
             const auto is_safe = [&](const Num &a, const Num &b) {
-                return decider.can_hold(overflows && Range{min(a, b), max(a, b)}.contains(param)) ==
-                       Answer::unsat;
+                return decider.is_plainly_false(overflows && Range{min(a, b), max(a, b)}.contains(param));
             };
             if (is_safe(safe.lo, safe.hi)) {
                 continue;

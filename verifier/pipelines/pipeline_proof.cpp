@@ -36,17 +36,17 @@ PipelineProof proof_of(const Lowering &lowering, const PipelineOptions &options)
     examine_checks(goals);
     prove_regions_filled(goals);
     prove_accesses(goals);
-    if (!options.only_accesses) {
-        prove_user_promises(goals);
-        prove_value_bounds(goals);
-        prove_loads_computed(goals);
-        prove_no_races(goals);
-        // A fault that is known would only be found again, in other words.
-        if (!goals.proof.is_refuted()) {
-            prove_flat_accesses(goals);
-            try_windows(goals);
+    for (const auto prove :
+         {prove_user_promises, prove_compiler_promises, prove_value_bounds, prove_loads_computed,
+          prove_no_races, prove_flat_accesses, try_windows, prove_what_passes_owe}) {
+        // In the last statement or a window, a fault that is known would only be found again, in other words.
+        const bool adds_nothing =
+            options.only_the_verdict || prove == prove_flat_accesses || prove == try_windows;
+        if (!options.only_accesses && !(adds_nothing && goals.proof.is_refuted())) {
+            prove(goals);
         }
-        prove_what_passes_owe(goals);
+    }
+    if (!options.only_accesses && !options.only_the_verdict) {
         goals.proof.overflows = find_overflow_ranges(goals.trace, goals.unknowns, goals.decider);
     }
     name_assumptions(goals);

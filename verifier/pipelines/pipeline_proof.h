@@ -108,6 +108,8 @@ struct PipelineOptions {
     std::set<std::string> accepted{};
     // Whether to leave out all but each access lying inside, and the search for the pass at fault.
     bool only_accesses = false;
+    // Whether all that is wanted is to know if it is proved, refuted or neither.
+    bool only_the_verdict = false;
 };
 
 PipelineProof prove_pipeline(const Lowering &lowering, const PipelineOptions &options);

@@ -1,6 +1,7 @@
 #include "verifier/pipelines/polynomial.h"
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 
 namespace boundsmith {
@@ -60,21 +61,34 @@ std::pair<Polynomial, Polynomial> Polynomial::divided_by(const Polynomial &divis
     return {quotient, rest};
 }
 
+// A common factor is taken out again, as it is in the bounds that the value is compared with.
 Num Polynomial::value(const TermGraph &graph) const {
-    std::optional<Num> sum;
-    for (const auto &[factors, coefficient] : std::views::reverse(terms_)) {
-        std::optional<Num> product;
+    std::map<TermId, int> weights;
+    for (const auto &[factors, coefficient] : terms_) {
         for (const TermId factor : factors) {
-            product = product ? *product * graph.number(factor) : graph.number(factor);
+            weights[factor] += factors.size() > 1 ? 2 : 1;
         }
-        const Num part =
-            !product ? coefficient
-            : (coefficient == 1).is_true()
-                ? *product
-                : *product * coefficient;
-        sum = sum ? *sum + part : part;
     }
-    return sum.value_or(0);
+    const auto commonest =
+        std::ranges::max_element(weights, {}, [](const auto &entry) { return entry.second; });
+    if (commonest != weights.end() && commonest->second > 1) {
+        const auto [quotient, rest] = divided_by(of_factor(commonest->first));
+        int64_t common = 0;
+        for (const auto &[factors, coefficient] : quotient.terms_) {
+            common = std::gcd(
+                common, coefficient.integer().signed_width() < 64
+                            ? static_cast<int64_t>(coefficient.integer().low_bits())
+                            : 1);
+        }
+        return quotient.divided_by(Polynomial(common)).first.value(graph) * graph.number(commonest->first) *
+                   common +
+               rest.value(graph);
+    }
+    Num sum = 0;
+    for (const auto &[factors, coefficient] : std::views::reverse(terms_)) {
+        sum = sum + (factors.empty() ? coefficient : graph.number(factors.front()) * coefficient);
+    }
+    return sum;
 }
 
 const Polynomial &Polynomials::of(TermId id) {

@@ -80,7 +80,7 @@ PathId first_closed(Goals &goals, PathId path, Cond given) {
 
 void report_never_passed(Goals &goals, const Check &check, Cond is_filled) {
     const std::string subject = subject_of(check, goals);
-    if (std::ranges::count(goals.proof.faults, subject, &PipelineFault::func) == 0) {
+    if (!goals.has_a_fault(subject)) {
         goals.report(
             {.fault = {.what = fmt::format(
                            "some run passes the check that {} {}", subject, demand_of(check.error)),
@@ -151,7 +151,7 @@ void prove_value_bounds(Goals &goals) {
         for (const Value &index : goals.is_cut_off(access.at.path) ? std::vector<Value>() : access.site) {
             for (const TermId id : goals.unknowns.behind(index.lanes.at(0).term())) {
                 const auto found = clamped.extract(id);
-                if (!found || std::ranges::count(goals.proof.faults, access.func, &PipelineFault::func) > 0) {
+                if (!found || goals.has_a_fault(access.func)) {
                     continue;
                 }
                 const Access &load = *found.mapped();
@@ -173,6 +173,34 @@ void prove_value_bounds(Goals &goals) {
                      .sought = Sought::uncomputed_value,
                      .wanted = {load.believed.lo, load.believed.hi, load.value}});
             }
+        }
+    }
+}
+
+void prove_compiler_promises(Goals &goals) {
+    std::vector<const Access *> accesses;
+    std::vector<PathGoal> tries;
+    for (const Access &access : goals.trace.accesses) {
+        if (!access.own_promises.is_true() && !goals.is_cut_off(access.at.path)) {
+            accesses.push_back(&access);
+            tries.push_back({access.at.path, access.own_promises});
+        }
+    }
+    const std::vector<bool> proved = goals.prove_quickly(tries);
+    GoalCount &count = goals.proof.count(Topic::promises);
+    count.goals += tries.size();
+    for (size_t i = 0; i < tries.size(); i++) {
+        const std::string &func = accesses[i]->func;
+        if (proved[i] || (!goals.has_a_fault(func) && goals.decide(tries[i]) == Answer::unsat)) {
+            count.proved++;
+        } else if (!goals.has_a_fault(func)) {
+            goals.report(
+                {.fault = {.what = "each promise_clamped in an index of " + func + " is true",
+                           .func = func,
+                           .pass = "apply_split",
+                           .reason = "a split's promise is false there, and later passes believe it"},
+                 .goals = {tries[i]},
+                 .sought = Sought::uncomputed_value});
         }
     }
 }

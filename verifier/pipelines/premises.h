@@ -10,6 +10,7 @@ void examine_checks(Goals &goals);
 
 // Each is proved, or refuted, or made a condition on the inputs that it rests on.
 void prove_user_promises(Goals &goals);
+void prove_compiler_promises(Goals &goals);
 
 // Stock clamps a loaded index to its Func's value bounds. If those are wrong, the access is inside, but of
 // another element than the algorithm's.

@@ -42,8 +42,8 @@ Ways ways_along(Unknowns &unknowns, const Production &production, const Loop &lo
 
 } // namespace
 
-std::vector<Ways>
-ways_to_try(const Trace &trace, Unknowns &unknowns, const Production &production, const Position &load) {
+std::vector<Ways> ways_to_try(const Trace &trace, Unknowns &unknowns, const Production &production,
+                              const Position &load, bool is_slid) {
     constexpr size_t most_tries = 5;
     const std::vector<const Loop *> loops = loops_between(trace, production);
     const size_t shared =
@@ -56,7 +56,7 @@ ways_to_try(const Trace &trace, Unknowns &unknowns, const Production &production
     }
     std::vector<Ways> tries{likeliest};
     if (const Ways now(loops.size(), Way::now); shared == loops.size() && now != likeliest) {
-        tries.insert(tries.begin(), now);
+        tries.insert(is_slid ? tries.end() : tries.begin(), now);
     }
     for (size_t rank = 1; rank < 3; rank++) {
         for (size_t i = loops.size(); i-- > 0 && tries.size() < most_tries;) {

@@ -11,8 +11,8 @@ enum class Way : uint8_t { now, rising, falling, first };
 using Ways = std::vector<Way>;
 
 // The few that are worth a try, from the likeliest.
-std::vector<Ways>
-ways_to_try(const Trace &trace, Unknowns &unknowns, const Production &production, const Position &load);
+std::vector<Ways> ways_to_try(
+    const Trace &trace, Unknowns &unknowns, const Production &production, const Position &load, bool is_slid);
 
 // One run of a production.
 class PickedProduction {

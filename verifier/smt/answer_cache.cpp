@@ -57,6 +57,10 @@ std::filesystem::path AnswerCache::default_folder() {
 }
 
 Answer AnswerCache::answer(const std::string &smtlib, Effort effort) {
+    return answer(smtlib, effort, [&] { return answer_of(smtlib, effort); });
+}
+
+Answer AnswerCache::answer(const std::string &smtlib, Effort effort, const std::function<Answer()> &solve) {
     const std::string key = key_of(smtlib, effort);
     {
         const std::scoped_lock lock(mutex_);
@@ -66,7 +70,7 @@ Answer AnswerCache::answer(const std::string &smtlib, Effort effort) {
         }
     }
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(effort.milliseconds);
-    const Answer answer = answer_of(smtlib, effort);
+    const Answer answer = solve();
     const bool timed_out =
         answer == Answer::unknown && effort.milliseconds != 0 && std::chrono::steady_clock::now() >= deadline;
     solved_++;

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <mutex>
 #include <unordered_map>
 
@@ -22,6 +23,8 @@ public:
     static std::filesystem::path default_folder();
 
     Answer answer(const std::string &smtlib, Effort effort);
+    // For a question of another kind, whose text holds all that its answer depends on.
+    Answer answer(const std::string &text, Effort effort, const std::function<Answer()> &solve);
 
     bool is_stored() const { return file_.is_open(); }
     size_t solved() const { return solved_; }

@@ -44,6 +44,8 @@ private:
     size_t open_lets_ = 0;
 };
 
+std::string exact_decimal(double value);
+
 std::unique_ptr<Speller> arithmetic_speller(const TermGraph &graph);
 std::unique_ptr<Speller> bit_vector_speller(const TermGraph &graph);
 

@@ -9,16 +9,6 @@
 namespace boundsmith {
 namespace {
 
-std::string exact_decimal(double size) {
-    // A double has at most 309 digits before the point and 1074 after it.
-    std::array<char, 1400> digits{};
-    char *const start = digits.data();
-    std::string text(
-        start, std::to_chars(start, start + digits.size(), size, std::chars_format::fixed, 1074).ptr);
-    text.erase(text.find_last_not_of('0') + 1);
-    return text.ends_with('.') ? text + "0" : text;
-}
-
 std::string power(int exponent) {
     return Wide::power_of_two(exponent).to_string();
 }
@@ -118,6 +108,16 @@ private:
 };
 
 } // namespace
+
+std::string exact_decimal(double value) {
+    // A double has at most 309 digits before the point and 1074 after it.
+    std::array<char, 1400> digits{};
+    char *const start = digits.data();
+    std::string text(
+        start, std::to_chars(start, start + digits.size(), value, std::chars_format::fixed, 1074).ptr);
+    text.erase(text.find_last_not_of('0') + 1);
+    return text.ends_with('.') ? text + "0" : text;
+}
 
 std::unique_ptr<Speller> arithmetic_speller(const TermGraph &graph) {
     return std::make_unique<ArithmeticSpeller>(graph);

@@ -1,10 +1,10 @@
 #include "verifier/smt/solver.h"
 
 #include "rules/core/range.h"
+#include "verifier/smt/z3_solver.h"
 
 #include <fmt/format.h>
 #include <malloc.h>
-#include <z3++.h>
 
 namespace boundsmith {
 namespace {
@@ -15,23 +15,6 @@ void keep_freed_memory() {
     constexpr int bytes = 32 << 20;
     mallopt(M_MMAP_THRESHOLD, bytes);
     mallopt(M_TRIM_THRESHOLD, 4 * bytes);
-}
-
-std::optional<Num> value_of(const z3::expr &value) {
-    if (value.is_bool()) {
-        return as_number(value.is_true());
-    }
-    if (!value.is_numeral() && !value.is_algebraic()) {
-        return std::nullopt;
-    }
-    if (value.is_real()) {
-        constexpr int digits = 60;
-        return std::strtod(value.get_decimal_string(digits).c_str(), nullptr);
-    }
-    const bool is_negative_bits = value.is_bv() && z3::slt(value, 0).simplify().is_true();
-    const std::optional<Wide> number =
-        Wide::parse((is_negative_bits ? (-value).simplify() : value).get_decimal_string(0));
-    return number && is_negative_bits ? -*number : number;
 }
 
 std::string name_from(std::string_view symbol) {
@@ -50,7 +33,7 @@ Model read_model(const z3::model &found) {
         const z3::func_decl variable = found.get_const_decl(i);
         const std::string symbol = variable.name().str();
         const std::optional<Num> value =
-            symbol.starts_with('$') ? value_of(found.get_const_interp(variable)) : std::nullopt;
+            symbol.starts_with('$') ? number_in(found.get_const_interp(variable)) : std::nullopt;
         if (value) {
             model.emplace(name_from(symbol), *value);
         }
@@ -58,9 +41,31 @@ Model read_model(const z3::model &found) {
     return model;
 }
 
-z3::solver solver_for(z3::context &context, const std::string &smtlib, const Effort &effort) {
+const char *logic_of(const std::string &smtlib) {
+    return smtlib.starts_with("(set-logic QF_BV)") ? "QF_BV" : "ALL";
+}
+
+} // namespace
+
+std::optional<Num> number_in(const z3::expr &value) {
+    if (value.is_bool()) {
+        return as_number(value.is_true());
+    }
+    if (!value.is_numeral() && !value.is_algebraic()) {
+        return std::nullopt;
+    }
+    if (value.is_real()) {
+        constexpr int digits = 60;
+        return std::strtod(value.get_decimal_string(digits).c_str(), nullptr);
+    }
+    const bool is_negative_bits = value.is_bv() && z3::slt(value, 0).simplify().is_true();
+    const std::optional<Wide> number =
+        Wide::parse((is_negative_bits ? (-value).simplify() : value).get_decimal_string(0));
+    return number && is_negative_bits ? -*number : number;
+}
+
+z3::solver solver_for(z3::context &context, const char *logic, const Effort &effort) {
     [[maybe_unused]] static const bool tuned = (keep_freed_memory(), true);
-    const char *logic = smtlib.starts_with("(set-logic QF_BV)") ? "QF_BV" : "ALL";
     z3::solver solver =
         effort.preprocess ? z3::solver(context, logic) : z3::solver(context, z3::solver::simple());
     solver.set("rlimit", effort.resources);
@@ -74,8 +79,6 @@ z3::solver solver_for(z3::context &context, const std::string &smtlib, const Eff
     }
     return solver;
 }
-
-} // namespace
 
 std::string symbol_for(std::string_view name) {
     std::string symbol = "$";
@@ -104,7 +107,7 @@ Num value_in(const Model &model, const std::string &name, Type type) {
 
 Solution solve(const std::string &smtlib, Effort effort) {
     z3::context context;
-    z3::solver solver = solver_for(context, smtlib, effort);
+    z3::solver solver = solver_for(context, logic_of(smtlib), effort);
     solver.add(context.parse_string(smtlib.c_str()));
     switch (solver.check()) {
     case z3::unsat:
@@ -123,7 +126,7 @@ Answer answer_of(const std::string &smtlib, Effort effort) {
     constexpr int most_queries = 200;
     struct Shared {
         Shared(const std::string &first, const Effort &given)
-            : effort(given), solver(solver_for(context, first, given)) {}
+            : effort(given), solver(solver_for(context, logic_of(first), given)) {}
 
         Effort effort;
         z3::context context;

@@ -1,4 +1,4 @@
-// The only part of the program that sees Z3.
+// Z3, asked about one SMT-LIB text at a time.
 #pragma once
 
 #include "rules/core/num.h"

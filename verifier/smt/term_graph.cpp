@@ -10,13 +10,17 @@ TermGraph::TermGraph() : outer_(std::exchange(term_builder, this)) {
     add({.value = 1});
 }
 
+TermGraph::TermGraph(const TermGraph *base)
+    : outer_(std::exchange(term_builder, this)), base_(base),
+      first_(base->first_ + static_cast<TermId>(base->terms_.size())) {}
+
 TermGraph::~TermGraph() {
     term_builder = outer_;
 }
 
 TermId TermGraph::add(Term term) {
     terms_.push_back(std::move(term));
-    return static_cast<TermId>(terms_.size() - 1);
+    return first_ + static_cast<TermId>(terms_.size() - 1);
 }
 
 Num TermGraph::variable(const std::string &name, bool real, int width) {
@@ -42,8 +46,11 @@ Num TermGraph::unspecified(const std::string &label, Sort sort, std::span<const 
 }
 
 TermId TermGraph::constant(const Num &known) {
-    const auto [entry, is_new] =
-        constants_.emplace(known.to_string() + (known.is_real() ? "r" : ""), no_term);
+    const std::string key = known.to_string() + (known.is_real() ? "r" : "");
+    if (base_ != nullptr && base_->constants_.contains(key)) {
+        return base_->constants_.at(key);
+    }
+    const auto [entry, is_new] = constants_.emplace(key, no_term);
     if (is_new) {
         entry->second = add({.sort = known.sort(), .value = known.with_open(false)});
     }
@@ -51,10 +58,13 @@ TermId TermGraph::constant(const Num &known) {
 }
 
 TermId TermGraph::apply(Op op, Sort sort, std::span<const TermId> operands) {
-    if (op == Op::negation && terms_[operands[0]].op == Op::negation) {
-        return terms_[operands[0]].operands[0];
+    if (op == Op::negation && (*this)[operands[0]].op == Op::negation) {
+        return (*this)[operands[0]].operands[0];
     }
     const std::vector<TermId> ids(operands.begin(), operands.end());
+    if (base_ != nullptr && base_->applications_.contains({op, ids})) {
+        return base_->applications_.at({op, ids});
+    }
     const auto [entry, is_new] = applications_.emplace(std::pair(op, ids), no_term);
     if (is_new) {
         entry->second = add({.op = op, .sort = sort, .operands = ids});
@@ -63,7 +73,7 @@ TermId TermGraph::apply(Op op, Sort sort, std::span<const TermId> operands) {
 }
 
 Num TermGraph::number(TermId id) const {
-    const Term &term = terms_[id];
+    const Term &term = (*this)[id];
     return term.op == Op::constant ? term.value : Num::from_term(id, term.sort == Sort::real);
 }
 
@@ -71,7 +81,7 @@ std::vector<TermId> TermGraph::reachable(TermId root) const {
     std::vector<bool> is_seen(root + 1);
     std::vector<TermId> ids{root};
     for (size_t i = 0; i < ids.size(); i++) {
-        for (const TermId operand : terms_[ids[i]].operands) {
+        for (const TermId operand : (*this)[ids[i]].operands) {
             if (!is_seen[operand]) {
                 is_seen[operand] = true;
                 ids.push_back(operand);

@@ -23,6 +23,8 @@ struct Term {
 class TermGraph final : public TermBuilder {
 public:
     TermGraph();
+    // It has the terms of `base` too, which must not change meanwhile.
+    explicit TermGraph(const TermGraph *base);
     TermGraph(const TermGraph &) = delete;
     TermGraph &operator=(const TermGraph &) = delete;
     ~TermGraph() override;
@@ -40,7 +42,7 @@ public:
     TermId constant(const Num &known) override;
     TermId apply(Op op, Sort sort, std::span<const TermId> operands) override;
 
-    const Term &operator[](TermId id) const { return terms_[id]; }
+    const Term &operator[](TermId id) const { return id < first_ ? (*base_)[id] : terms_[id - first_]; }
     Num number(TermId id) const;
     // The terms that `root` is built from, operands first.
     std::vector<TermId> reachable(TermId root) const;
@@ -49,6 +51,8 @@ private:
     TermId add(Term term);
 
     TermBuilder *outer_;
+    const TermGraph *base_ = nullptr;
+    TermId first_ = 0;
     std::vector<Term> terms_;
     std::map<std::string, TermId> constants_;
     std::map<std::string, int> labels_;

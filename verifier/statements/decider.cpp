@@ -1,45 +1,75 @@
 #include "verifier/statements/decider.h"
 
 #include "verifier/smt/query.h"
-#include "verifier/statements/product_lemmas.h"
 #include "verifier/support/parallel.h"
 
 namespace boundsmith {
+namespace {
 
-bool Decider::is_within(Reach reach, const PathFact &premise) {
-    constexpr size_t small = 16;
-    if (!premise.is_check || reach == Reach::all) {
-        return true;
-    }
-    const auto [entry, is_new] = reach_of_.try_emplace(premise.holds.term());
-    if (is_new) {
-        const TermGraph &graph = unknowns_.graph;
-        const bool is_product_of_sizes = mentions(graph, premise.holds, [&](const Term &term) {
-            return term.op == Op::mul && graph[term.operands[0]].op == Op::variable &&
-                   graph[term.operands[1]].op == Op::variable;
-        });
-        entry->second =
-            is_product_of_sizes ? Reach::all
-            : graph.reachable(entry->first).size() <= small
-                ? Reach::small_checks
-                : Reach::linear_checks;
-    }
-    return entry->second <= reach;
+bool is_real(const Term &term) {
+    return term.sort == Sort::real;
 }
 
-Cond Decider::sliced(const PathGoal &goal, Reach reach) {
+// What the goal supposes becomes a premise, and so is stated only as it is needed.
+Inquiry against(const TermGraph &graph, TermId holds, Inquiry given) {
+    for (; graph[holds].op == Op::either; holds = graph[holds].operands[1]) {
+        given.premises = given.premises && !Cond::from_term(graph[holds].operands[0]);
+    }
+    given.core = !Cond::from_term(holds);
+    return given;
+}
+
+// One for each thing that the goal says, from the smallest.
+std::vector<Inquiry> parts_of(const TermGraph &graph, const Inquiry &inquiry) {
+    const std::vector<TermId> conjuncts = conjuncts_of(graph, !inquiry.core);
+    if (conjuncts.size() < 2) {
+        return {inquiry};
+    }
+    std::vector<Inquiry> parts;
+    for (const TermId conjunct : conjuncts) {
+        std::ranges::copy(parts_of(graph, against(graph, conjunct, inquiry)), std::back_inserter(parts));
+    }
+    std::ranges::stable_sort(parts, {}, [&](const Inquiry &part) {
+        return graph.reachable(part.core.term()).size();
+    });
+    return parts;
+}
+
+} // namespace
+
+bool Decider::is_within(Reach reach, const PathFact &premise) {
+    return reach == Reach::all || !premise.limits_a_size;
+}
+
+Inquiry Decider::sliced(const PathGoal &goal, Reach reach) {
     const bool is_whole = reach >= Reach::meanings;
     const auto unknowns_of = [&](Cond condition) {
         return is_whole ? unknowns_.behind(condition.term()) : unknowns_.in(condition.term());
     };
-    Cond failure = !goal.holds && (is_whole ? goal.defined : true);
-    if (failure.is_false()) {
-        return failure;
+    if (goal.holds.is_true()) {
+        return {false};
     }
+    Cond premises = true;
+    Cond defined = is_whole ? goal.defined : true;
     std::set<TermId> reached;
-    std::ranges::copy(unknowns_of(failure), std::inserter(reached, reached.end()));
+    std::ranges::copy(unknowns_of(!goal.holds && defined), std::inserter(reached, reached.end()));
     std::vector<PathFact> rest = unknowns_.premises(goal.path);
-    std::erase_if(rest, [&](const PathFact &premise) { return !is_within(reach, premise); });
+    // A field that is constrained may be missing from a goal about its buffer.
+    std::set<TermId> spoken_of = reached;
+    for (const PathFact &premise : rest) {
+        if (const Term &term = unknowns_.graph[premise.holds.term()];
+            term.op == Op::equal && unknowns_.graph[term.operands[1]].op == Op::constant) {
+            spoken_of.insert(term.operands[0]);
+        }
+    }
+    const auto is_far = [&](const PathFact &premise) {
+        return reach <= Reach::meanings && premise.subject != no_term &&
+               (premise.subject == true_term ||
+                !std::ranges::includes(spoken_of, unknowns_.in(premise.subject)));
+    };
+    std::erase_if(rest, [&](const PathFact &premise) {
+        return !is_within(reach, premise) || is_far(premise);
+    });
     const auto is_taken = [&](const PathFact &premise) {
         const std::vector<TermId> inside = unknowns_of(premise.holds);
         if (!inside.empty() &&
@@ -47,16 +77,35 @@ Cond Decider::sliced(const PathGoal &goal, Reach reach) {
             return false;
         }
         reached.insert(inside.begin(), inside.end());
-        failure = failure && premise.holds && (is_whole ? premise.defined : true);
+        premises = premises && premise.holds;
+        defined = defined && (is_whole ? premise.defined : true);
         return true;
     };
     while (std::erase_if(rest, is_taken) > 0) {
     }
-    return failure && unknowns_.facts_about(failure, is_whole);
+    premises = premises && unknowns_.facts_about(!goal.holds && premises && defined, is_whole);
+    return against(unknowns_.graph, goal.holds.term(), {.premises = premises, .asides = defined});
+}
+
+// Z3 has two solvers for linear arithmetic, and each is at times far the quicker.
+Refined Decider::asked(const Inquiry &inquiry, unsigned resources, bool is_brief) const {
+    Effort older = effort_for(resources, false);
+    older.older_arithmetic = true;
+    // It counts more steps for the same work.
+    older.resources *= 4;
+    // It can also search without end for the whole numbers among reals.
+    const bool has_reals =
+        mentions(unknowns_.graph, inquiry.core, is_real) ||
+        mentions(unknowns_.graph, inquiry.premises, is_real);
+    const Effort newer = effort_for(resources, false);
+    const Refined first = refine(unknowns_.graph, inquiry, solver_.cache, has_reals ? newer : older);
+    return first.answer != Answer::unknown || is_brief
+               ? first
+               : refine(unknowns_.graph, inquiry, solver_.cache, has_reals ? older : newer);
 }
 
 Cond Decider::violation(const PathGoal &goal) {
-    return sliced(goal, Reach::all);
+    return sliced(goal, Reach::all).whole();
 }
 
 Cond Decider::whole_violation(const PathGoal &goal, Reach reach) {
@@ -90,98 +139,82 @@ void Decider::note_a_proof_of(Cond failure) {
 }
 
 std::vector<bool> Decider::prove_quickly(std::span<const PathGoal> goals, Reach reach) {
-    const bool is_brief = reach < Reach::meanings;
-    Effort effort = effort_for(solver_.resources / (is_brief ? 10 : 4), false);
-    effort.shares_a_solver = is_brief;
-    std::vector<Cond> failures;
-    std::vector<std::string> queries;
-    for (const PathGoal &goal : goals) {
-        Cond failure = sliced(goal, reach);
-        failure =
-            failure &&
-            (reach != Reach::meanings
-                 ? true
-                 : product_lemmas(unknowns_.graph, failure) && order_lemmas(unknowns_.graph, failure));
-        failures.push_back(failure);
-        queries.push_back(failure.is_false() ? "" : make_query(unknowns_.graph, failure, {}).text);
-    }
+    std::vector<Inquiry> inquiries;
+    std::ranges::transform(goals, std::back_inserter(inquiries), [&](const PathGoal &goal) {
+        return sliced(goal, reach);
+    });
     std::vector<Answer> answers(goals.size());
     in_parallel(goals.size(), jobs_, [&](size_t i) {
+        answers[i] = asked(inquiries[i], solver_.resources / 25, true).answer;
+    });
+    std::vector<std::vector<Inquiry>> parts(goals.size());
+    for (size_t i = 0; i < goals.size(); i++) {
+        parts[i] = answers[i] == Answer::unknown ? parts_of(unknowns_.graph, inquiries[i]) : parts[i];
+    }
+    in_parallel(goals.size(), jobs_, [&](size_t i) {
+        const auto is_proved = [&](const Inquiry &part) {
+            return asked(part, solver_.resources / 4).answer == Answer::unsat;
+        };
         answers[i] =
-            queries[i].empty() ? Answer::unsat
-            : is_too_long(queries[i], solver_.resources)
-                ? Answer::unknown
-                : solver_.cache.answer(queries[i], effort);
+            !parts[i].empty() && std::ranges::all_of(parts[i], is_proved) ? Answer::unsat : answers[i];
     });
     std::vector<bool> proved;
     for (size_t i = 0; i < goals.size(); i++) {
         proved.push_back(answers[i] == Answer::unsat);
-        note_a_proof_of(proved.back() ? failures[i] : false);
+        note_a_proof_of(proved.back() ? inquiries[i].whole() : false);
     }
     return proved;
 }
 
-bool Decider::is_closed(PathId path, Cond given) {
-    Cond is_taken = given && unknowns_.leads(0, path, true);
-    is_taken = is_taken && unknowns_.facts_about(is_taken, true);
-    return is_taken.is_false() ||
-           solver_.cache.answer(make_query(unknowns_.graph, is_taken, {}).text,
-                                effort_for(solver_.resources / 4, false)) == Answer::unsat;
+bool Decider::is_closed(PathId path, Cond given, Reach reach) {
+    Cond is_taken = given;
+    for (const PathFact &premise : unknowns_.premises(path)) {
+        const bool is_left_out =
+            !is_within(reach, premise) || (reach < Reach::far_checks && premise.subject != no_term);
+        is_taken = is_taken && (is_left_out ? true : premise.holds);
+    }
+    is_taken = is_taken && unknowns_.facts_about(is_taken, reach >= Reach::meanings);
+    return refine(unknowns_.graph, {.premises = is_taken, .depth = Inquiry::Depth::glance}, solver_.cache,
+                  effort_for(solver_.resources / 16, false))
+               .answer == Answer::unsat;
 }
 
 Answer Decider::can_hold(Cond condition) {
-    TermGraph &graph = unknowns_.graph;
-    const Answer answer = search(graph, condition, solver_.cache, solver_.resources, {}).answer;
-    const bool rounds =
-        answer == Answer::unsat &&
-        mentions(graph, condition, [](const Term &term) { return is_rounding(term.op); });
+    return asked({.premises = condition, .depth = Inquiry::Depth::exact}, solver_.resources / 4).answer;
+}
+
+bool Decider::is_plainly_false(Cond condition) {
+    return asked({.premises = condition}, solver_.resources / 25, true).answer == Answer::unsat;
+}
+
+// All at once, and in the theory that suits it. That is the only way with operations on bits.
+Answer Decider::asked_whole(Cond condition) {
+    const Answer answer = search(unknowns_.graph, condition, solver_.cache, solver_.resources, {}).answer;
     // That search ignores rounding, even where the program asks for it.
-    for (const Detail detail : {Detail::linear, Detail::nonlinear}) {
-        if (!rounds || solver_.cache.answer(make_query(graph, condition, {.detail = detail}).text,
-                                            effort_for(solver_.resources, true)) == Answer::unsat) {
-            return answer;
-        }
-    }
-    return Answer::unknown;
+    const bool rounds =
+        mentions(unknowns_.graph, condition, [](const Term &term) { return is_rounding(term.op); });
+    return answer == Answer::unsat && rounds ? Answer::unknown : answer;
 }
 
 Answer Decider::find_violation(const PathGoal &goal, Reach reach) {
-    const Cond failure = sliced(goal, reach);
-    const Cond lemmas = product_lemmas(unknowns_.graph, failure) && order_lemmas(unknowns_.graph, failure);
-    const std::string with_lemmas =
-        lemmas.is_true() ? "" : make_query(unknowns_.graph, failure && lemmas, {}).text;
-    const bool is_linear_enough =
-        !with_lemmas.empty() && !is_too_long(with_lemmas, solver_.resources) &&
-        solver_.cache.answer(with_lemmas, effort_for(solver_.resources, false)) == Answer::unsat;
-    const Answer answer = is_linear_enough ? Answer::unsat : can_hold(failure);
+    Inquiry inquiry = sliced(goal, reach);
+    inquiry.depth = Inquiry::Depth::exact;
+    const Cond failure = inquiry.whole();
+    Answer answer = asked(inquiry, solver_.resources).answer;
+    answer = answer == Answer::unknown ? asked_whole(failure) : answer;
     note_a_proof_of(answer == Answer::unsat ? failure : false);
     // A branch that is never taken has no bearing on the goal, and yet proves it.
     return answer != Answer::unsat && is_closed(goal.path, true) ? Answer::unsat : answer;
 }
 
-std::pair<Answer, std::vector<Num>>
-Decider::values_in_a_model(Cond condition, std::span<const Num> wanted, bool may_be_false) {
-    const auto name_of_wanted = [](size_t i) { return "#wanted " + std::to_string(i); };
-    for (size_t i = 0; i < wanted.size(); i++) {
-        condition =
-            condition &&
-            unknowns_.graph.variable(name_of_wanted(i), wanted[i].is_real(), TermGraph::widest) == wanted[i];
-    }
-    Search found = search(unknowns_.graph, condition, solver_.cache, solver_.resources / 4, {});
-    if (found.answer == Answer::unknown && may_be_false) {
-        found = search(unknowns_.graph, condition, solver_.cache, solver_.resources / 4,
-                       [](const Model & /*any*/) { return true; });
-    }
-    if (found.answer != Answer::sat) {
-        return {found.answer, {}};
-    }
-    std::vector<Num> values;
-    values.reserve(wanted.size());
-    for (size_t i = 0; i < wanted.size(); i++) {
-        values.push_back(
-            value_in(found.model, name_of_wanted(i), wanted[i].is_real() ? types::real : types::integer));
-    }
-    return {Answer::sat, values};
+Refined Decider::values_in_a_model(Cond condition, std::span<const Num> wanted, bool may_be_false) {
+    Inquiry inquiry{
+        .premises = condition,
+        .depth = Inquiry::Depth::without_rounding,
+        .wanted = {wanted.begin(), wanted.end()}};
+    const Refined found = asked(inquiry, solver_.resources / 2);
+    inquiry.depth = Inquiry::Depth::lemmas;
+    return found.answer == Answer::unknown && may_be_false ? asked(inquiry, solver_.resources / 4) : found;
 }
 
 } // namespace boundsmith

@@ -73,6 +73,19 @@ private:
     // One case for each run of indices that go in equal steps.
     Num position_in(const std::vector<int> &indices) {
         const Num lane = lane_of(static_cast<int>(indices.size()));
+        // An interleave has many runs, each a step on from the one before.
+        for (int ways = 2; ways * 2 <= std::ssize(indices); ways++) {
+            const int along = indices[1] - indices[0];
+            const int across = indices[static_cast<size_t>(ways)] - indices[0];
+            int i = 0;
+            const auto follows = [&](int index) {
+                const int at = i++;
+                return index == indices[0] + at % ways * along + at / ways * across;
+            };
+            if (across != ways * along && std::ranges::all_of(indices, follows)) {
+                return indices[0] + lane % ways * along + lane / ways * across;
+            }
+        }
         Num position = 0;
         for (size_t first = 0, end = 0; first < indices.size(); first = end) {
             const int step = first + 1 < indices.size() ? indices[first + 1] - indices[first] : 0;
@@ -148,10 +161,7 @@ private:
         throw HasNoMeaning("a store was never flattened");
     }
 
-    void run_check(const ir::AssertStmt &check) override {
-        const Value passes = evaluate(check.condition);
-        assume({arithmetic().truth(passes), passes.defined, true});
-    }
+    void run_check(const ir::AssertStmt &check) override { pass(check, evaluate(check.condition)); }
 
     void run_other(const Stmt &stmt) override {
         if (const auto *store = stmt.as<ir::Store>()) {

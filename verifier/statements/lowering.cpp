@@ -37,13 +37,15 @@ class Detacher : public ir::IRMutator {
 
 } // namespace
 
-bool Lowering::slides() const {
+std::set<std::string> Lowering::slid_funcs() const {
     struct Finder : ir::IRVisitor {
-        bool found = false;
+        std::set<std::string> found;
 
         using IRVisitor::visit;
         void visit(const ir::Call *call) override {
-            found |= call->is_intrinsic(ir::Call::sliding_window_marker);
+            if (call->is_intrinsic(ir::Call::sliding_window_marker)) {
+                found.insert(call->args.at(0).as<ir::StringImm>()->value);
+            }
         }
     } finder;
     slid.accept(&finder);

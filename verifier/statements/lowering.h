@@ -18,7 +18,8 @@ struct Lowering {
     // The last of all, before kernels and parallel loops are moved into functions of their own.
     Halide::Internal::Stmt flat;
 
-    bool slides() const;
+    std::set<std::string> slid_funcs() const;
+    bool slides() const { return !slid_funcs().empty(); }
 };
 
 // Follows the lowering that this thread does while it lives.

@@ -180,17 +180,23 @@ private:
         return result;
     }
 
-    // A stage's own variables and loops are the nearest to its stores that bear the Func's name.
+    // A stage's own variables and loops are the nearest to its stores that bear the Func's name. One that has
+    // none is taken for the last stage seen, or for an update if it reads its own Func.
     Stmt visit(const ir::Provide *store) override {
         const std::string prefix = store->name + ".s";
-        for (const std::string_view name : std::views::reverse(names_)) {
-            int number = 0;
-            if (name.starts_with(prefix) &&
-                std::from_chars(name.data() + prefix.size(), name.end(), number).ec == std::errc()) {
-                return marked(stage, {number}, store);
-            }
-        }
-        return marked(stage, {0}, store);
+        auto &[first_name, number] = producing_[store->name];
+        const bool is_named = std::ranges::any_of(
+            std::views::reverse(std::span(names_).subspan(first_name)), [&](std::string_view name) {
+                // The bounds of every stage's loops lie around all stages.
+                return name.starts_with(prefix) && !name.substr(name.rfind('.') + 1).starts_with("loop_") &&
+                       std::from_chars(name.data() + prefix.size(), name.end(), number).ec == std::errc();
+            });
+        const auto reads_its_func = [&](const Expr &value) {
+            return has_call(value, [&](const ir::Call &call) { return call.name == store->name; });
+        };
+        number =
+            !is_named && std::ranges::any_of(store->values, reads_its_func) ? std::max(number, 1) : number;
+        return marked(stage, {number}, store);
     }
 
     // A region that is worked out inside another Func's tail has points that the regions further out do not.
@@ -228,6 +234,9 @@ private:
     }
 
     Stmt visit(const ir::ProducerConsumer *node) override {
+        if (node->is_producer) {
+            producing_[node->name] = {names_.size(), 0};
+        }
         const bool was_in_a_tail = may_be_in_a_tail_;
         may_be_in_a_tail_ =
             was_in_a_tail ||
@@ -289,6 +298,8 @@ private:
     // These hold positions in `names_`, which has the lets and loops around the statement in hand.
     std::map<std::string, std::vector<size_t>> definitions_;
     ir::Scope<size_t> allocated_;
+    // With the number of the last stage seen.
+    std::map<std::string, std::pair<size_t, int>> producing_;
     bool may_be_in_a_tail_ = false;
     std::vector<std::string_view> names_;
 };

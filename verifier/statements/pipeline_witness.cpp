@@ -40,12 +40,14 @@ std::optional<PipelineWitness>
 find_pipeline_witness(Unknowns &unknowns, Decider &decider, const PathGoal &goal, std::vector<Num> wanted,
                       const WitnessSearch &how) {
     const Cond failure =
-        decider.whole_violation(goal, how.may_be_false ? Decider::Reach::meanings : Decider::Reach::all);
+        decider.whole_violation(goal, how.may_be_false ? Decider::Reach::far_checks : Decider::Reach::all);
     const size_t asked_for = wanted.size();
     std::vector<const Unknown *> shown;
     for (const TermId id : unknowns.behind(failure.term())) {
         const Unknown &about = unknowns[id];
-        const bool is_size = about.is_field("min") || about.is_field("extent") || about.is_param();
+        const bool is_size =
+            about.is_field("min") || about.is_field("extent") || about.is_param() ||
+            (how.may_be_false && about.is_field("stride"));
         if (is_size || about.kind == Unknown::Kind::input) {
             shown.push_back(&about);
             wanted.push_back(unknowns.graph.number(id));
@@ -72,7 +74,7 @@ find_pipeline_witness(Unknowns &unknowns, Decider &decider, const PathGoal &goal
             if (about->kind == Unknown::Kind::input) {
                 witness.contents.push_back({about->name, {next, next + std::ssize(about->site)}, value});
                 next += std::ssize(about->site);
-            } else {
+            } else if (!about->name.ends_with(".stride.0") || (value != 1).is_true()) {
                 witness.symbols[about->name] = value;
             }
         }

@@ -11,7 +11,7 @@ struct PipelineWitness {
         std::vector<Num> site;
         Num value;
     };
-    // Params, and the min and extent of each dimension of each buffer.
+    // Params, and the min and extent of each dimension of each buffer. Also any stride that matters.
     Model symbols;
     std::vector<Content> contents;
     // What the caller asked about.

@@ -18,6 +18,7 @@ public:
         run(stmt);
         trace_.loops = loops();
         trace_.wrapped_terms = arithmetic().wrapped_terms();
+        trace_.assumed_divisors = arithmetic().assumed_divisors();
         trace_.has_extern_stage = has_extern_stage();
         return std::move(trace_);
     }
@@ -72,7 +73,14 @@ private:
             return;
         }
         made.at = here();
-        made.promises = promises_;
+        for (const Value &index : promises_.empty() ? std::vector<Value>() : made.site) {
+            for (const TermId id : unknowns().graph.reachable(scalar(index).term())) {
+                made.own_promises = made.own_promises && (promises_.contains(id) ? promises_.at(id) : true);
+            }
+        }
+        for (const auto &[term, holds] : promises_) {
+            made.promises = made.promises && holds;
+        }
         made.is_atomic = is_atomic_;
         const Held *held = held_.find(made.func);
         if (held != nullptr && held->region) {
@@ -130,7 +138,7 @@ private:
     }
 
     Value branch(const ir::Call &call) override {
-        const ir::ScopedValue<Cond> afterwards(promises_);
+        const ir::ScopedValue afterwards(promises_);
         return TermRun::branch(call);
     }
 
@@ -164,7 +172,10 @@ private:
             return value;
         } else if (!unknowns().has(scalar(value).term(), Kind::load)) {
             trace_.promises.push_back({"", "", holds, path()});
-            promises_ = promises_ && holds;
+            // A term of its own tells the uses that have the promise from those that do not.
+            value.lanes = {Num::from_term(scalar(value).term(), scalar(value).is_real()) - 0};
+            Cond &all = promises_.try_emplace(scalar(value).term(), true).first->second;
+            all = all && holds;
         } else if (!trace_.accesses.empty() && trace_.accesses.back().value.term() == scalar(value).term()) {
             trace_.accesses.back().believed = promised;
             trace_.accesses.back().has_beliefs = true;
@@ -271,7 +282,7 @@ private:
         if (store.values.size() > 1) {
             tuples_.insert(store.name);
         }
-        const ir::ScopedValue<Cond> afterwards(promises_);
+        const ir::ScopedValue afterwards(promises_);
         const ir::ScopedValue<const std::string *> inside(subject_, &store.name);
         const std::vector<Value> values = values_of(store.values);
         const Value predicate = evaluate(store.predicate);
@@ -321,6 +332,7 @@ private:
         const size_t storage = held_.get(stage.name).storage;
         trace_.storages[storage].productions.push_back(trace_.productions.size());
         const ir::ScopedBinding<size_t> bound(producing_, stage.name, trace_.productions.size());
+        const ir::ScopedValue<size_t> inside(production_, trace_.productions.size());
         trace_.productions.push_back({storage, here(), unknowns().next_term()});
         run(stage.body);
         note_a_store();
@@ -344,19 +356,26 @@ private:
         const TermId term = check.holds.term();
         if (options().checks_run ||
             (!unknowns().has(term, Kind::loop) && !unknowns().has(term, Kind::load))) {
-            assume({check.holds, passes.defined, true});
+            pass(assertion, passes);
             check.passed = path();
+        }
+        if (options().checks_run && check.holds.is_false() && production_ != Access::none) {
+            Production &production = trace_.productions[production_];
+            const bool is_in_a_loop = here().loops != production.start.loops;
+            production.can_end =
+                production.can_end &&
+                (is_in_a_loop || !unknowns().leads(production.start.path, check.path, false));
         }
         trace_.checks.push_back(std::move(check));
     }
 
     void run_loop(const ir::For &loop) override {
-        const ir::ScopedValue<Cond> afterwards(promises_);
+        const ir::ScopedValue afterwards(promises_);
         TermRun::run_loop(loop);
     }
 
     void run_branches(const ir::IfThenElse &test) override {
-        const ir::ScopedValue<Cond> afterwards(promises_);
+        const ir::ScopedValue afterwards(promises_);
         const size_t answers = trace_.answers.size();
         TermRun::run_branches(test);
         if (trace_.answers.size() > answers && test.then_case.as<ir::Evaluate>() != nullptr) {
@@ -370,13 +389,15 @@ private:
     }
 
     Trace trace_;
-    Cond promises_ = true;
+    // What the compiler has promised of each term, on the way here.
+    std::map<TermId, Cond> promises_;
     ir::Scope<Held> held_;
     ir::Scope<size_t> producing_;
     std::set<std::string> tuples_;
     // For each Func, the inputs whose contents its values rest on.
     std::map<std::string, std::set<std::string>> inputs_of_;
     const std::string *subject_ = nullptr;
+    size_t production_ = Access::none;
     size_t stage_ = 0;
     bool is_atomic_ = false;
     bool is_imagined_ = false;

@@ -10,18 +10,31 @@ namespace {
 
 namespace ir = Halide::Internal;
 
-// Rounding moves a number by at most this share of it, or by this much near zero.
-std::pair<double, double> rounding_error(Op rounding) {
-    switch (rounding) {
-    case Op::round_to_float16:
-        return {0x1p-10, 0x1p-14};
-    case Op::round_to_bfloat16:
-        return {0x1p-7, 0x1p-60};
-    case Op::round_to_float32:
-        return {0x1p-24, 0x1p-60};
-    default:
-        return {0x1p-53, 0x1p-60};
+// Halide's simplifier can leave a bound as a * s + b * s, which no lemma compares with c * s.
+Num factored(const TermGraph &graph, const Num &sum) {
+    constexpr size_t most_parts = 32;
+    std::vector<std::pair<TermId, int>> parts{{sum.term(), 1}};
+    std::map<TermId, Num> multipliers;
+    Num rest = 0;
+    bool is_shorter = false;
+    for (size_t i = 0; i < parts.size(); i++) {
+        const auto [id, sign] = parts[i];
+        const Term term = graph[id];
+        if ((term.op == Op::add || term.op == Op::sub) && parts.size() < most_parts) {
+            parts.insert(parts.end(),
+                         {{term.operands[0], sign}, {term.operands[1], term.op == Op::add ? sign : -sign}});
+        } else if (term.op == Op::mul && graph[term.operands[1]].op != Op::constant) {
+            is_shorter = is_shorter || multipliers.contains(term.operands[1]);
+            Num &multiplier = multipliers[term.operands[1]];
+            multiplier = multiplier + graph.number(term.operands[0]) * sign;
+        } else {
+            rest = rest + graph.number(id) * sign;
+        }
     }
+    for (const auto &[factor, multiplier] : multipliers) {
+        rest = rest + multiplier * graph.number(factor);
+    }
+    return is_shorter ? rest : sum;
 }
 
 bool is_a_shift(const Expr &node) {
@@ -77,6 +90,11 @@ Value TermArithmetic::apply(const Expr &node, const Operation &operation, std::s
     }
     if (node.as<ir::Cast>() != nullptr && signature[0].is_integer() && signature.result.is_float()) {
         return {{converted_to_float(signature.result, numbers[0])}, defined};
+    }
+    if (signature.result == types::boolean && signature[0].is_integer()) {
+        std::ranges::transform(numbers, numbers.begin(), [&](const Num &side) {
+            return factored(unknowns_.graph, side);
+        });
     }
     Value value =
         is_a_shift(node) && !numbers[1].is_known()
@@ -169,7 +187,7 @@ Num TermArithmetic::converted_to_float(Type type, const Num &integer) {
             ? 11
             : 8;
     const bool is_exact = std::max(-data.lo, data.hi) <= std::ldexp(1.0L, digits) && !type.is_half();
-    return is_exact || integer.is_known() ? nearest(type, integer) : tidied(rounded(type, integer));
+    return is_exact || integer.is_known() ? nearest(type, integer) : rounded(type, integer);
 }
 
 Value TermArithmetic::settled(
@@ -180,6 +198,12 @@ Value TermArithmetic::settled(
         operation.signature[0].is_float() && type.is_integer() && !meaning.value.is_known();
     if (!is_from_a_float && always_.is_sure(meaning.defined)) {
         return {{meaning.value}};
+    }
+    if (const TermId divisor = operands.back().term();
+        operation.op->definition.name == "div" && type.is_float() && !meaning.defined.is_false() &&
+        !unknowns_.has_data(divisor) && !unknowns_.has(divisor, Unknown::Kind::loop)) {
+        assumed_divisors_.insert(divisor);
+        return {{meaning.value}, meaning.defined};
     }
     const TermSpans::Span data = at_no_size_.of(meaning.value.term());
     const bool comes_of_sizes =
@@ -206,18 +230,12 @@ Value TermArithmetic::settled(
     return {{meaning.value}, meaning.defined};
 }
 
-// Drops a wrap that changes nothing, and says how little a rounding does.
+// Drops a wrap that changes nothing.
 Num TermArithmetic::tidied(const Num &value) {
     if (value.is_known()) {
         return value;
     }
     const Term term = unknowns_.graph[value.term()];
-    if (is_rounding(term.op)) {
-        const Num exact = Num::from_term(term.operands[0], true);
-        const auto [share, least] = rounding_error(term.op);
-        const Num error = abs(exact) * share + least;
-        return clamp(value, exact - error, exact + error);
-    }
     if (term.op != Op::wrap_signed && term.op != Op::wrap_unsigned) {
         return value;
     }

@@ -1,5 +1,6 @@
 // Halide's operators on terms, as a running pipeline has them. One that is undefined gives any value of its
-// type. Only an overflow that comes of sizes and Params is assumed away, and `defined` says so.
+// type. Only an overflow or a float division by zero that comes of sizes and Params is assumed away, and
+// `defined` says so.
 #pragma once
 
 #include "src/ir/operation.h"
@@ -20,6 +21,9 @@ public:
     // The terms that wrap only because of `wraps_up_to`.
     const std::set<TermId> &wrapped_terms() const { return wrapped_terms_; }
 
+    // Floats that come of sizes and Params alone, and that `defined` takes not to be zero.
+    const std::set<TermId> &assumed_divisors() const { return assumed_divisors_; }
+
 private:
     Meaning meaning_of(const Operation &operation, std::vector<Num> operands);
     Value computed(const Expr &node, const Operation &operation, const std::vector<Num> &operands);
@@ -39,6 +43,7 @@ private:
     bool data_can_overflow_;
     std::optional<TermSpans> where_it_wraps_;
     std::set<TermId> wrapped_terms_;
+    std::set<TermId> assumed_divisors_;
 };
 
 } // namespace boundsmith

@@ -2,6 +2,7 @@
 
 #include "rules/operators.h"
 #include "src/ir/halide_version.h"
+#include "src/ir/overflow_check.h"
 
 #include <fmt/format.h>
 
@@ -30,6 +31,23 @@ TermRun::TermRun(Unknowns &unknowns, const RunOptions &options, PathId start)
 Num TermRun::named(const std::string &name, Type type) {
     const auto pinned = options_.pinned.find(name);
     return pinned != options_.pinned.end() ? pinned->second : unknowns_.symbol(name, type);
+}
+
+void TermRun::pass(const ir::AssertStmt &check, const Value &passes) {
+    PathFact premise{arithmetic_.truth(passes), passes.defined, true};
+    const auto *error = check.message.as<ir::Call>();
+    if (error != nullptr && error->name == "halide_error_access_out_of_bounds" &&
+        string_in(error->args.front()).starts_with("Input")) {
+        const Num last_held = scalar(evaluate(error->args.back()));
+        premise.subject = last_held.is_known() ? no_term : last_held.term();
+    } else if (region_checked_by(check)) {
+        premise.subject = true_term;
+    }
+    premise.limits_a_size =
+        error != nullptr &&
+        (error->name == "halide_error_buffer_allocation_too_large" ||
+         error->name == "halide_error_buffer_extents_too_large");
+    assume(premise);
 }
 
 Value TermRun::symbol(const ir::Variable &variable) {

@@ -28,6 +28,9 @@ protected:
     void note_a_store() { stores_++; }
     void assume(const PathFact &premise) { path_ = unknowns_.extended(path_, premise); }
 
+    // Goes on with what the check says as a premise.
+    void pass(const Halide::Internal::AssertStmt &check, const Value &passes);
+
     template <class Work>
     void under(const PathFact &premise, Work work) {
         const PathId outside = path_;

@@ -74,6 +74,8 @@ struct Production {
     // Whether it is an extern stage that reads a buffer, and is given its whole allocation to fill.
     bool reads_for_its_allocation = false;
     std::vector<size_t> stores{};
+    // That it takes no branch which only raises an error.
+    Cond can_end = true;
 };
 
 struct Access {
@@ -86,8 +88,9 @@ struct Access {
     std::vector<Value> site;
     Area region;
     Position at;
-    // That every promise which a split has made on the way is true.
+    // That every promise which a split has made on the way is true, and that those of a part of the site are.
     Cond promises = true;
+    Cond own_promises = true;
     // What is loaded or stored.
     Num value{};
     int element = 0;
@@ -153,6 +156,7 @@ struct Trace {
     std::map<std::string, Num> answers;
     PathId answered_at = 0;
     std::set<TermId> wrapped_terms;
+    std::set<TermId> assumed_divisors;
     bool has_extern_stage = false;
     bool has_a_cache = false;
 };

@@ -50,6 +50,10 @@ struct PathFact {
     Cond defined = true;
     // One of the pipeline's run-time checks, and not a loop's range or a branch.
     bool is_check = false;
+    // If it is a check that bears on little else, what it is about: `true_term` for nothing in particular.
+    TermId subject = no_term;
+    // Whether it is one that a buffer is not too large, which multiplies sizes and strides.
+    bool limits_a_size = false;
 };
 
 // The premises on the way to a point in a statement. Zero has none.

@@ -23,6 +23,10 @@ inline void in_parallel(size_t count, unsigned jobs, const std::function<void(si
             throw;
         }
     };
+    if (jobs == 1 || count == 1) {
+        work();
+        return;
+    }
     std::vector<std::future<void>> workers;
     for (size_t i = 0; i < jobs && i < count; i++) {
         workers.push_back(std::async(std::launch::async, work));

@@ -2,7 +2,6 @@
 #include "src/ir/halide_version.h"
 #include "verifier/pipelines/pipeline_proof.h"
 #include "verifier/pipelines/polynomial.h"
-#include "verifier/statements/product_lemmas.h"
 
 #include <gmock/gmock.h>
 
@@ -266,6 +265,70 @@ TEST_F(ProvedPipelines, AFoldedWindowIsProved) {
     proved(out);
 }
 
+TEST_F(ProvedPipelines, ASpecializationThatFailsNeedNotFillItsOutput) {
+    out(x, y) = in(x, y);
+    out.specialize(p == 1).vectorize(x, 4);
+    out.specialize_fail("p must be 1");
+    proved(out);
+}
+
+TEST_F(ProvedPipelines, ThreeFusedLoopsAreProved) {
+    out(x, y, t) = x + y + t;
+    out.fuse(y, t, xo).fuse(x, xo, xo).parallel(xo, 8);
+    proved(out);
+}
+
+TEST_F(ProvedPipelines, StridesAndDilationsThatAreParamsAreProved) {
+    const Halide::Param<int> dilation("dilation");
+    const Halide::RDom r(0, 3);
+    out(x, y) += in(y, x * p + r * dilation);
+    out.update().unroll(r).unroll(x, 2, TailStrategy::GuardWithIf);
+    proved(out);
+}
+
+TEST_F(ProvedPipelines, HoistedStorageWithStridesOfItsOwnIsProved) {
+    f(x, y) = x + y;
+    out(x, y) = f(x, y) + f(x + 1, y + 1);
+    out.tile(x, y, xi, t, 8, 8, TailStrategy::GuardWithIf);
+    f.compute_at(out, x).hoist_storage(out, y);
+    const PipelineProof proof = proved(out);
+    const GoalCount flat = proof.topics.at(static_cast<size_t>(Topic::flat));
+    EXPECT_EQ(flat.proved, flat.goals);
+}
+
+TEST_F(ProvedPipelines, RegionsThatAreComputedInFloatsAreProved) {
+    const Halide::Param<float> scale("scale");
+    const Halide::RDom r(0, 4);
+    const Expr source = Halide::cast<int>(Halide::strict_float(Halide::floor((x + 0.5F) * scale)));
+    f(x, y) = Halide::sum(in(x, y + r));
+    out(x, y) = f(Halide::clamp(source, 0, 4000), y);
+    out.split(x, xo, xi, 8);
+    f.compute_at(out, xo);
+    EXPECT_THAT(proved(out).assumptions, Contains("finite-floats"));
+}
+
+TEST_F(ProvedPipelines, APromiseThatLostItsGuardIsRefutedThoughNothingStrays) {
+    f(x) = x;
+    out(x, y) = f(x % 4 + y % 2);
+    f.compute_root().split(x, xo, xi, 4, TailStrategy::GuardWithIf);
+    struct Unguard : ir::IRMutator {
+        using IRMutator::visit;
+        Stmt visit(const ir::IfThenElse *test) override {
+            return ir::Call::as_tag(test->condition) != nullptr ? test->then_case : IRMutator::visit(test);
+        }
+        Stmt visit(const ir::Realize *storage) override {
+            return ir::Realize::make(storage->name, storage->types, storage->memory_type, {{0, 8}},
+                                     storage->condition, mutate(storage->body));
+        }
+    };
+    Lowering lowering = lowered(out);
+    lowering.folded = mutated(Unguard(), lowering.folded);
+    const PipelineProof proof = proof_of(lowering);
+    EXPECT_EQ(proof.proved, proof.accesses);
+    ASSERT_TRUE(proof.is_refuted());
+    EXPECT_EQ(proof.faults.front().what, "each promise_clamped in an index of f is true");
+}
+
 TEST_F(ProvedPipelines, EachAssumptionIsNamedWhereItIsUsed) {
     f(x) = clamp(in(x, 0), 0, 9);
     g(x) = x;
@@ -320,21 +383,6 @@ TEST(Polynomials, AQuotientAndItsRestMakeTheDividend) {
     AnswerCache cache;
     const Cond differs = quotient.value(graph) * stride + rest.value(graph) != index;
     EXPECT_EQ(search(graph, differs, cache, check_resources, {}).answer, Answer::unsat);
-}
-
-TEST(ProductLemmas, AreTheorems) {
-    TermGraph graph;
-    AnswerCache cache;
-    const Num a = graph.variable("a", types::integer);
-    const Num b = graph.variable("b", types::integer);
-    const Num factor = graph.variable("factor", types::integer);
-    const auto can_fail = [&](Cond lemma) {
-        return search(graph, !lemma, cache, check_resources, {}).answer;
-    };
-    EXPECT_EQ(can_fail(quotient_lemma(a, b)), Answer::unsat);
-    EXPECT_EQ(can_fail(order_lemma(a, b, factor)), Answer::unsat);
-    EXPECT_EQ(can_fail(multiples_lemma(factor, a, a * factor, b, b * factor)), Answer::unsat);
-    EXPECT_EQ(can_fail(multiples_lemma(factor, a, a * factor, b, b * factor + 1)), Answer::sat);
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-#include "verifier/statements/product_lemmas.h"
+#include "verifier/smt/product_lemmas.h"
 
 namespace boundsmith {
 
@@ -17,28 +17,35 @@ Cond multiples_lemma(const Num &factor, const Num &a, const Num &a_times, const 
            scales(0 - a - b, 0 - a_times - b_times);
 }
 
-Cond order_lemma(const Num &a, const Num &b, const Num &divisor) {
-    return implies(divisor > 0 && a <= b, a / divisor <= b / divisor);
+Cond tangent_lemma(const Application &product, const Num &at_a, const Num &at_b) {
+    const auto &[a, b, result] = product;
+    // With no product of two constants, which would be rounded.
+    const Num plane = a * at_b + (b - at_b) * at_a;
+    return implies((a <= at_a && b <= at_b) || (a >= at_a && b >= at_b), result >= plane) &&
+           implies((a <= at_a && b >= at_b) || (a >= at_a && b <= at_b), result <= plane);
 }
 
-Cond order_lemmas(const TermGraph &graph, Cond condition) {
-    constexpr size_t most_quotients = 12;
-    std::map<TermId, std::vector<Num>> dividends;
-    for (const TermId id : graph.reachable(condition.term())) {
-        if (const Term &term = graph[id];
-            term.op == Op::div && term.sort == Sort::integer && graph[term.operands[1]].op == Op::constant) {
-            dividends[term.operands[1]].push_back(graph.number(term.operands[0]));
-        }
-    }
-    Cond known = true;
-    for (const auto &[divisor, all] : dividends) {
-        for (size_t i = 0; all.size() <= most_quotients && i < all.size() * all.size(); i++) {
-            const Num &a = all[i / all.size()];
-            const Num &b = all[i % all.size()];
-            known = known && (&a == &b ? true : order_lemma(a, b, graph.number(divisor)));
-        }
-    }
-    return known;
+Cond fraction_lemma(const Application &product) {
+    const auto by = [&](const Num &a, const Num &factor) {
+        return implies(factor >= 0 && factor <= 1, (a < 0 || Range{0, a}.contains(product.result)) &&
+                                                       (a > 0 || Range{a, 0}.contains(product.result)));
+    };
+    return by(product.a, product.b) && by(product.b, product.a);
+}
+
+Cond floor_sign_lemma(const Application &floor) {
+    return implies(floor.a >= 0, floor.result >= 0) && implies(floor.a < 0, floor.result < 0) &&
+           implies(floor.a < 1, floor.result < 1);
+}
+
+Cond wrap_lemma(Type type, const Application &wrap) {
+    return limits(type).contains(wrap.result) &&
+           implies(limits(type).contains(wrap.a), wrap.result == wrap.a);
+}
+
+Cond mask_lemma(const Application &x) {
+    return implies(x.a >= 0, Range{0, x.a}.contains(x.result)) &&
+           implies(x.b >= 0, Range{0, x.b}.contains(x.result));
 }
 
 Cond product_lemmas(const TermGraph &graph, Cond condition) {
