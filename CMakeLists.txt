@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.28)
-project(boundsmith VERSION 0.1.0 LANGUAGES C CXX)
+project(boundsmith VERSION 0.1.0 LANGUAGES NONE)
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(Packages)
+boundsmith_need_a_compiler()
+enable_language(C CXX)
 
 option(BOUNDSMITH_WORKBENCH "Build the boundsmith program, and not the engine alone" ${PROJECT_IS_TOP_LEVEL})
 option(BOUNDSMITH_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
@@ -12,7 +16,6 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 
 if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
     set(BOUNDSMITH_WHEELS_OF "${Python_EXECUTABLE}")
@@ -43,16 +46,8 @@ if(NOT BOUNDSMITH_WORKBENCH)
 endif()
 
 find_package(Z3 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(pugixml REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
-find_package(rapidcheck REQUIRED)
-find_package(SQLite3 REQUIRED)
-find_package(SQLiteCpp REQUIRED)
-find_package(valijson REQUIRED)
+boundsmith_find_packages()
 include(Embed)
 
 # The recorder runs inside users' programs, so it and what it shares with the verifier have no Z3.
@@ -64,6 +59,9 @@ boundsmith_component(recording LINKS nlohmann_json::nlohmann_json SOURCES
 boundsmith_library(boundsmith_recorder MODULE verifier/recorder/recorder.cpp
                    verifier/recorder/range_recorder.cpp verifier/recorder/recording.cpp "$<TARGET_OBJECTS:boundsmith_recording>"
                    "$<TARGET_OBJECTS:boundsmith_rules>" "$<TARGET_OBJECTS:boundsmith_engine>")
+
+boundsmith_library(boundsmith_locator MODULE verifier/locator/locator.cpp verifier/locator/call_site.cpp)
+target_link_libraries(boundsmith_locator PRIVATE "${boundsmith_backtrace}")
 
 boundsmith_component(verifier USES engine recording LINKS fmt::fmt z3::libz3 OpenSSL::Crypto Threads::Threads
                      FOLDERS verifier/support verifier/parser verifier/smt verifier/eval verifier/prove
@@ -82,7 +80,9 @@ file(GLOB carried CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      rules/*.cpp rules/core/settle.cpp verifier/smt/facts.cpp schemas/*.json tools/report/page/*)
 boundsmith_embed(boundsmith_report tools/report/carried_files.h boundsmith::report::carried_files ${carried})
 
-boundsmith_component(cli FOLDERS tools/cli USES fuzz report LINKS CLI11::CLI11 pugixml::pugixml)
+boundsmith_component(findings FOLDERS tools/findings USES verifier LINKS pugixml::pugixml tomlplusplus::tomlplusplus)
+
+boundsmith_component(cli FOLDERS tools/cli USES fuzz report findings LINKS CLI11::CLI11)
 target_compile_definitions(boundsmith_cli PRIVATE BOUNDSMITH_VERSION="${PROJECT_VERSION}"
                            BOUNDSMITH_FRONT_LIBRARY="$<TARGET_FILE_NAME:boundsmith_front>")
 
@@ -91,11 +91,12 @@ boundsmith_compile_together(boundsmith_verifier parser/ "(support|smt)/" eval/ p
                             pipelines/ check/)
 boundsmith_compile_together(boundsmith_fuzz cases/ generate/ oracle/ campaign/ bisect/)
 boundsmith_compile_together(boundsmith_report report/)
+boundsmith_compile_together(boundsmith_findings findings/)
 boundsmith_compile_together(boundsmith_cli "(bisect|check|fault|fuzz|replay|splits)_"
                             "(bounds_|prove_|run_|sanitizer_|colour|interposition|output|setup)")
 
 boundsmith_program(boundsmith USES cli)
-add_dependencies(boundsmith boundsmith_front boundsmith_recorder)
+add_dependencies(boundsmith boundsmith_front boundsmith_recorder boundsmith_locator)
 
 include(Install)
 

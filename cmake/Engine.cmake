@@ -15,12 +15,20 @@ list(JOIN exported ";\nHalide::Internal::" exported)
 file(CONFIGURE OUTPUT generated/exports.map @ONLY CONTENT
      "{ global: boundsmith_*; extern \"C++\" {\nHalide::Internal::@exported@;\n}; local: *; };\n")
 
+list(TRANSFORM boundsmith_marked_members REPLACE ".+" "Halide::\\0[!a-z_]*" OUTPUT_VARIABLE members)
+list(JOIN members ";\n" members)
+file(CONFIGURE OUTPUT generated/front_exports.map @ONLY CONTENT
+     "{ global: boundsmith_*; extern \"C++\" {\nHalide::Internal::@exported@;\n@members@;\n}; local: *; };\n")
+
 function(boundsmith_library name kind)
     add_library(${name} ${kind} ${ARGN})
     # Compiled against Halide, but linked to none.
     target_link_libraries(${name} PRIVATE "$<COMPILE_ONLY:boundsmith_options>")
     boundsmith_precompile(${name} fast)
     set(exports "${PROJECT_BINARY_DIR}/generated/exports.map")
+    if(kind STREQUAL "SHARED")
+        set(exports "${PROJECT_BINARY_DIR}/generated/front_exports.map")
+    endif()
     target_link_options(${name} PRIVATE "LINKER:--version-script=${exports}" LINKER:-Bsymbolic-functions)
     set_target_properties(${name} PROPERTIES
         LINK_DEPENDS "${exports}" DEFINE_SYMBOL "" POSITION_INDEPENDENT_CODE OFF
@@ -35,10 +43,12 @@ set_target_properties(boundsmith_plugin PROPERTIES OUTPUT_NAME boundsmith_engine
 
 boundsmith_library(boundsmith_front SHARED
                    src/interpose/front/dispatch.cpp src/interpose/front/forwarders.cpp
-                   src/interpose/front/loaded_halide.cpp src/interpose/front/query_clock.cpp)
+                   src/interpose/front/loaded_halide.cpp src/interpose/front/query_clock.cpp
+                   src/interpose/front/marked_members.cpp)
 set_target_properties(boundsmith_front PROPERTIES OUTPUT_NAME boundsmith)
 target_compile_definitions(boundsmith_front PRIVATE
     BOUNDSMITH_ENGINE_LIBRARY="$<TARGET_FILE_NAME:boundsmith_plugin>"
+    BOUNDSMITH_LOCATOR_LIBRARY="${CMAKE_SHARED_MODULE_PREFIX}boundsmith_locator${CMAKE_SHARED_MODULE_SUFFIX}"
     BOUNDSMITH_RECORDER_LIBRARY="${CMAKE_SHARED_MODULE_PREFIX}boundsmith_recorder${CMAKE_SHARED_MODULE_SUFFIX}")
 target_link_options(boundsmith_front PRIVATE LINKER:--no-undefined)
 target_link_libraries(boundsmith_front PRIVATE ${CMAKE_DL_LIBS})

@@ -1,4 +1,4 @@
-# The program and its three libraries find each other by lying in one folder.
+# The program and its libraries find each other by lying in one folder.
 
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
@@ -13,17 +13,26 @@ install(EXPORT boundsmith NAMESPACE boundsmith:: DESTINATION "${config}" FILE bo
 configure_file(cmake/boundsmith-config.cmake.in generated/boundsmith-config.cmake @ONLY)
 write_basic_package_version_file(generated/boundsmith-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/generated/boundsmith-config.cmake"
-              "${PROJECT_BINARY_DIR}/generated/boundsmith-config-version.cmake" DESTINATION "${config}")
+              "${PROJECT_BINARY_DIR}/generated/boundsmith-config-version.cmake" cmake/boundsmith-check.cmake
+        DESTINATION "${config}")
+
+include("${PROJECT_SOURCE_DIR}/cmake/boundsmith-check.cmake")
 
 if(NOT TARGET boundsmith)
     return()
 endif()
 
 install(DIRECTORY schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/boundsmith")
-install(TARGETS boundsmith boundsmith_recorder RUNTIME DESTINATION "${home}" LIBRARY DESTINATION "${home}")
+install(TARGETS boundsmith_recorder boundsmith_locator LIBRARY DESTINATION "${home}")
+set_target_properties(boundsmith PROPERTIES EXPORT_NAME program)
+add_executable(boundsmith::program ALIAS boundsmith)
+install(TARGETS boundsmith EXPORT boundsmith RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION "${home}")
 if(SKBUILD)
-    # The wheels of Halide and Z3 will lie beside ours.
-    set_target_properties(boundsmith PROPERTIES INSTALL_RPATH "$ORIGIN/../../../halide/lib64;$ORIGIN/../../../z3/lib")
+    # The wheels of Halide and Z3 will lie beside ours. It carries the other libraries, but for those that every
+    # Linux has.
+    install(RUNTIME_DEPENDENCY_SET libraries LIBRARY DESTINATION "${home}"
+            PRE_EXCLUDE_REGEXES "^(ld-.*|lib(Halide|z3|c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so")
+    set_target_properties(boundsmith PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/../../../halide/lib64;$ORIGIN/../../../z3/lib")
 else()
     set_target_properties(boundsmith PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
                           INSTALL_RPATH "$<TARGET_FILE_DIR:Halide::Halide>;$<TARGET_FILE_DIR:z3::libz3>")

@@ -5,10 +5,10 @@ set(boundsmith_layers
     src src/ir src/bounds src/ranges src/boxes src/func_value_bounds src/repairs src/sliding_window
     src/clamp_unsafe_accesses
     src/add_image_checks src/sanitizer src/interpose src/interpose/front
-    verifier/support verifier/parser verifier/smt verifier/eval verifier/prove verifier/statements
+    verifier/locator verifier/support verifier/parser verifier/smt verifier/eval verifier/prove verifier/statements
     verifier/recorder verifier/audit verifier/pipelines verifier/check
     fuzz/parser fuzz/cases fuzz/generate fuzz/oracle fuzz/campaign fuzz/bisect
-    tools/report tools/cli)
+    tools/report tools/findings tools/cli)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
     add_custom_target(boundsmith_layers COMMAND "${CMAKE_COMMAND}" -P "${CMAKE_CURRENT_LIST_FILE}"

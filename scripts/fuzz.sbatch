@@ -6,6 +6,7 @@
 #
 # A task that is pre-empted is queued again and goes on where it was. So does one near its time limit.
 #SBATCH --job-name=boundsmith
+#SBATCH --mem-per-cpu=4G
 #SBATCH --requeue
 #SBATCH --open-mode=append
 #SBATCH --signal=B:USR1@60

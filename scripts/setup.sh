@@ -12,7 +12,7 @@ export PATH=$deps/venv/bin:$PATH
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 
 build_packages=(g++ python3-venv ccache libcli11-dev libfmt-dev libpugixml-dev libssl-dev nlohmann-json3-dev
-    librapidcheck-dev libsqlite3-dev libsqlitecpp-dev libvalijson-dev)
+    librapidcheck-dev libsqlite3-dev libsqlitecpp-dev libtomlplusplus-dev libvalijson-dev)
 # shellcheck disable=SC2034
 test_packages=("${build_packages[@]}" libgmock-dev libgtest-dev chromium cvc5 ocl-icd-opencl-dev pocl-opencl-icd
     libvulkan1 mesa-vulkan-drivers)

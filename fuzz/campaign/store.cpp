@@ -1,9 +1,13 @@
 #include "fuzz/campaign/store.h"
 
+#include "verifier/support/files.h"
+
+#include <SQLiteCpp/Backup.h>
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <SQLiteCpp/Savepoint.h>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sqlite3.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -67,9 +71,40 @@ void check_or_create(SQLite::Database &database, Store::Use use) {
     }
 }
 
+// In milliseconds, for another's lock.
+constexpr int patience = 60'000;
+
+std::unique_ptr<SQLite::Database> in_memory(SQLite::Database source) {
+    auto copy = std::make_unique<SQLite::Database>(":memory:", SQLite::OPEN_READWRITE);
+    const SQLite::Transaction reading(source);
+    // This waits for a writer's lock, and the copy would not.
+    source.execAndGet("PRAGMA schema_version");
+    SQLite::Backup(*copy, source).executeStep();
+    return copy;
+}
+
+// The campaign may be running, so nothing in its folder is written to.
+std::unique_ptr<SQLite::Database> snapshot_of(const std::string &path) try {
+    return in_memory({path, SQLite::OPEN_READONLY, patience});
+} catch (const SQLite::Exception &error) {
+    if (error.getExtendedErrorCode() != SQLITE_READONLY_ROLLBACK) {
+        throw;
+    }
+    // What a killed writer left half done is rolled back in a copy.
+    const TemporaryFolder folder;
+    for (const std::string ending : {"", "-journal"}) {
+        write_file(folder.path() / ("copy" + ending), read_file(path + ending));
+    }
+    return in_memory({(folder.path() / "copy").string(), SQLite::OPEN_READWRITE});
+}
+
 } // namespace
 
 Store::Store(const std::filesystem::path &folder, Use use) {
+    if (constexpr int with_any_conflict = 3'035'000; sqlite3_libversion_number() < with_any_conflict) {
+        throw std::invalid_argument(
+            fmt::format("a campaign needs SQLite 3.35 or later, and this is {}", sqlite3_libversion()));
+    }
     const std::string path = file_in(folder);
     if (use == Use::write) {
         std::filesystem::create_directories(folder);
@@ -80,9 +115,11 @@ Store::Store(const std::filesystem::path &folder, Use use) {
         }
     }
     try {
-        // A reader may have to roll back what a killed writer left.
-        database_ = std::make_unique<SQLite::Database>(
-            path, SQLite::OPEN_READWRITE | (use == Use::write ? SQLite::OPEN_CREATE : 0), 60'000);
+        database_ =
+            use == Use::write
+                ? std::make_unique<SQLite::Database>(
+                      path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, patience)
+                : snapshot_of(path);
         check_or_create(*database_, use);
         findings();
     } catch (const std::exception &error) {

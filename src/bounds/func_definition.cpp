@@ -1,6 +1,7 @@
 #include "src/bounds/func_definition.h"
 
 #include "src/bounds/leaves.h"
+#include "src/ir/places.h"
 
 namespace boundsmith {
 
@@ -17,7 +18,8 @@ ValueBounds value_bounds_of(const ir::Function &func) {
         if (!named) {
             throw Halide::CompileError(
                 "boundsmith: the tag '" + tag + "' of " + func.name() +
-                " must end in opaque, automatic or transparent\n");
+                " must end in opaque, automatic or transparent\n" +
+                where({{func.name(), func}}, {func.name()}));
         }
         choice = *named;
     }

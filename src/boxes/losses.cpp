@@ -1,6 +1,7 @@
 #include "src/boxes/losses.h"
 
 #include "src/bounds/func_definition.h"
+#include "src/ir/places.h"
 
 #include <iostream>
 #include <sstream>
@@ -119,7 +120,8 @@ void Losses::record(Loss loss, const FuncValueBounds &func_bounds) {
     }
 }
 
-void Losses::explaining(const FuncValueBounds &func_bounds, const std::function<void()> &pass) {
+void Losses::explaining(const FuncValueBounds &func_bounds, const FuncsByName &funcs,
+                        const std::function<void()> &pass) {
     const ir::ScopedValue<bool> listening(is_listening_, true);
     const ir::ScopedValue<std::vector<Loss>> fresh(recorded_, {});
     try {
@@ -131,7 +133,8 @@ void Losses::explaining(const FuncValueBounds &func_bounds, const std::function<
         if (loss == recorded_.rend()) {
             throw;
         }
-        throw Halide::CompileError(error.what() + explanation(*loss, func_bounds));
+        throw Halide::CompileError(
+            error.what() + explanation(*loss, func_bounds) + where(funcs, {.accessed = loss->accessed}));
     }
 }
 

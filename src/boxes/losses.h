@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/bounds/value_table.h"
+#include "src/ir/funcs.h"
 
 namespace boundsmith {
 
@@ -24,7 +25,8 @@ public:
 
     void record(Loss loss, const FuncValueBounds &func_bounds);
     // Runs one of Halide's passes. If it refuses an unbounded access, the error gains the reason.
-    void explaining(const FuncValueBounds &func_bounds, const std::function<void()> &pass);
+    void explaining(const FuncValueBounds &func_bounds, const FuncsByName &funcs,
+                    const std::function<void()> &pass);
 
 private:
     bool is_listening_ = false;

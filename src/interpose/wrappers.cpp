@@ -37,9 +37,9 @@ thread_local bool is_in_lower = false;
 
 // For the passes that refuse an unbounded access. Their error gains the reason.
 template <class Pass>
-Stmt explained(Values values, Pass pass) {
+Stmt explained(Values values, Funcs funcs, Pass pass) {
     Stmt result;
-    boundsmith::Losses::of_this_thread().explaining(values, [&] { result = pass(); });
+    boundsmith::Losses::of_this_thread().explaining(values, funcs, [&] { result = pass(); });
     return result;
 }
 
@@ -77,7 +77,8 @@ Stmt boundsmith_around_bounds_inference(bounds_inference_pass pass, Stmt s, Outp
     std::erase_if(present, [&](const std::string &name) { return absent.contains(name); });
     const boundsmith::GatheredSelfReads gathered(funcs);
     return boundsmith::with_extern_regions_inside(
-        explained(values, [&] { return pass.run(s, outputs, present, groups, funcs, values, target); }),
+        explained(
+            values, funcs, [&] { return pass.run(s, outputs, present, groups, funcs, values, target); }),
         funcs);
 }
 
@@ -109,14 +110,14 @@ Stmt boundsmith_around_partition_loops(partition_loops_pass pass, Stmt s) {
 
 Stmt boundsmith_around_allocation_bounds_inference(
     allocation_bounds_inference_pass pass, Stmt s, Funcs funcs, Values values) {
-    return explained(values, [&] { return pass.run(s, funcs, values); });
+    return explained(values, funcs, [&] { return pass.run(s, funcs, values); });
 }
 
 Stmt boundsmith_around_add_image_checks(
     add_image_checks_pass pass, const Stmt &s, Outputs outputs, const Target &target, Names order,
     Funcs funcs, Values values, bool has_device) {
     const auto run = [&] { return pass.run(s, outputs, target, order, funcs, values, has_device); };
-    Stmt checked = pass.has_the_engine ? explained(values, run) : run();
+    Stmt checked = pass.has_the_engine ? explained(values, funcs, run) : run();
     // Under `bisect`, this pipeline may be stock's.
     if (boundsmith::find_note(values, boundsmith::Note::clamped) == nullptr) {
         if (sanitizer == nullptr) {

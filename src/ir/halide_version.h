@@ -168,5 +168,22 @@ using Inverse = std::pair<bool, Expr>;
     ROW(Stmt, bound_small_allocations, (const Stmt &s), (s), "Lower.cpp") \
     ROW(Stmt, lower_parallel_tasks, (const Stmt &s, std::vector<LoweredFunc> &closures, Name name, const Target &target), (s, closures, name, target), "Lower.cpp")
 
+// The locator is told of each call of these. Every other way to define or schedule a Func that a fault can be
+// laid to goes through one. set_dim_type is behind parallel, vectorize, unroll and the GPU directives.
+#define BOUNDSMITH_MARKED_MEMBERS(MEMBER) \
+    MEMBER(void, Internal::Function, define, (Internal::Names args, std::vector<Expr> values), args, values) \
+    MEMBER(void, Internal::Function, define_update, (const std::vector<Expr> &site, std::vector<Expr> values, const Internal::ReductionDomain &domain), site, values, domain) \
+    MEMBER(void, Internal::Function, define_extern, (Internal::Name name, const std::vector<ExternFuncArgument> &args, const std::vector<Type> &types, const std::vector<Var> &vars, NameMangling mangling, DeviceAPI device), name, args, types, vars, mangling, device) \
+    MEMBER(Stage &, Stage, split, (const VarOrRVar &old, const VarOrRVar &outer, const VarOrRVar &inner, const Expr &factor, TailStrategy tail), old, outer, inner, factor, tail) \
+    MEMBER(Stage &, Stage, fuse, (const VarOrRVar &inner, const VarOrRVar &outer, const VarOrRVar &fused), inner, outer, fused) \
+    MEMBER(void, Stage, set_dim_type, (const VarOrRVar &var, Internal::ForType kind), var, kind) \
+    MEMBER(Func &, Func, compute_at, (LoopLevel level), level) \
+    MEMBER(Func &, Func, store_at, (LoopLevel level), level) \
+    MEMBER(Func &, Func, hoist_storage, (LoopLevel level), level) \
+    MEMBER(Func &, Func, fold_storage, (const Var &var, const Expr &factor, bool is_forward), var, factor, is_forward) \
+    MEMBER(Func &, Func, ring_buffer, (Expr extent), extent) \
+    MEMBER(Func &, Func, bound, (const Var &var, Expr min, Expr extent), var, min, extent) \
+    MEMBER(Func &, Func, bound_storage, (const Var &var, const Expr &extent), var, extent)
+
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses)

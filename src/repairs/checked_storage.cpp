@@ -1,6 +1,7 @@
 #include "src/repairs/checked_storage.h"
 
 #include "src/ir/halide_version.h"
+#include "src/ir/places.h"
 #include "src/repairs/fall_backs.h"
 #include "src/repairs/fragile_storage.h"
 
@@ -152,7 +153,8 @@ Stmt flattened_with_sound_hoisting(const Stmt &stmt, const FuncsByName &funcs, c
         if (func != funcs.end() && func->second.schedule().ring_buffer().defined()) {
             throw Halide::CompileError(
                 "Error: The size of the ring buffer of " + func->first +
-                " depends on a value that is read from a buffer. Give it one with bound_storage.\n");
+                " depends on a value that is read from a buffer. Give it one with bound_storage.\n" +
+                where(funcs, {func->first, 0, {"ring_buffer"}}));
         }
         FallBacks::note("the storage of " + name + " is not hoisted",
                         "its size depends on a value that is read from a buffer");

@@ -1,6 +1,6 @@
 #include "src/repairs/reduction_order.h"
 
-#include "src/ir/funcs.h"
+#include "src/ir/places.h"
 #include "src/repairs/fall_backs.h"
 
 #include <ranges>
@@ -82,6 +82,16 @@ bool may_go_in_any_order(const ir::Function &func, const ir::Definition &stage) 
     return operation.associative() && operation.commutative();
 }
 
+size_t number_of(const ir::Function &func, const ir::Definition &stage) {
+    size_t found = 0;
+    for (size_t i = 0; i < func.updates().size(); i++) {
+        for_each_variant(func.updates()[i], [&](const ir::Definition &variant) {
+            found = &variant.schedule() == &stage.schedule() ? i + 1 : found;
+        });
+    }
+    return found;
+}
+
 } // namespace
 
 void keep_reduction_order(const ir::Function &func, ir::Definition stage) {
@@ -113,7 +123,8 @@ void keep_reduction_order(const ir::Function &func, ir::Definition stage) {
     throw Halide::CompileError(
         "Error: In the schedule for " + func.name() +
         ", a fuse changes the order in which an update visits its RDom, and the result may depend on "
-        "that order. Fuse only RVars that are next to each other, with the inner one first.\n");
+        "that order. Fuse only RVars that are next to each other, with the inner one first.\n" +
+        where({{func.name(), func}}, {func.name(), number_of(func, stage), {"fuse"}}));
 }
 
 } // namespace boundsmith

@@ -29,7 +29,7 @@ std::optional<Check> as_check(const Stmt &stmt) {
 }
 
 Stmt Checks::make(const Expr &failed, const Fault &fault, const Where &where) {
-    Form form = is_terse_ ? Form() : ReportRoutine::form_of(record_of(fault, where));
+    Form form = is_terse_ ? Form() : ReportRoutine::form_of(record_of(fault, where, places));
     form.numbers.insert(form.numbers.begin(), static_cast<int>(texts_.size()));
     if (!is_terse_) {
         texts_.push_back(std::move(form.text));

@@ -28,6 +28,7 @@ public:
     Expr report(size_t check, const Expr &pointer_to_numbers);
 
     ReportRoutine routine;
+    Places places;
 
 private:
     bool is_terse_;

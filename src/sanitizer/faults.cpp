@@ -50,6 +50,19 @@ Fault outside(const char *kind, const char *verb, const Access &access) {
     return {kind, Text() << verb << site_of(access) << holder << ranges(access.valid), access};
 }
 
+Culprit culprit_of(const Fault &fault, const Stage &stage) {
+    const std::string &buffer = fault.access.buffer;
+    const size_t dot = buffer.find_last_not_of("0123456789");
+    // The elements of a tuple have a buffer each.
+    const std::string func = dot != std::string::npos && buffer[dot] == '.' ? buffer.substr(0, dot) : buffer;
+    const std::string_view kind = fault.kind;
+    if (kind == "storage too small") {
+        return {func, 0, {"hoist_storage"}};
+    }
+    return {stage.func, static_cast<size_t>(stage.index),
+            kind == "race" ? std::vector<std::string>{"set_dim_type"} : std::vector<std::string>(), func};
+}
+
 Text sink_field(Sink sink) {
     constexpr std::array names{"output", "index", "extern stage", "condition"};
     return Text() << "\treaches=" << names.at(static_cast<size_t>(sink));
@@ -148,7 +161,7 @@ Fault hoisted_storage_too_small(const std::string &buffer, const Expr &needed, c
     return {"storage too small", sentence, {buffer}};
 }
 
-Text record_of(const Fault &fault, const Where &where) {
+Text record_of(const Fault &fault, const Where &where, const Places &places) {
     const Access &access = fault.access;
     Text message;
     message << name_of(where.stage) << " " << fault.sentence;
@@ -165,6 +178,10 @@ Text record_of(const Fault &fault, const Where &where) {
         const Expr value = ir::Variable::make(Halide::Int(32), loop);
         message << (&loop == where.loops.data() ? ". Loops: " : ", ") << loop << " = " << value;
         fields << "\tloop=" << loop << "=" << value;
+    }
+    if (const SourceLine place = places.find(culprit_of(fault, where.stage)); !place.file.empty()) {
+        message << ". At " << place.file << ":" << std::to_string(place.line);
+        fields << "\tfile=" << place.file << "\tline=" << std::to_string(place.line);
     }
     return message << fields << "\n";
 }

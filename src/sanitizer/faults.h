@@ -1,7 +1,7 @@
 // What each kind of fault says. The numbers in it are expressions, since they are known only at run time.
 #pragma once
 
-#include "src/ir/children.h"
+#include "src/ir/places.h"
 
 #include <variant>
 
@@ -84,7 +84,7 @@ Fault race(const Access &access, const std::string &loop, bool is_write, bool ot
 Fault hoisted_storage_too_small(const std::string &buffer, const Expr &needed, const Expr &held);
 
 // One line: the message for a person, and then a field NAME=VALUE after each tab.
-Text record_of(const Fault &fault, const Where &where);
+Text record_of(const Fault &fault, const Where &where, const Places &places);
 // What an OriginOf stands for.
 std::string origin_text(const Stage &stage, const std::string &buffer, bool is_for_the_record);
 

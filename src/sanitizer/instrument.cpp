@@ -260,7 +260,8 @@ private:
             return IRMutator::visit(assertion);
         }
         enter_stage();
-        const Form form = ReportRoutine::form_of(record_of(overflow_in_bounds(*buffer), context_.where));
+        const Form form = ReportRoutine::form_of(
+            record_of(overflow_in_bounds(*buffer), context_.where, context_.checks.places));
         return ir::AssertStmt::make(unmarked(assertion->condition), context_.checks.routine.call(form));
     }
 

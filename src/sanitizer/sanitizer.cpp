@@ -67,6 +67,7 @@ Stmt Sanitizer::keep_promises(const Stmt &stmt) {
 Stmt Sanitizer::flatten(const Stmt &stmt, const std::vector<ir::Function> &outputs, FuncsByName funcs,
                         const std::function<Stmt(const Stmt &, const FuncsByName &)> &pass) {
     const auto as_asked = [&](const Stmt &some) { return has_asserts_ ? some : without_asserts(some); };
+    checks_.places = mode().is_terse ? Places() : Places::of(funcs);
     Twins twins;
     Stmt checked = as_asked(instrumented(stmt, outputs, funcs, request_, checks_, twins));
     checked = mode().every_access ? checked : with_checks_hoisted(checked);

@@ -1,7 +1,10 @@
+#include "rules/core/rule.h"
 #include "tools/cli/colour.h"
 #include "tools/cli/output.h"
 #include "tools/cli/setup.h"
+#include "tools/findings/junit.h"
 #include "verifier/audit/audit.h"
+#include "verifier/support/files.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -58,6 +61,23 @@ Json as_json(const std::vector<AuditRow> &rows) {
              {"halide_error", row.error}});
     }
     return json;
+}
+
+// Halide's source is not at hand, so each case is placed at our rule for its operator, to compare with.
+std::vector<findings::TestCase> test_cases_of(const std::vector<AuditRow> &rows) {
+    std::vector<findings::TestCase> cases;
+    for (const AuditRow &row : rows) {
+        const std::string op = row.op.substr(row.op.find('.') + 1);
+        const auto own = std::ranges::find(Rule::all(), op, &Rule::name);
+        cases.push_back(
+            {row.op, row.type.name(),
+             own == Rule::all().end() ? SourceLine()
+                                      : SourceLine{(*own)->site.file, static_cast<int>((*own)->site.line)},
+             findings::result_of(row.counterexample.has_value(), row.undecided > 0),
+             row.counterexample ? "refuted" : "undecided",
+             row.counterexample ? describe(*row.counterexample) : ""});
+    }
+    return cases;
 }
 
 // One witness for each operator. --json has one for each type.
@@ -141,6 +161,7 @@ std::string as_text(const std::vector<AuditRow> &rows, double seconds) {
 } // namespace
 
 ExitCode run_audit(const CommonArguments &common) {
+    need_a_place_for("--junit", common.junit);
     AuditOptions options{.selection = selection_of(common), .jobs = common.jobs};
     options.resources = common.resources != 0 ? common.resources : options.resources;
     const std::unique_ptr<AnswerCache> cache = open_cache(common);
@@ -156,6 +177,9 @@ ExitCode run_audit(const CommonArguments &common) {
         print_json(as_json(rows));
     } else {
         print_verdicts(stdout, as_text(rows, seconds));
+    }
+    if (!common.junit.empty()) {
+        write_file(common.junit, findings::as_junit("boundsmith audit", test_cases_of(rows), seconds));
     }
     return exit_code(!refuted_operators(rows).empty(), count(rows, AuditVerdict::undecided) > 0);
 }

@@ -3,6 +3,7 @@
 #include "fuzz/campaign/standalone.h"
 #include "tools/cli/colour.h"
 #include "tools/cli/fault_report.h"
+#include "tools/findings/finding.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -42,7 +43,9 @@ explain(const Bisection::Culprit &culprit, const std::vector<QueryVerdict> &verd
     std::multimap<int, Explanation> ranked;
     std::set<std::string> operators;
     std::vector<std::string> index_funcs;
+    SourceLine of_an_index;
     for (const QueryVerdict &verdict : verdicts) {
+        of_an_index = verdict.record.index_funcs.empty() ? of_an_index : verdict.record.place;
         index_funcs.insert(
             index_funcs.end(), verdict.record.index_funcs.begin(), verdict.record.index_funcs.end());
         for (const IntervalVerdict &interval : verdict.intervals) {
@@ -58,7 +61,7 @@ explain(const Bisection::Culprit &culprit, const std::vector<QueryVerdict> &verd
     // With no interval wrong and nothing refused, what is left of the unit is the clamp pass.
     if ((ranked.empty() || ranked.begin()->first > 1) && !index_funcs.empty()) {
         return {{"clamp pass",
-                 {.kind = "clamp_unsafe_accesses", .pass = "clamp_unsafe_accesses"},
+                 {.kind = "clamp_unsafe_accesses", .pass = "clamp_unsafe_accesses", .place = of_an_index},
                  std::nullopt,
                  index_funcs}};
     }
@@ -162,6 +165,16 @@ void print_bisection(const Bisection &found, Solver solver, unsigned jobs,
             text += fmt::format(
                 "\n{}. {}{}: {}\n", number, place_of(told.query),
                 culprit.is_unit() ? ", swapped with all that uses value bounds" : "", told.kind);
+            const SourceLine place =
+                told.interval && !told.interval->interval.place.file.empty()
+                    ? told.interval->interval.place
+                    : told.query.place;
+            if (!place.file.empty()) {
+                fields.update({{"file", place.file}, {"line", place.line}});
+                text += fmt::format("{}: note: it is here\n{}", findings::to_string(place), excerpt(place));
+            } else if (told.kind != pass_kind) {
+                text += fmt::format("  {}\n", how_to_get_places);
+            }
             size_t first = number;
             if (const IntervalVerdict interval = told.interval.value_or(IntervalVerdict()); interval.fault) {
                 write_files(*interval.fault, by_stock, stem);

@@ -1,5 +1,8 @@
 #include "tools/cli/check_pipeline_report.h"
 
+#include "tools/cli/check_pipeline_finding.h"
+#include "tools/cli/check_result.h"
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -78,9 +81,9 @@ std::string text_of(const OverflowRange &overflow) {
             : "");
 }
 
-PipelineProof total_of(const std::vector<PipelineProof> &proofs) {
+PipelineProof total_of(const std::vector<CheckedPipeline> &pipelines) {
     PipelineProof total;
-    for (const PipelineProof &proof : proofs) {
+    for (const auto &[proof, function, places] : pipelines) {
         total.accesses += proof.accesses;
         total.proved += proof.proved;
         total.refuted += proof.refuted;
@@ -103,6 +106,60 @@ std::string counts_of(const PipelineProof &proof) {
                        proof.refuted, proof.undecided());
 }
 
+Json json_of(const PipelineProof &proof, const std::string &title) {
+    Json entry = counts_of({{"name", proof.name}, {"title", title}}, proof);
+    entry.update(
+        {{"seconds", proof.seconds},
+         {"assumptions", proof.assumptions},
+         {"limits", proof.limits},
+         {"faults", Json::array()},
+         {"overflows", Json::array()},
+         {"conditions", Json::array()},
+         {"coordinates_up_to", proof.needs_modest_coordinates ? Json(modest_coordinate) : Json()}});
+    for (size_t i = 0; i < topic_names.size(); i++) {
+        entry["goals"][topic_names.at(i)] = {
+            {"goals", proof.topics.at(i).goals}, {"proved", proof.topics.at(i).proved}};
+    }
+    for (const CallerCondition &condition : proof.conditions) {
+        entry["conditions"].push_back(
+            {{"name", condition.name},
+             {"kind", condition.kind},
+             {"what", condition.what},
+             {"accepted", condition.is_accepted}});
+    }
+    for (const PipelineFault &fault : proof.faults) {
+        entry["faults"].push_back(json_of(fault));
+    }
+    for (const OverflowRange &overflow : proof.overflows) {
+        entry["overflows"].push_back(
+            {{"func", overflow.func},
+             {"param", overflow.param},
+             {"safe", overflow.safe ? to_json(Counterexample::Bounds{overflow.safe->lo, overflow.safe->hi})
+                                    : Json()}});
+    }
+    return entry;
+}
+
+std::string text_of(const PipelineProof &proof, const std::string &title) {
+    std::string text =
+        fmt::format("\n{}: {} ({:.1f} s)\n{}", title, counts_of(proof), proof.seconds, topics_of(proof));
+    text +=
+        proof.assumptions.empty() ? "" : fmt::format("  Assumes {}.\n", fmt::join(proof.assumptions, ", "));
+    for (const CallerCondition &condition : proof.conditions) {
+        text += condition.is_accepted ? "  Accepted: " + condition.what + "\n" : "";
+    }
+    text += proof.limits.empty()
+                ? ""
+                : fmt::format("  This holds only for {}.\n", fmt::join(proof.limits, ", and "));
+    text += proof.needs_modest_coordinates
+                ? "  The proof holds for sizes and coordinates up to a billion.\n"
+                : "";
+    for (const OverflowRange &overflow : proof.overflows) {
+        text += text_of(overflow);
+    }
+    return text;
+}
+
 } // namespace
 
 Json to_json(const Model &values) {
@@ -121,70 +178,29 @@ std::string describe(const Model &values) {
     return parts.empty() ? "any sizes" : fmt::format("{}", fmt::join(parts, ", "));
 }
 
-Json to_json(const std::vector<PipelineProof> &proofs) {
-    Json result{{"summary", counts_of({{"pipelines", proofs.size()}}, total_of(proofs))},
-                {"pipelines", Json::array()}};
-    for (const PipelineProof &proof : proofs) {
-        Json entry = counts_of({{"name", proof.name}}, proof);
-        entry.update(
-            {{"seconds", proof.seconds},
-             {"assumptions", proof.assumptions},
-             {"faults", Json::array()},
-             {"overflows", Json::array()},
-             {"conditions", Json::array()},
-             {"coordinates_up_to", proof.needs_modest_coordinates ? Json(modest_coordinate) : Json()}});
-        for (size_t i = 0; i < topic_names.size(); i++) {
-            entry["goals"][topic_names.at(i)] = {
-                {"goals", proof.topics.at(i).goals}, {"proved", proof.topics.at(i).proved}};
-        }
-        for (const CallerCondition &condition : proof.conditions) {
-            entry["conditions"].push_back(
-                {{"name", condition.name},
-                 {"kind", condition.kind},
-                 {"what", condition.what},
-                 {"accepted", condition.is_accepted}});
-        }
-        for (const PipelineFault &fault : proof.faults) {
-            entry["faults"].push_back(json_of(fault));
-        }
-        for (const OverflowRange &overflow : proof.overflows) {
-            entry["overflows"].push_back(
-                {{"func", overflow.func},
-                 {"param", overflow.param},
-                 {"safe",
-                  overflow.safe ? to_json(Counterexample::Bounds{overflow.safe->lo, overflow.safe->hi})
-                                : Json()}});
-        }
-        result["pipelines"].push_back(entry);
-    }
-    return result;
-}
-
-std::string describe(const std::vector<PipelineProof> &proofs) {
-    std::string text;
-    for (const PipelineProof &proof : proofs) {
-        text += fmt::format(
-            "\n{}: {} ({:.1f} s)\n{}", proof.name, counts_of(proof), proof.seconds, topics_of(proof));
-        text += proof.assumptions.empty()
-                    ? ""
-                    : fmt::format("  Assumes {}.\n", fmt::join(proof.assumptions, ", "));
-        for (const CallerCondition &condition : proof.conditions) {
-            text += condition.is_accepted ? "  Accepted: " + condition.what + "\n" : "";
-        }
-        text += proof.needs_modest_coordinates
-                    ? "  The proof holds for sizes and coordinates up to a billion.\n"
+CheckResult result_of_pipelines(const std::vector<CheckedPipeline> &pipelines, bool by_stock) {
+    const PipelineProof total = total_of(pipelines);
+    CheckResult result{
+        {{"summary", counts_of({{"pipelines", pipelines.size()}}, total)}, {"pipelines", Json::array()}}};
+    for (const CheckedPipeline &pipeline : pipelines) {
+        const findings::Subject &subject = result.subjects.emplace_back(subject_of(pipeline));
+        result.json["pipelines"].push_back(json_of(pipeline.proof, subject.title));
+        result.summary += text_of(pipeline.proof, subject.title);
+        for (const PipelineFault &fault : pipeline.proof.faults) {
+            findings::Finding &finding =
+                result.findings.emplace_back(finding_of(fault, pipeline, subject, by_stock));
+            finding.summary +=
+                fault.is_refuted && fault.witness
+                    ? ", as for " + describe(all_values_of(*fault.witness))
                     : "";
-        for (const PipelineFault &fault : proof.faults) {
-            text += text_of(fault);
-        }
-        for (const OverflowRange &overflow : proof.overflows) {
-            text += text_of(overflow);
+            finding.detail = text_of(fault);
         }
     }
-    const PipelineProof total = total_of(proofs);
     const auto refuted = static_cast<size_t>(std::ranges::count_if(total.faults, &PipelineFault::is_refuted));
-    return text + fmt::format("\nboundsmith: {}: {}; {}\n", counted(proofs.size(), "pipeline"),
-                              counts_of(total), counted(refuted, "fault"));
+    result.summary += fmt::format(
+        "\nboundsmith: {}: {}; {}\n", counted(pipelines.size(), "pipeline"), counts_of(total),
+        counted(refuted, "fault"));
+    return result;
 }
 
 } // namespace boundsmith

@@ -1,14 +1,10 @@
-// What `check --pipeline` prints.
+// Witnesses, as `check --pipeline` and `audit splits` print them.
 #pragma once
 
 #include "tools/cli/output.h"
 #include "verifier/pipelines/pipeline_proof.h"
 
 namespace boundsmith {
-
-// The keys "summary" and "pipelines".
-Json to_json(const std::vector<PipelineProof> &proofs);
-std::string describe(const std::vector<PipelineProof> &proofs);
 
 Json to_json(const Model &values);
 // As in "p = 3, q = 4".

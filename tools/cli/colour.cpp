@@ -19,9 +19,10 @@ bool has_colour(FILE *stream) {
 std::string coloured(const std::string &text) {
     using enum fmt::terminal_color;
     static const std::map<std::string, fmt::terminal_color> verdicts{
-        {"FAIL", red},         {"Refuted", red},      {"refuted", red},    {"unsound", red},
-        {"Undecided", yellow}, {"undecided", yellow}, {"unknown", yellow}, {"vacuous", yellow},
-        {"ok", green},         {"holds", green},      {"proved", green},   {"confirmed", green}};
+        {"error", red},      {"warning", yellow}, {"FAIL", red},         {"Refuted", red},
+        {"refuted", red},    {"unsound", red},    {"Undecided", yellow}, {"undecided", yellow},
+        {"unknown", yellow}, {"vacuous", yellow}, {"ok", green},         {"holds", green},
+        {"proved", green},   {"confirmed", green}};
     const auto is_in_a_name = [](char letter) {
         return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
     };

@@ -18,10 +18,11 @@ struct CommonArguments {
     unsigned resources = 0;
     std::string pattern;
     std::string type;
+    // Empty for no such report.
+    std::string junit;
 };
 
 struct ProveArguments {
-    std::string junit;
     std::string export_folder;
     std::string recheck;
     bool mutants = false;
@@ -81,7 +82,18 @@ struct CheckArguments {
     EngineArguments engine{.engine = "stock"};
     unsigned timeout = 3600;
     bool pipeline = false;
+    // Each of these that is empty is left to the project's settings.
     std::vector<std::string> assumed;
+    std::optional<int> max_size;
+    std::optional<double> budget;
+    std::optional<uint64_t> memory;
+    std::string baseline;
+    std::string settings;
+    std::string new_baseline;
+    std::string junit;
+    std::string sarif;
+    // Whether the command is only the folder that one has left its lowerings in.
+    bool is_recorded = false;
     std::vector<std::string> command;
 };
 

@@ -27,6 +27,9 @@ Json to_json(const Record &query, const IntervalVerdict &verdict) {
         {"claimed", verdict.interval.claimed},
         {"other", verdict.interval.other},
         {"can_harm", verdict.interval.can_harm}};
+    if (!verdict.interval.place.file.empty()) {
+        fields.update({{"file", verdict.interval.place.file}, {"line", verdict.interval.place.line}});
+    }
     if (verdict.fault) {
         fields["operator"] = verdict.fault->operator_name;
         fields["operands"] = verdict.fault->operands;

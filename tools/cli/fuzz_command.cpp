@@ -3,6 +3,9 @@
 #include "tools/cli/fuzz_report.h"
 #include "tools/cli/interposition.h"
 #include "tools/cli/output.h"
+#include "tools/cli/setup.h"
+#include "tools/findings/junit.h"
+#include "verifier/support/files.h"
 
 #include <SQLiteCpp/Exception.h>
 #include <fmt/format.h>
@@ -58,13 +61,41 @@ private:
     size_t calls_ = 0;
 };
 
-ExitCode report(const std::filesystem::path &folder, const fuzz::Store &store, bool as_json, bool is_whole) {
-    const std::vector<fuzz::StoredFinding> findings = store.findings();
-    fuzz::write_finding_files(folder, findings);
-    print_campaign(folder, store, as_json);
+// A finding is placed at the program that reproduces it.
+std::string
+campaign_as_junit(const std::filesystem::path &folder, const std::vector<fuzz::StoredFinding> &found,
+                  fuzz::Counts counts, bool is_whole) {
+    using findings::result_of;
+    std::vector<findings::TestCase> cases{
+        {"campaign",
+         "it ran to its end",
+         {fuzz::Store::file_in(folder), 1},
+         result_of(false, !is_whole),
+         "it was stopped, or judged no case"}};
+    for (const auto &[finding, seconds] : found) {
+        cases.push_back(
+            {finding.cause.owner,
+             finding.cause.topic +
+                 (std::holds_alternative<fuzz::PipelineCase>(finding.file.tried) ? ", in a pipeline" : ""),
+             {fuzz::path_of(folder, finding).string() + ".cpp", 1},
+             result_of(true, false),
+             std::string(name_of(finding.outcome.symptom)),
+             finding.outcome.detail});
+    }
+    return findings::as_junit("boundsmith fuzz", cases, static_cast<double>(counts["milliseconds"]) / 1000);
+}
+
+ExitCode report(const std::filesystem::path &folder, const fuzz::Store &store, const CommonArguments &common,
+                bool is_whole) {
+    const std::vector<fuzz::StoredFinding> found = store.findings();
+    fuzz::write_finding_files(folder, found);
+    print_campaign(folder, store, common.json);
     fuzz::Counts counts = store.counts();
     const bool judged_nothing = counts[counts["pipelines"] > 0 ? "runs" : "expression checks"] == 0;
-    return exit_code(!findings.empty(), !is_whole || judged_nothing);
+    if (!common.junit.empty()) {
+        write_file(common.junit, campaign_as_junit(folder, found, counts, is_whole && !judged_nothing));
+    }
+    return exit_code(!found.empty(), !is_whole || judged_nothing);
 }
 
 [[noreturn]] void cannot_keep(const std::filesystem::path &folder, const SQLite::Exception &error) {
@@ -76,6 +107,7 @@ ExitCode report(const std::filesystem::path &folder, const fuzz::Store &store, b
 } // namespace
 
 ExitCode run_fuzz(const CommonArguments &common, const FuzzArguments &arguments) try {
+    need_a_place_for("--junit", common.junit);
     fuzz::Plan plan = plan_of(common, arguments);
     if (plan.workers.target != "host") {
         fuzz::Worker(plan.workers).devices();
@@ -97,7 +129,7 @@ ExitCode run_fuzz(const CommonArguments &common, const FuzzArguments &arguments)
     if (!is_whole) {
         fmt::print(stderr, "boundsmith: stopped; the same command goes on from here\n");
     }
-    return report(plan.folder, store, common.json, is_whole || (!plan.seconds && !plan.cases));
+    return report(plan.folder, store, common, is_whole || (!plan.seconds && !plan.cases));
 } catch (const SQLite::Exception &error) {
     cannot_keep(arguments.folder, error);
 }
@@ -129,7 +161,7 @@ ExitCode run_fuzz_merge(const CommonArguments &common, const FuzzArguments &argu
             store.merge(fuzz::Store(source, fuzz::Store::Use::read));
         }
     }
-    return report(arguments.folder, store, common.json, true);
+    return report(arguments.folder, store, common, true);
 } catch (const SQLite::Exception &error) {
     cannot_keep(arguments.folder, error);
 }

@@ -43,6 +43,10 @@ void preload_the_engine(const EngineArguments &choices) {
     const char *preloaded = std::getenv("LD_PRELOAD");
     choose("LD_PRELOAD", (preloaded == nullptr ? "" : preloaded + std::string(":")) + front_library());
     choose(engine_variable, choices.engine);
+    choose(chosen_engine_variable, choices.engine);
+    // A runtime that the program links still comes after a preloaded library. Ours replaces nothing of its.
+    const char *asan = std::getenv("ASAN_OPTIONS");
+    choose("ASAN_OPTIONS", "verify_asan_link_order=0" + (asan == nullptr ? "" : std::string(":") + asan));
     choose("BOUNDSMITH_CASTS", choices.casts);
     choose("BOUNDSMITH_VALUE_BOUNDS", choices.value_bounds);
     choose("BOUNDSMITH_VALUE_BUDGET", choices.value_budget);

@@ -2,6 +2,7 @@
 #include "fuzz/oracle/compile_only.h"
 #include "src/sanitizer/mode.h"
 #include "tools/cli/commands.h"
+#include "tools/findings/quantities.h"
 
 #include <CLI/CLI.hpp>
 #include <Halide.h>
@@ -60,6 +61,26 @@ private:
     }
 
     void add_json(CLI::App &command) { command.add_flag("--json", common_.json, "Print the result as JSON"); }
+
+    static void add_junit(CLI::App &command, std::string &file) {
+        command.add_option("--junit", file, "Also write a JUnit report")->type_name("FILE");
+    }
+
+    template <class Quantity>
+    static CLI::Option *
+    add_quantity(CLI::App &command, const std::string &flag, std::optional<Quantity> &quantity,
+                 Quantity (*parse)(const std::string &), const std::string &about) {
+        return command.add_option_function<std::string>(
+            flag,
+            [=, &quantity](const std::string &text) {
+                try {
+                    quantity = parse(text);
+                } catch (const std::invalid_argument &error) {
+                    throw CLI::ValidationError(flag, error.what());
+                }
+            },
+            about);
+    }
 
     void add_jobs(CLI::App &command) {
         constexpr unsigned most_jobs = 1024;
@@ -140,7 +161,7 @@ private:
             add(app_, "prove", "Prove our interval rules with Z3", "prove 'shift_*' --type int32",
                 [this] { return run_prove(common_, prove_); });
         add_selection_options(prove);
-        prove.add_option("--junit", prove_.junit, "Also write a JUnit report")->type_name("FILE");
+        add_junit(prove, common_.junit);
         prove.add_option("--export", prove_.export_folder, "Write the queries as SMT-LIB")->type_name("DIR");
         prove.add_option("--recheck", prove_.recheck, "Have a second solver try the same queries")
             ->check(CLI::IsMember({"cvc5"}))
@@ -155,6 +176,7 @@ private:
                 [this] { return run_audit(common_); });
         audit.require_subcommand(0, 1);
         add_selection_options(audit);
+        add_junit(audit, common_.junit);
 
         CLI::App &splits =
             add(audit, "splits", "Prove or refute how the installed Halide splits, fuses and renames loops",
@@ -165,6 +187,7 @@ private:
         add_engine_choice(splits, splits_, false);
         add_jobs(splits);
         add_solver_options(splits);
+        add_junit(splits, common_.junit);
     }
 
     void add_bounds() {
@@ -219,11 +242,8 @@ private:
         fuzz.add_option("--out", fuzz_.folder,
                         "The campaign's folder; one that exists is resumed (default: campaign)")
             ->type_name("DIR");
-        const std::map<std::string, double> units{{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86'400}};
-        fuzz.add_option(
-                "--for", fuzz_.seconds, "How long in all, such as 90s, 10m or 8h (default: until Ctrl-C)")
-            ->check(CLI::PositiveNumber.description(""))
-            ->transform(CLI::AsNumberWithUnit(units).description(""))
+        add_quantity(fuzz, "--for", fuzz_.seconds, findings::seconds_in,
+                     "How long in all, such as 90s, 10m or 1h30m (default: until Ctrl-C)")
             ->type_name("TIME");
         add_case_options(fuzz, "How many cases in all, over all shards", INT64_MAX);
         fuzz.add_option("--shard", fuzz_.shard, "Take part I of N, from 0")->type_name("I/N");
@@ -237,6 +257,7 @@ private:
         fuzz.add_flag(
             "--no-shrink", fuzz_.no_shrink, "Leave findings as they are, for a later run to shrink");
         add_json(fuzz);
+        add_junit(fuzz, common_.junit);
 
         CLI::App &bundle =
             add(fuzz, "export", "Compile pipelines into a bundle for a machine that has no Halide",
@@ -252,6 +273,7 @@ private:
         merge.add_option("DIR", fuzz_.sources, "Their folders")->required();
         merge.add_option("--out", fuzz_.folder, "The folder to add them to")->required()->type_name("DIR");
         add_json(merge);
+        add_junit(merge, common_.junit);
 
         CLI::App &verifier =
             add(fuzz, "verifier", "Test check --pipeline against sanitized runs, with faults planted",
@@ -306,6 +328,31 @@ private:
             ->allow_extra_args(false)
             ->needs(whole)
             ->type_name("NAME");
+        check.add_flag("--recorded", check_.is_recorded)->group("")->needs(whole);
+        check
+            .add_option("--settings", check_.settings,
+                        "The project's settings (default: the nearest boundsmith.toml)")
+            ->type_name("FILE");
+        check
+            .add_option(
+                "--max-size", check_.max_size, "Cover only buffers whose extents and mins are within this")
+            ->check(CLI::Range(1, INT32_MAX).description(""))
+            ->type_name("N");
+        CLI::Option *known =
+            check
+                .add_option("--baseline", check_.baseline, "Fail only on findings that are not in this file")
+                ->type_name("FILE");
+        check.add_option("--write-baseline", check_.new_baseline, "Record today's findings in this file")
+            ->type_name("FILE")
+            ->excludes(known);
+        add_quantity(check, "--budget", check_.budget, findings::seconds_in,
+                     "Stop after this long, such as 5m, and report what is decided")
+            ->type_name("TIME");
+        add_quantity(check, "--memory", check_.memory, findings::bytes_in,
+                     "The same for this much memory, such as 4G (default: half of the machine's)")
+            ->type_name("SIZE");
+        add_junit(check, check_.junit);
+        check.add_option("--sarif", check_.sarif, "Also write a SARIF 2.1.0 report")->type_name("FILE");
         add_engine_options(check, check_.engine);
         add_timeout(check, check_.timeout, "the program");
         add_jobs(check);

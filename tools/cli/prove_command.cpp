@@ -55,7 +55,7 @@ ExitCode run_prove(const CommonArguments &common, const ProveArguments &argument
     ProveOptions options{.selection = selection_of(common), .jobs = common.jobs};
     options.proof.resources = common.resources != 0 ? common.resources : options.proof.resources;
     // Whatever cannot be written or run is found out now, and not after the proofs.
-    write_junit(arguments.junit, "", std::ios::app);
+    write_junit(common.junit, "", std::ios::app);
     if (!arguments.export_folder.empty()) {
         make_export_folder(arguments.export_folder);
     }
@@ -93,7 +93,7 @@ ExitCode run_prove(const CommonArguments &common, const ProveArguments &argument
     } else {
         print_verdicts(stdout, as_text(result));
     }
-    write_junit(arguments.junit, as_junit(result), std::ios::trunc);
+    write_junit(common.junit, as_junit(result), std::ios::trunc);
     return exit_code_of(result);
 }
 

@@ -30,7 +30,11 @@ std::string text_of_result(const fs::path &source) {
 report::Result read_result(const fs::path &source) {
     const std::string text = text_of_result(source);
     try {
-        return report::parse_result(fs::canonical(source).filename(), text);
+        return report::parse_result(
+            fs::is_directory(source) || fs::is_regular_file(source)
+                ? fs::canonical(source).filename()
+                : "a pipe",
+            text);
     } catch (const std::invalid_argument &error) {
         throw BadInput("cannot use " + source.string() + ": " + error.what());
     }

@@ -1,5 +1,7 @@
 #include "tools/cli/sanitizer_report.h"
 
+#include "src/ir/places.h"
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -36,7 +38,7 @@ void add_field(Json &fault, const std::string &name, const std::string &value) {
     } else if (name.starts_with(of_origin)) {
         add_field(fault["origin"], name.substr(of_origin.size()), value);
     } else if (name != "format") {
-        fault[name] = name == "stage" ? Json::parse(value) : Json(value);
+        fault[name] = name == "stage" || name == "line" ? Json::parse(value) : Json(value);
     }
 }
 
@@ -83,8 +85,11 @@ std::string describe_faults(const Json &faults) {
         const auto count = fault.at("count").get<size_t>();
         text += fmt::format("  {}{}\n", fault.at("message").get<std::string>(),
                             count > 1 ? fmt::format(" (and {} more like it)", count - 1) : "");
+        text += excerpt({fault.value("file", ""), fault.value("line", 0)});
     }
-    return text;
+    const bool lacks_a_place =
+        std::ranges::any_of(faults, [](const Json &fault) { return !fault.contains("file"); });
+    return text + (lacks_a_place ? fmt::format("{}\n", how_to_get_places) : "");
 }
 
 } // namespace boundsmith

@@ -46,31 +46,59 @@ std::string version_text() {
                        solver_version(), llvm / 10, llvm % 10);
 }
 
-ProgressMeter::ProgressMeter(std::string doing)
-    : doing_(std::move(doing)), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+void need_a_place_for(const std::string &flag, const std::filesystem::path &file) {
+    namespace fs = std::filesystem;
+    if (file.empty()) {
+        return;
+    }
+    if (fs::exists(file) && !fs::is_regular_file(file)) {
+        throw BadInput(fmt::format("{}: '{}' is not a file", flag, file.string()));
+    }
+    if (const fs::path folder = fs::absolute(file).parent_path(); access(folder.c_str(), W_OK) != 0) {
+        throw std::system_error(
+            errno, std::generic_category(), fmt::format("{}: cannot write {}", flag, file.string()));
+    }
+}
 
-ProgressMeter::~ProgressMeter() {
-    if (on_terminal_) {
+ProgressMeter::ProgressMeter(std::string doing, std::optional<std::chrono::seconds> pause)
+    : doing_(std::move(doing)), pause_(pause), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+void ProgressMeter::end() {
+    const std::scoped_lock lock(mutex_);
+    if (std::exchange(total_, 0) != 0 && on_terminal_) {
         std::fputs("\r\033[K", stderr);
     }
 }
 
 Progress ProgressMeter::callback() {
-    return [this](size_t done, size_t total) { show(done, total); };
+    return [this](size_t done, size_t total) {
+        {
+            const std::scoped_lock lock(mutex_);
+            done_ = done;
+            total_ = total;
+        }
+        refresh();
+    };
 }
 
 double ProgressMeter::seconds() const {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 
-void ProgressMeter::show(size_t done, size_t total) {
+void ProgressMeter::refresh() {
+    constexpr size_t width = 20;
     const std::scoped_lock lock(mutex_);
-    const size_t tenths = 10 * done / total;
+    if (total_ == 0) {
+        return;
+    }
+    const std::string line = fmt::format("{} {} of {}, {:.0f} s", doing_, done_, total_, seconds());
+    const size_t due =
+        pause_ ? static_cast<size_t>(seconds()) / static_cast<size_t>(pause_->count()) : 10 * done_ / total_;
     if (on_terminal_) {
-        fmt::print(stderr, "\r{} {} of {}, {:.0f} s\033[K", doing_, done, total, seconds());
-    } else if (tenths > tenths_shown_ && seconds() >= 1) {
-        tenths_shown_ = tenths;
-        fmt::print(stderr, "{} {} of {}, {:.0f} s\n", doing_, done, total, seconds());
+        fmt::print(stderr, "\r[{:<{}}] {}\033[K", std::string(width * done_ / total_, '#'), width, line);
+    } else if (due > lines_due_ && seconds() >= 1) {
+        lines_due_ = due;
+        fmt::print(stderr, "{}\n", line);
     }
 }
 

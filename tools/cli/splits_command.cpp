@@ -1,7 +1,9 @@
 #include "tools/cli/check_pipeline_report.h"
 #include "tools/cli/colour.h"
 #include "tools/cli/setup.h"
+#include "tools/findings/junit.h"
 #include "verifier/audit/split_audit.h"
+#include "verifier/support/files.h"
 
 #include <fmt/format.h>
 #include <fnmatch.h>
@@ -89,6 +91,7 @@ std::string splits_as_text(const std::vector<SplitRow> &rows, const std::string 
 
 ExitCode run_audit_splits(const CommonArguments &common, const EngineArguments &engine) {
     constexpr unsigned resources = 1'000'000;
+    need_a_place_for("--junit", common.junit);
     std::vector<SplitSchedule> schedules = split_schedules(engine.engine == "verified");
     const auto is_named = [&](const SplitSchedule &schedule) { return schedule.name == common.pattern; };
     const bool is_exact = std::ranges::any_of(schedules, is_named);
@@ -112,6 +115,20 @@ ExitCode run_audit_splits(const CommonArguments &common, const EngineArguments &
         print_json(splits_as_json(rows, engine.engine));
     } else {
         print_verdicts(stdout, splits_as_text(rows, engine.engine, seconds));
+    }
+    if (!common.junit.empty()) {
+        std::vector<findings::TestCase> cases;
+        std::ranges::transform(rows, std::back_inserter(cases), [](const SplitRow &row) {
+            const bool is_refuted = row.violated == Answer::sat;
+            return findings::TestCase{
+                row.schedule,
+                std::string(name_of(row.property)),
+                {},
+                findings::result_of(is_refuted, row.violated == Answer::unknown),
+                is_refuted ? "refuted" : "undecided",
+                is_refuted ? describe(row.witness) : ""};
+        });
+        write_file(common.junit, findings::as_junit("boundsmith audit splits", cases, seconds));
     }
     return exit_code(rows_with(rows, Answer::sat) > 0, rows_with(rows, Answer::unknown) > 0);
 }

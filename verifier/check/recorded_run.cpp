@@ -14,9 +14,7 @@ RecordedRun RecordedCommand::run(const Orders &orders, std::chrono::seconds limi
     write_file(folder_.path() / orders_file, to_line(orders));
     write_file(folder_.path() / records_file, "");
     setenv(engine_variable, orders.stock ? "stock" : "verified", 1);
-    if (streams != Streams::captured) {
-        adopt_orphans();
-    }
+    setenv(chosen_engine_variable, orders.stock ? "stock" : "verified", 1);
     RecordedRun done{run_within(command_, limit, streams), {}};
     constexpr std::chrono::seconds grace(5);
     done.has_left_a_process = streams != Streams::captured && !wait_for_orphans(grace);

@@ -19,7 +19,8 @@ Expr with_plain_floats(const Expr &node) {
 
 } // namespace
 
-StatedClaim::StatedClaim(const Obligation &obligation) : analysis(obligation.analysis) {
+StatedClaim::StatedClaim(const Obligation &obligation, const Supported &supported)
+    : analysis(obligation.analysis) {
     VariableTypes declared;
     const auto read = [&](const std::string &text) {
         return text.empty() ? Expr() : rewritten(parse_expr_as_written(text, declared), with_plain_floats);
@@ -29,6 +30,13 @@ StatedClaim::StatedClaim(const Obligation &obligation) : analysis(obligation.ana
         const Expr hi = read(variable.hi);
         claim.problem.variables.push_back(
             {variable.name, from_halide(type), variable.lo == variable.hi ? hi : read(variable.lo), hi});
+        if (const std::optional<Range> range = supported.range_of(variable.source, from_halide(type))) {
+            RangedVariable &symbol = claim.problem.variables.back();
+            const Expr least = make_literal(symbol.type, range->lo);
+            const Expr most = make_literal(symbol.type, range->hi);
+            symbol.lo = symbol.lo.defined() ? Halide::max(symbol.lo, least) : least;
+            symbol.hi = symbol.hi.defined() ? Halide::min(symbol.hi, most) : most;
+        }
         roles.push_back(variable.role);
         declared[variable.name] = type;
     }

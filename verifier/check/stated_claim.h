@@ -2,6 +2,7 @@
 #pragma once
 
 #include "verifier/eval/claim.h"
+#include "verifier/eval/supported.h"
 #include "verifier/recorder/record.h"
 
 namespace boundsmith {
@@ -10,7 +11,7 @@ struct StatedClaim {
     using Role = Obligation::Variable::Role;
 
     // Throws ParseError.
-    explicit StatedClaim(const Obligation &obligation);
+    explicit StatedClaim(const Obligation &obligation, const Supported &supported = {});
 
     Claim claim;
     Halide::Internal::Interval other;

@@ -1,18 +1,26 @@
 #include "verifier/check/verdicts.h"
 
 #include "verifier/parser/parser.h"
-#include "verifier/support/parallel.h"
+#include "verifier/support/budget.h"
+
+#include <numeric>
 
 namespace boundsmith {
 namespace {
 
-void decide_one(const Obligation &obligation, bool by_stock, Solver solver, IntervalVerdict &verdict) {
+void decide_one(const Obligation &obligation, bool by_stock, Solver solver, const Supported &supported,
+                IntervalVerdict &verdict) {
     const auto give_up = [&](const std::string &reason) {
         verdict.soundness = Soundness::undecided;
-        verdict.reason = reason;
+        verdict.reason = must_stop() ? reason_to_stop() : reason;
+        verdict.is_unfinished = must_stop();
     };
+    if (must_stop()) {
+        give_up("");
+        return;
+    }
     try {
-        const StatedClaim stated(obligation);
+        const StatedClaim stated(obligation, supported);
         // An interval that is undecided can only become refuted, and sampling is the quick way to that.
         const bool is_open = verdict.soundness == Soundness::undecided;
         const Search found = is_open ? sample_for_witness(stated) : find_witness(stated, solver);
@@ -43,7 +51,7 @@ void decide_one(const Obligation &obligation, bool by_stock, Solver solver, Inte
     }
 }
 
-QueryVerdict decide_query(const Record &record, bool by_stock, Solver solver) {
+QueryVerdict decide_query(const Record &record, bool by_stock, Solver solver, const Supported &supported) {
     QueryVerdict verdict{
         record, record.obstacle.empty() ? Soundness::confirmed : Soundness::undecided, record.is_looser, {}};
     for (const ClaimedInterval &interval : record.intervals) {
@@ -52,7 +60,7 @@ QueryVerdict decide_query(const Record &record, bool by_stock, Solver solver) {
     for (const Obligation &obligation : record.obligations) {
         if (IntervalVerdict &interval = verdict.intervals.at(obligation.interval);
             interval.soundness == Soundness::confirmed || !interval.fault) {
-            decide_one(obligation, by_stock, solver, interval);
+            decide_one(obligation, by_stock, solver, supported, interval);
         }
     }
     for (const IntervalVerdict &interval : verdict.intervals) {
@@ -66,10 +74,22 @@ QueryVerdict decide_query(const Record &record, bool by_stock, Solver solver) {
 } // namespace
 
 std::vector<QueryVerdict>
-decide(const std::vector<Record> &records, bool by_stock, Solver solver, unsigned jobs) {
+decide(const std::vector<Record> &records, bool by_stock, Solver solver, unsigned jobs,
+       const Supported &supported, const Progress &progress) {
+    std::vector<size_t> shortest_first(records.size());
+    std::iota(shortest_first.begin(), shortest_first.end(), 0);
+    std::ranges::stable_sort(shortest_first, {}, [&](size_t i) {
+        const std::vector<Obligation> &open = records[i].obligations;
+        return std::accumulate(open.begin(), open.end(), size_t{0}, [](size_t sum, const Obligation &one) {
+            return sum + one.variables.size() + one.expr.size() + one.lo.size() + one.hi.size();
+        });
+    });
     std::vector<QueryVerdict> verdicts(records.size());
-    in_parallel(records.size(), jobs, [&](size_t i) {
-        verdicts[i] = decide_query(records[i], by_stock, solver);
+    std::atomic<size_t> done = 0;
+    in_parallel(records.size(), jobs, [&](size_t turn) {
+        const size_t i = shortest_first[turn];
+        verdicts[i] = decide_query(records[i], by_stock, solver, supported);
+        progress ? progress(++done, records.size()) : void();
     });
     return verdicts;
 }

@@ -3,6 +3,7 @@
 
 #include "verifier/check/fault.h"
 #include "verifier/check/witness_search.h"
+#include "verifier/support/parallel.h"
 
 namespace boundsmith {
 
@@ -20,6 +21,8 @@ struct IntervalVerdict {
     bool is_narrower = false;
     // Whether there was any claim to decide, and not only a read to report.
     bool differs = false;
+    // Whether it is undecided only because the budget ended.
+    bool is_unfinished = false;
 };
 
 struct QueryVerdict {
@@ -31,6 +34,7 @@ struct QueryVerdict {
 };
 
 std::vector<QueryVerdict>
-decide(const std::vector<Record> &records, bool by_stock, Solver solver, unsigned jobs);
+decide(const std::vector<Record> &records, bool by_stock, Solver solver, unsigned jobs,
+       const Supported &supported = {}, const Progress &progress = {});
 
 } // namespace boundsmith

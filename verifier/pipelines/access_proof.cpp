@@ -15,6 +15,12 @@ PathGoal goal_of(const Access &access, size_t dimension) {
     return {access.at.path, held.contains(index.lanes.at(0)), held.defined && index.defined};
 }
 
+// Each definition is told of once for each Func that it accesses.
+std::string subject_of(const Access &access) {
+    return access.is_store ? access.func
+                           : fmt::format("{} {} {}", access.func, access.maker.func, access.maker.stage);
+}
+
 // One dimension of an access.
 struct Index {
     const Access *access;
@@ -51,7 +57,8 @@ Suspicion suspicion_of(const Index &index, const PathGoal &goal) {
         .fault = {.what = fmt::format("each {} {} lies inside its {} in dimension {}",
                                       access.is_store ? "store to" : "load of", access.func,
                                       access.buffer.empty() ? "allocation" : "buffer", index.dimension),
-                  .func = access.func},
+                  .func = access.func,
+                  .culprit = access.maker},
         .goals = {goal,
                   {goal.path, goal.holds || Limits{region.lo - padding, region.hi + padding}.contains(at),
                    goal.defined}},
@@ -68,12 +75,12 @@ public:
             return !goals_.is_cut_off(access.at.path);
         });
         decide_the_rest(indices);
-        // Each Func is told of once, by a witness if it has one.
+        // Those with a witness come first. If a store strays, the loads of its Func add nothing.
         std::set<const Access *> refuted;
         for (const Answer kind : {Answer::sat, Answer::unknown}) {
             for (const Index &index : indices) {
-                if (index.violated == kind && !goals_.has_its_verdict() &&
-                    told_.insert(index.access->func).second) {
+                if (index.violated == kind && !goals_.is_finished() && !told_.contains(index.access->func) &&
+                    told_.insert(subject_of(*index.access)).second) {
                     report(index);
                 }
             }
@@ -81,11 +88,15 @@ public:
         std::set<const Access *> open;
         for (const Index &index : indices) {
             if (index.violated != Answer::unsat) {
-                (index.violated == Answer::sat && refuted_.contains(index.access->func) ? refuted : open)
+                (index.violated == Answer::sat &&
+                         (refuted_.contains(index.access->func) ||
+                          refuted_.contains(subject_of(*index.access)))
+                     ? refuted
+                     : open)
                     .insert(index.access);
             }
         }
-        if (goals_.options.run && !goals_.has_its_verdict()) {
+        if (goals_.options.run && !goals_.is_finished()) {
             refuted.merge(refuted_by_wrapping());
             try_zero_divisors();
         }
@@ -114,9 +125,9 @@ private:
                 !is_new) {
                 index.goal = same->second->goal;
                 index.violated = same->second->violated;
-            } else if (failures[index.access->func] < most_failures) {
+            } else if (failures[subject_of(*index.access)] < most_failures) {
                 index.violated = goals_.decide(index.goal);
-                failures[index.access->func] += index.violated == Answer::unsat ? 0 : 1;
+                failures[subject_of(*index.access)] += index.violated == Answer::unsat ? 0 : 1;
             }
         }
     }
@@ -127,13 +138,19 @@ private:
         suspicion.goals.push_back({index.goal.path, !goals_.has_extents_from(7)});
         PipelineFault fault = goals_.judged(suspicion);
         if (fault.is_refuted) {
-            refuted_.insert(fault.func);
+            refuted_.insert(subject_of(*index.access));
             std::tie(fault.pass, fault.reason) =
                 goals_.options.only_accesses || goals_.options.only_the_verdict
                     ? std::pair("", "")
                     : blame(index);
+            fault.culprit.directives =
+                fault.pass == "apply_split" ? std::vector<std::string>{"split"} : fault.culprit.directives;
+            fault.culprit =
+                fault.pass == "storage_folding"
+                    ? Culprit{fault.func, 0, {"fold_storage", "store_at"}}
+                    : fault.culprit;
         }
-        goals_.proof.faults.push_back(fault);
+        goals_.add(fault);
     }
 
     bool is_safe_before_folding(const std::string &func) {
@@ -206,8 +223,8 @@ private:
             const Access &access = wrapping.accesses[i];
             for (size_t dimension = 0; dimension < access.site.size() && !access.is_store; dimension++) {
                 const Index index{&access, dimension, goal_of(access, dimension)};
-                if (!wraps(access.site[dimension].lanes.at(0) < 0) || !told_.insert(access.func).second ||
-                    tries_left-- <= 0) {
+                if (!wraps(access.site[dimension].lanes.at(0) < 0) || goals_.has_a_fault(access.func) ||
+                    !told_.insert(subject_of(access)).second || tries_left-- <= 0) {
                     continue;
                 }
                 Suspicion suspicion = suspicion_of(index, {access.at.path, index.goal.holds});
@@ -250,7 +267,8 @@ private:
                            .func = access->func,
                            .pass = "the index",
                            .reason = "it divides by a size or a Param that can be zero, and the bounds do "
-                                     "not allow for it"},
+                                     "not allow for it",
+                           .culprit = access->maker},
                  .goals = {{trace.storages.at(0).start.path,
                             goals_.unknowns.graph.number(divisor) != 0 || !goals_.has_extents_from(2)}},
                  .sought = Sought::stray_access_alone,

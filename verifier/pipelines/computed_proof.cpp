@@ -56,6 +56,7 @@ struct Need {
         Cond is_chosen = true;
     };
     std::vector<Site> sites{};
+    Culprit reader{};
 };
 
 struct Attempt {
@@ -74,9 +75,11 @@ public:
         std::vector<Need> needs = needs_of_stores(nullptr);
         add_needs_of_callers(needs);
         GoalCount &count = goals_.proof.count(Topic::computed);
+        for (const Need &need : needs) {
+            count.goals += need.sites.size();
+        }
         const std::vector<bool> proved = prove_quickly(needs);
-        for (size_t i = 0; i < needs.size() && !goals_.has_its_verdict(); i++) {
-            count.goals += needs[i].sites.size();
+        for (size_t i = 0; i < needs.size(); i++) {
             if (!goals_.is_cut_off(needs[i].at.path) && (proved[i] || prove_or_report(needs[i]))) {
                 count.proved += needs[i].sites.size();
             }
@@ -109,6 +112,7 @@ private:
                              load->is_in_its_production,
                              demand.store->func + " reads"})
                     .first->second;
+            need.reader = load->maker;
             need.sites.push_back(
                 {load->point, scalars(load->site), whole != nullptr || demand.is_meant, demand.is_chosen});
         }
@@ -209,7 +213,7 @@ private:
             std::vector<size_t> open;
             std::vector<PathGoal> firsts;
             std::vector<PathGoal> seconds;
-            for (size_t i = 0; i < needs.size(); i++) {
+            for (size_t i = 0; i < needs.size() && !must_stop(); i++) {
                 if (const std::vector<Ways> ways = proved[i] ? std::vector<Ways>() : ways_for(needs[i]);
                     rank < ways.size()) {
                     const auto [first, second] = goals_for(needs[i], {ways[rank]});
@@ -293,7 +297,7 @@ private:
         return failures;
     }
 
-    void report(const std::string &func, const std::string &what, bool is_a_window,
+    void report(const std::string &func, const std::string &what, const Culprit &reader, bool is_a_window,
                 std::vector<PathGoal> failures) {
         // A goal can fail for a poor hint, where the pipeline is right. A few tiles are likely to show a real
         // fault.
@@ -305,7 +309,10 @@ private:
                        .func = func,
                        .pass = is_a_window ? "sliding_window" : "bounds_inference",
                        .reason = is_a_window ? "its window or its fold lacks a value"
-                                             : "no stage computes all that is needed"},
+                                             : "no stage computes all that is needed",
+                       .culprit = is_a_window           ? Culprit{func, 0, {"fold_storage", "store_at"}}
+                                  : reader.func.empty() ? Culprit{func, 0, {"bound"}}
+                                                        : reader},
              .goals = failures,
              .sought = Sought::uncomputed_value,
              .is_exact = false,
@@ -315,7 +322,7 @@ private:
     bool prove_or_report(const Need &whole) {
         const std::string &func = func_of(whole);
         const bool is_told = goals_.has_a_fault(func);
-        if (is_told && goals_.has_given_up()) {
+        if (goals_.is_finished() || (is_told && goals_.has_given_up())) {
             return false;
         }
         if (!failures_of(whole, false)) {
@@ -329,7 +336,7 @@ private:
                     report(func,
                            fmt::format(
                                "each value of {} that {} was computed, and not overwritten", func, need.user),
-                           ways_for(need).size() > 1, *failures);
+                           need.reader, ways_for(need).size() > 1, *failures);
                 }
                 return false;
             }
@@ -352,7 +359,7 @@ private:
                 report(func,
                        demand.load != nullptr ? func + " is computed before it is read"
                                               : "each load that " + func + " needs is made",
-                       false, {goal});
+                       demand.store->maker, false, {goal});
             }
         }
     }

@@ -67,7 +67,9 @@ private:
         std::vector<std::string> groups;
         for (size_t i = 0; i < accesses_.size(); i++) {
             const FlatAccess &access = accesses_[i];
-            tries.push_back({access.path, proved_[i] ? true : layouts_.is_inside(access, guess)});
+            tries.push_back(
+                {access.path,
+                 proved_[i] || must_stop() ? Cond(proved_[i] == true) : layouts_.is_inside(access, guess)});
             groups.push_back(access.buffer);
         }
         proved_ = goals_.prove_quickly(tries, groups);
@@ -95,7 +97,7 @@ private:
             return false;
         }
         const std::string func = func_of(access.buffer);
-        if (goals_.has_a_fault(func)) {
+        if (must_stop() || goals_.has_a_fault(func)) {
             return false;
         }
         const Num &index = access.index.lanes.at(0);
@@ -112,7 +114,8 @@ private:
                                            access.is_store ? "store to" : "load of", access.buffer),
                        .func = func,
                        .pass = "a pass after storage_folding",
-                       .reason = "it lay inside in each dimension until then"},
+                       .reason = "it lay inside in each dimension until then",
+                       .culprit = {func, 0, {"hoist_storage"}}},
              .goals = {goal, {goal.path, goal.holds || !goals_.has_extents_from(7), goal.defined}},
              .sought = Sought::stray_access,
              .is_exact = access.strides.empty(),

@@ -7,8 +7,28 @@ namespace boundsmith {
 
 using Reach = Decider::Reach;
 
+namespace {
+
+Harm harm_of(Sought sought) {
+    switch (sought) {
+    case Sought::uncomputed_value:
+        return Harm::uncomputed_value;
+    case Sought::race:
+        return Harm::race;
+    case Sought::false_promise:
+        return Harm::false_promise;
+    case Sought::failed_check:
+        return Harm::failing_check;
+    default:
+        return Harm::stray_access;
+    }
+}
+
+} // namespace
+
 Goals::Goals(const Lowering &lowered, const PipelineOptions &given)
-    : lowering(lowered), options(given), decider(unknowns, given.solver, given.jobs),
+    : lowering(lowered), options(given), unknowns(given.supported),
+      decider(unknowns, given.solver, given.jobs),
       trace(run_on_terms(
           lowered.folded, unknowns, {.checks_run = !lowered.target.has_feature(Halide::Target::NoAsserts)})),
       demands(demands_of(trace, unknowns)), values(trace, demands, unknowns, decider),
@@ -194,11 +214,21 @@ std::string Goals::doubt_about(const PathGoal &goal) {
                : "";
 }
 
+void Goals::add(const PipelineFault &fault) {
+    if (fault.is_refuted || !must_stop()) {
+        proof.faults.push_back(fault);
+    }
+}
+
 PipelineFault Goals::judged(const Suspicion &suspicion) {
     PipelineFault fault = suspicion.fault;
+    fault.harm =
+        fault.harm == Harm::wrong_lowering && suspicion.sought ? harm_of(*suspicion.sought) : fault.harm;
     const bool can_run = options.run && suspicion.sought;
-    if (has_given_up() && !proof.faults.empty()) {
-        return {.what = fault.what, .func = fault.func, .reason = "Z3 had given up too often to be asked"};
+    if (must_stop() || (has_given_up() && !proof.faults.empty())) {
+        fault.pass.clear();
+        fault.reason = "Z3 had given up too often to be asked";
+        return fault;
     }
     bool has_run = false;
     for (const PathGoal &goal : suspicion.goals) {
@@ -232,7 +262,8 @@ PipelineFault Goals::judged_without_a_run(PipelineFault fault, const Suspicion &
             unknowns, decider, suspicion.goals.front(), suspicion.wanted, {suspicion.most_size});
         doubt = fault.witness ? "" : "Z3 could not tell";
     }
-    fault.is_refuted = doubt.empty();
+    // A run may have been cut short.
+    fault.is_refuted = doubt.empty() && !must_stop();
     if (!fault.is_refuted) {
         fault.reason = doubt;
         fault.pass.clear();

@@ -4,6 +4,7 @@
 #include "verifier/pipelines/loaded_values.h"
 #include "verifier/pipelines/pipeline_proof.h"
 #include "verifier/statements/term_spans.h"
+#include "verifier/support/budget.h"
 
 namespace boundsmith {
 
@@ -36,7 +37,9 @@ public:
     // It is refuted only if a run shows it, or if none can be made and its witness is exact.
     PipelineFault judged(const Suspicion &suspicion);
     // Adds it to the proof's faults.
-    void report(const Suspicion &suspicion) { proof.faults.push_back(judged(suspicion)); }
+    void report(const Suspicion &suspicion) { add(judged(suspicion)); }
+    // What is left undecided by the end of the budget is told of all together.
+    void add(const PipelineFault &fault);
     bool has_a_fault(const std::string &func) const {
         return std::ranges::count(proof.faults, func, &PipelineFault::func) > 0;
     }
@@ -44,8 +47,8 @@ public:
     Cond has_extents_from(int least);
 
     // Once Z3 has given up a few times, the pipeline is undecided, and more long tries would only cost time.
-    bool has_given_up() const { return unknowns_left_ == 0; }
-    bool has_its_verdict() const { return options.only_the_verdict && proof.is_refuted(); }
+    bool has_given_up() const { return unknowns_left_ == 0 || must_stop(); }
+    bool is_finished() const { return must_stop() || (options.only_the_verdict && proof.is_refuted()); }
     // Whether it lies beyond a check that never passes, where anything at all could be proved.
     bool is_cut_off(PathId path) const;
 

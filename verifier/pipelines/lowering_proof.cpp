@@ -174,8 +174,15 @@ void try_windows(Goals &goals) {
                       }};
     if (const std::optional<SlidingChange> change = change_by_sliding(goals.lowering, given)) {
         goals.proof.faults.push_back(
-            {true, "sliding a window leaves the output as it is", last.func, "sliding_window",
-             change->difference, PipelineWitness{sizes->symbols}});
+            {true,
+             "sliding a window leaves the output as it is",
+             last.func,
+             "sliding_window",
+             change->difference,
+             PipelineWitness{sizes->symbols},
+             "",
+             Harm::uncomputed_value,
+             {*goals.lowering.slid_funcs().begin(), 0, {"store_at"}}});
     }
 }
 

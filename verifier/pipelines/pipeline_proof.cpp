@@ -31,25 +31,49 @@ void name_assumptions(Goals &goals) {
     }
 }
 
-PipelineProof proof_of(const Lowering &lowering, const PipelineOptions &options) {
-    Goals goals(lowering, options);
-    examine_checks(goals);
-    prove_regions_filled(goals);
-    prove_accesses(goals);
-    for (const auto prove :
-         {prove_user_promises, prove_compiler_promises, prove_value_bounds, prove_loads_computed,
-          prove_no_races, prove_flat_accesses, try_windows, prove_what_passes_owe}) {
-        // In the last statement or a window, a fault that is known would only be found again, in other words.
-        const bool adds_nothing =
-            options.only_the_verdict || prove == prove_flat_accesses || prove == try_windows;
-        if (!options.only_accesses && !(adds_nothing && goals.proof.is_refuted())) {
-            prove(goals);
-        }
-    }
-    if (!options.only_accesses && !options.only_the_verdict) {
+void note_overflows(Goals &goals) {
+    if (!goals.options.only_the_verdict) {
         goals.proof.overflows = find_overflow_ranges(goals.trace, goals.unknowns, goals.decider);
     }
+}
+
+struct Step {
+    void (*take)(Goals &);
+    // Whether it would only find a known fault again, in other words.
+    bool repeats_faults = false;
+};
+
+constexpr size_t steps_for_accesses = 3;
+constexpr std::array<Step, steps_in_a_proof> steps{
+    {{examine_checks},
+     {prove_regions_filled},
+     {prove_accesses},
+     {prove_user_promises},
+     {prove_compiler_promises},
+     {prove_value_bounds},
+     {prove_no_races},
+     {prove_loads_computed},
+     {prove_what_passes_owe},
+     {prove_flat_accesses, true},
+     {try_windows, true},
+     {note_overflows}}};
+
+PipelineProof proof_of(const Lowering &lowering, const PipelineOptions &options) {
+    Goals goals(lowering, options);
+    goals.proof.accesses = goals.trace.accesses.size();
+    for (const Step &step :
+         std::span(steps).first(options.only_accesses ? steps_for_accesses : steps.size())) {
+        if (!goals.is_finished() && !(step.repeats_faults && goals.proof.is_refuted())) {
+            step.take(goals);
+            options.after_each_step();
+        }
+    }
+    if (must_stop()) {
+        goals.proof.faults.push_back(
+            {.what = "the pipeline is safe", .reason = reason_to_stop(), .harm = Harm::unfinished});
+    }
     name_assumptions(goals);
+    goals.proof.limits = goals.unknowns.limits_used();
     return std::move(goals.proof);
 }
 
@@ -60,7 +84,7 @@ PipelineProof prove_pipeline(const Lowering &lowering, const PipelineOptions &op
     PipelineProof proof{.name = lowering.name};
     Halide::Internal::run_with_large_stack([&] {
         const auto give_up = [&](const std::string &reason) {
-            proof.faults = {{.what = "the pipeline is safe", .reason = reason}};
+            proof.faults = {{.what = "the pipeline is safe", .reason = reason, .harm = Harm::unfinished}};
         };
         try {
             proof = proof_of(lowering, options);

@@ -38,6 +38,20 @@ struct GoalCount {
     size_t proved = 0;
 };
 
+// What goes wrong if a claim is false.
+enum class Harm : uint8_t {
+    wrong_lowering,
+    stray_access,
+    uncomputed_value,
+    race,
+    false_promise,
+    failing_check,
+    // Nothing is known to, but the caller must meet a condition.
+    caller_condition,
+    // The proof could not be begun, or was stopped.
+    unfinished,
+};
+
 struct PipelineFault {
     bool is_refuted = false;
     // What was to be proved, as in "each load of lut lies inside its allocation".
@@ -50,6 +64,9 @@ struct PipelineFault {
     std::optional<PipelineWitness> witness{};
     // What a run of the pipeline showed.
     std::string confirmed{};
+    Harm harm = Harm::wrong_lowering;
+    // If it names no Func, it is the definition of `func`.
+    Culprit culprit{};
 };
 
 // What the proof needs of the caller, and nothing checks.
@@ -75,6 +92,8 @@ struct PipelineProof {
     std::vector<OverflowRange> overflows;
     // Whether the proof holds only up to `modest_coordinate`.
     bool needs_modest_coordinates = false;
+    // In words, the supported sizes and Params that it is held to.
+    std::set<std::string> limits;
     double seconds = 0;
 
     size_t undecided() const { return accesses - proved - refuted; }
@@ -110,7 +129,12 @@ struct PipelineOptions {
     bool only_accesses = false;
     // Whether all that is wanted is to know if it is proved, refuted or neither.
     bool only_the_verdict = false;
+    Supported supported{};
+    // It is called at most `steps_in_a_proof` times.
+    std::function<void()> after_each_step = [] {};
 };
+
+inline constexpr size_t steps_in_a_proof = 12;
 
 PipelineProof prove_pipeline(const Lowering &lowering, const PipelineOptions &options);
 

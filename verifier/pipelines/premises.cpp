@@ -36,6 +36,15 @@ std::string demand_of(const std::string &error) {
                : "raises no " + error;
 }
 
+std::vector<std::string> directives_behind(const std::string &error) {
+    const auto says = [&](const char *word) { return error.find(word) != std::string::npos; };
+    return says("fold")            ? std::vector<std::string>{"fold_storage"}
+           : says("storage_bound") ? std::vector<std::string>{"bound_storage"}
+           : says("split_factor")
+               ? std::vector<std::string>{"split"}
+               : std::vector<std::string>{"bound", "split"};
+}
+
 // The buffer, Func or Param that a check's message names. Failing that, the pipeline.
 std::string subject_of(const Check &check, const Goals &goals) {
     std::set<std::string> names;
@@ -53,7 +62,8 @@ std::string subject_of(const Check &check, const Goals &goals) {
     return at != std::string::npos ? check.words[0].substr(at + before_a_name.size()) : goals.lowering.name;
 }
 
-void add_condition(Goals &goals, const std::string &name, const Assumption &kind, const std::string &what) {
+void add_condition(Goals &goals, const std::string &name, const Assumption &kind, const std::string &what,
+                   const Culprit &culprit = {}) {
     const bool is_accepted =
         goals.options.accepted.contains(name) || goals.options.accepted.contains(std::string(kind.name));
     goals.proof.conditions.push_back({name, std::string(kind.name), what, is_accepted});
@@ -63,7 +73,9 @@ void add_condition(Goals &goals, const std::string &name, const Assumption &kind
         goals.proof.faults.push_back(
             {.what = what,
              .func = name,
-             .reason = "nothing checks this. If you vouch for it, pass --assume " + name});
+             .reason = "nothing checks this. If you vouch for it, pass --assume " + name,
+             .harm = Harm::caller_condition,
+             .culprit = culprit});
     }
 }
 
@@ -86,7 +98,8 @@ void report_never_passed(Goals &goals, const Check &check, Cond is_filled) {
                            "some run passes the check that {} {}", subject, demand_of(check.error)),
                        .func = subject,
                        .pass = "the pipeline",
-                       .reason = "no sizes and Params that get as far as this check can pass it"},
+                       .reason = "no sizes and Params that get as far as this check can pass it",
+                       .culprit = {subject, 0, directives_behind(check.error)}},
              .goals = {{check.path, check.holds || !is_filled}},
              .sought = Sought::failed_check});
     }
@@ -168,7 +181,8 @@ void prove_value_bounds(Goals &goals) {
                                .func = access.func,
                                .pass = "compute_function_value_bounds",
                                .reason = "the index is clamped to bounds that are wrong; `check` without "
-                                         "--pipeline looks for the rule"},
+                                         "--pipeline looks for the rule",
+                               .culprit = {load.func}},
                      .goals = {goal},
                      .sought = Sought::uncomputed_value,
                      .wanted = {load.believed.lo, load.believed.hi, load.value}});
@@ -198,7 +212,9 @@ void prove_compiler_promises(Goals &goals) {
                 {.fault = {.what = "each promise_clamped in an index of " + func + " is true",
                            .func = func,
                            .pass = "apply_split",
-                           .reason = "a split's promise is false there, and later passes believe it"},
+                           .reason = "a split's promise is false there, and later passes believe it",
+                           .harm = Harm::false_promise,
+                           .culprit = {accesses[i]->maker.func, accesses[i]->maker.stage, {"split"}}},
                  .goals = {tries[i]},
                  .sought = Sought::uncomputed_value});
         }
@@ -209,6 +225,7 @@ void prove_user_promises(Goals &goals) {
     GoalCount &count = goals.proof.count(Topic::promises);
     std::set<std::string> told;
     std::map<std::string, std::set<std::string>> indexed_by;
+    std::map<std::string, Culprit> makers;
     for (const UserPromise &promise : goals.trace.user_promises) {
         const Num &value = promise.value.lanes.at(0);
         const Cond holds = promise.limits.contains(value);
@@ -224,6 +241,7 @@ void prove_user_promises(Goals &goals) {
                        promise.path, holds && goals.values.facts_for({promise.path, holds}))) {
             for (const std::string &input : promise.inputs) {
                 indexed_by[input].insert(promise.func);
+                makers.try_emplace(input, promise.maker);
             }
         } else if (told.insert(promise.func).second) {
             goals.report(
@@ -231,16 +249,19 @@ void prove_user_promises(Goals &goals) {
                            .func = promise.func,
                            .pass = "the promise",
                            .reason = promise.inputs.empty() ? "some sizes or Params break it"
-                                                            : "no input can keep it"},
+                                                            : "no input can keep it",
+                           .culprit = promise.maker},
                  .goals = {goal},
                  .sought = Sought::false_promise,
                  .wanted = {promise.limits.lo, promise.limits.hi, value}});
         }
     }
     for (const auto &[input, funcs] : indexed_by) {
-        add_condition(goals, input, assumptions::user_promises,
-                      fmt::format("the contents of {} keep each unsafe_promise_clamped for {} true", input,
-                                  fmt::join(funcs, " and ")));
+        add_condition(
+            goals, input, assumptions::user_promises,
+            fmt::format("the contents of {} keep each unsafe_promise_clamped for {} true", input,
+                        fmt::join(funcs, " and ")),
+            makers.at(input));
     }
 }
 

@@ -52,6 +52,16 @@ RaceGoal goal_for(Goals &goals, const Access &store, size_t depth) {
     return goal;
 }
 
+// A loop's name starts with its Func's and its stage's.
+Culprit schedule_of(const Loop &loop, const Access &store) {
+    const size_t dot = loop.name.find(".s");
+    return dot == std::string::npos
+               ? store.maker
+               : Culprit{loop.name.substr(0, dot),
+                         std::strtoul(&loop.name[dot + 2], nullptr, 10),
+                         {"set_dim_type"}};
+}
+
 } // namespace
 
 void prove_no_races(Goals &goals) {
@@ -90,7 +100,8 @@ void prove_no_races(Goals &goals) {
                   .func = func,
                   .pass = "the schedule",
                   .reason =
-                      "one iteration stores to a site that another touches, and the update is not atomic"},
+                      "one iteration stores to a site that another touches, and the update is not atomic",
+                  .culprit = schedule_of(*race.loop, *race.store)},
              .goals = {race.is_harmless,
                        {race.is_harmless.path, race.is_harmless.holds || !goals.has_extents_from(7)}},
              .sought = Sought::race,

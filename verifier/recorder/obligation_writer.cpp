@@ -161,7 +161,8 @@ private:
             const bool is_param = variable.param.defined() && !variable.param.is_buffer();
             const std::string lo = is_param ? text_at(0, variable.param.min_value()) : "";
             const std::string hi = is_param ? text_at(0, variable.param.max_value()) : "";
-            symbols_[variable.name] = declare({Role::symbol, variable.name, "", lo, hi}, variable.type);
+            symbols_[variable.name] =
+                declare({Role::symbol, variable.name, "", lo, hi, variable.name}, variable.type);
         }
         return symbols_[variable.name];
     }

@@ -113,7 +113,7 @@ struct RecordedRange {
         const std::array both{claim_of(kind, ours, expr, rest...), claim_of(kind, stocks, expr, rest...)};
         const auto *variable = argument_of_type<std::string>(rest...);
         const std::string about = to_string(expr) + (variable != nullptr ? ", in " + *variable : "");
-        Record record{.kind = kind, .pass = calling_pass(), .func = func_in(about)};
+        Record record{.kind = kind, .pass = calling_pass(), .func = stage_in(about).func};
         QueryText text;
         text.add(expr);
         for (const Enclosure &entry : both[1].around) {

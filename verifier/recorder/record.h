@@ -2,6 +2,8 @@
 // Both are the same build, so it has no version.
 #pragma once
 
+#include "src/ir/places.h"
+
 #include <cstdint>
 #include <set>
 #include <string>
@@ -12,9 +14,11 @@ namespace boundsmith {
 // Files in the folder that the recorder's variable names.
 inline constexpr const char *orders_file = "orders";
 inline constexpr const char *records_file = "records";
-// Each lowering is a file of the first kind. One of the second has its pipeline, if Halide can save that.
+// Each lowering is a file of the first kind. One of the second has its pipeline, if Halide can save that, and
+// one of the third its names and places.
 inline constexpr const char *lowering_extension = ".lowering";
 inline constexpr const char *pipeline_extension = ".hlpipe";
+inline constexpr const char *places_extension = ".places";
 
 struct Orders {
     enum class Depth : uint8_t {
@@ -57,6 +61,8 @@ struct Obligation {
         std::string type;
         std::string lo;
         std::string hi;
+        // What Halide calls a symbol.
+        std::string source{};
     };
     // Each one's bounds name only those before it.
     std::vector<Variable> variables;
@@ -88,6 +94,7 @@ struct ClaimedInterval {
     // False for the bounds of a Func's value, or of a let, that reaches no index, no size and no condition on
     // an access.
     bool can_harm = true;
+    SourceLine place{};
 };
 
 // The kind of a record that stands for a whole pass, which may be Halide's own or have the engine's repairs.
@@ -110,6 +117,8 @@ struct Record {
     std::string obstacle;
     // For the clamp pass: the Funcs whose values become indices.
     std::vector<std::string> index_funcs;
+    // Of its Func, or for the clamp pass of the first of those.
+    SourceLine place{};
 };
 
 std::string to_line(const Orders &orders);

@@ -183,13 +183,19 @@ struct Recorded {
             record.kind == "find_constant_bounds" && expr != nullptr && AllocationNames::is_unused(*expr);
         record.id = hash_of(record.kind + record.pass + (is_unread ? " unread " : "") + text);
         const auto *name = argument_of_type<std::string>(arguments...);
-        record.func = name != nullptr ? *name : func_in(text);
+        const Culprit asker = stage_in(text);
+        record.func = name != nullptr ? *name : asker.func;
         const auto *table = argument_of_type<FuncValueBounds>(arguments...);
         record.unit = starts_unit ? record.id : table != nullptr && !table->empty() ? unit.id : 0;
         const bool follows_unit = !starts_unit && record.unit != 0 && !unit.is_stock;
         const bool stock = !follows_unit && is_for_stock(record.id);
-        if (starts_unit) {
-            unit = {record.id, stock, {}};
+        if constexpr (starts_unit) {
+            unit = {record.id,
+                    stock,
+                    {},
+                    orders().depth == Depth::list
+                        ? Places()
+                        : Places::of(*argument_of_type<FuncsByName>(arguments...))};
         }
         const bool is_new = is_first_sight(record.id);
         const bool is_judged = is_explained(record) && (is_new || starts_unit);
@@ -202,6 +208,9 @@ struct Recorded {
             judge<own>(record, stock, answer, arguments...);
             for (ClaimedInterval &interval : record.intervals) {
                 interval.can_harm = interval.can_harm && !is_unread;
+                interval.place = unit.places.find(
+                    starts_unit ? Culprit{interval.func}
+                                : Culprit{asker.func, asker.stage, {}, interval.func});
             }
             keep(record);
         }
@@ -256,12 +265,20 @@ Module lower(const std::vector<Function> &outputs, Name name, const Target &targ
     }
     boundsmith::LoweringRecorder recorder(boundsmith_watch);
     Module module = own(outputs, name, target, arguments, linkage, requirements, traces, passes);
-    boundsmith::keep(recorder.take(outputs.front().name(), module), outputs, requirements);
+    boundsmith::keep(recorder.take(outputs.front().name(), module), name, outputs, requirements);
     return module;
 }
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,performance-unnecessary-value-param)
 
 } // namespace Halide::Internal
+
+bool boundsmith_lower_apart(const std::function<Halide::Module()> &lower) {
+    const bool keeps_lowerings = boundsmith::orders().depth == boundsmith::Depth::lowerings;
+    if (keeps_lowerings) {
+        lower();
+    }
+    return keeps_lowerings;
+}
 
 bool boundsmith_repairs_pass(const char *name) {
     using namespace boundsmith;

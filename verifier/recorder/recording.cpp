@@ -1,6 +1,7 @@
 #include "verifier/recorder/recording.h"
 
 #include "src/interpose/front/tally.h"
+#include "verifier/recorder/places_json.h"
 #include "verifier/statements/saved_pipeline.h"
 
 #include <unistd.h>
@@ -20,13 +21,22 @@ std::string in_folder(const char *file) {
 } // namespace
 
 const Orders &orders() {
-    static const Orders read =
-        orders_from({std::istreambuf_iterator<char>(std::ifstream(in_folder(orders_file)).rdbuf()), {}});
+    static const Orders read = [] {
+        std::ifstream file(in_folder(orders_file));
+        // The pytest plugin gives none.
+        return file ? orders_from({std::istreambuf_iterator<char>(file), {}})
+                    : Orders{Orders::Depth::lowerings,
+                             Halide::Internal::get_env_variable(engine_variable) == "stock"};
+    }();
     return read;
 }
 
 // One write to a file that all processes append to. It is opened each time, as a program may close any.
-void keep(const Record &record) {
+void keep(Record record) {
+    if (record.place.file.empty()) {
+        record.place =
+            unit.places.find({record.index_funcs.empty() ? record.func : record.index_funcs.front()});
+    }
     boundsmith_count_a_record();
     const std::string line = to_line(record);
     const int file = open(in_folder(records_file).c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
@@ -38,7 +48,8 @@ void keep(const Record &record) {
 }
 
 // The lowering gets its name last, so that a process which is killed leaves no half of one.
-void keep(const Lowering &lowering, const std::vector<Halide::Internal::Function> &outputs,
+void keep(const Lowering &lowering, const std::string &function,
+          const std::vector<Halide::Internal::Function> &outputs,
           const std::vector<Halide::Internal::Stmt> &requirements) {
     boundsmith_count_a_record();
     const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
@@ -54,6 +65,13 @@ void keep(const Lowering &lowering, const std::vector<Halide::Internal::Function
     } catch (const Halide::Error &) {
         // An empty file is reported, and the program goes on.
         const std::ofstream emptied(stem);
+    }
+    const nlohmann::json about{
+        {"output", lowering.name}, {"function", function}, {"places", lowering.places}};
+    std::ofstream described(stem + places_extension, std::ios::binary);
+    nlohmann::json::to_cbor(about, described);
+    if (!described.flush()) {
+        return;
     }
     std::filesystem::rename(stem, stem + lowering_extension, shown_by_the_count);
 }
@@ -89,15 +107,14 @@ uint64_t hash_of(const std::string &text) {
     return std::hash<std::string>()(plain);
 }
 
-// The Func whose stage the first loop variable in the text belongs to.
-std::string func_in(const std::string &text) {
+Culprit stage_in(const std::string &text) {
     for (size_t at = text.find(".s"); at != std::string::npos; at = text.find(".s", at + 1)) {
         if (at > 0 && std::isdigit(static_cast<unsigned char>(text[at + 2])) != 0) {
             const size_t start = text.find_last_of(" \n()[],*/!-", at) + 1;
-            return text.substr(start, at - start);
+            return {text.substr(start, at - start), std::strtoul(&text[at + 2], nullptr, 10)};
         }
     }
-    return "";
+    return {};
 }
 
 bool is_explained(const Record &record) {

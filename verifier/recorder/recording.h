@@ -12,12 +12,15 @@ bool is_for_stock(uint64_t id);
 bool is_explained(const Record &record);
 
 bool is_first_sight(uint64_t id);
-void keep(const Record &record);
-void keep(const Lowering &lowering, const std::vector<Halide::Internal::Function> &outputs,
+// With the places that the unit has for it.
+void keep(Record record);
+void keep(const Lowering &lowering, const std::string &function,
+          const std::vector<Halide::Internal::Function> &outputs,
           const std::vector<Halide::Internal::Stmt> &requirements);
 
 uint64_t hash_of(const std::string &text);
-std::string func_in(const std::string &text);
+// The Func and the stage that the first loop variable in the text belongs to.
+Culprit stage_in(const std::string &text);
 
 // While one engine answers, whatever it asks goes to itself.
 inline thread_local std::optional<bool> stock_is_answering;
@@ -28,6 +31,7 @@ struct Unit {
     bool is_stock = orders().depth != Orders::Depth::lowerings || orders().stock;
     // The value bounds of the engine that is not in force.
     Halide::Internal::FuncValueBounds twin;
+    Places places{};
 };
 inline thread_local Unit unit;
 

@@ -1,7 +1,9 @@
 #include "verifier/smt/answer_cache.h"
 
+#include "verifier/support/budget.h"
+#include "verifier/support/files.h"
+
 #include <fmt/format.h>
-#include <openssl/sha.h>
 
 #include <chrono>
 
@@ -13,18 +15,14 @@ constexpr std::string_view file_name = "answers-v1.txt";
 
 std::string key_of(const std::string &smtlib, Effort effort) {
     static const std::string version = solver_version();
-    const std::string asked = fmt::format(
-        "z3 {} {} {} {} {}\n{}", version, effort.resources, effort.preprocess, effort.seed,
-        effort.older_arithmetic, smtlib);
-    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-    SHA256(reinterpret_cast<const unsigned char *>(asked.data()), asked.size(), digest.data());
-    return fmt::format("{:02x}", fmt::join(digest, ""));
+    return digest_of(fmt::format("z3 {} {} {} {} {}\n{}", version, effort.resources, effort.preprocess,
+                                 effort.seed, effort.older_arithmetic, smtlib));
 }
 
 } // namespace
 
 AnswerCache::AnswerCache(const std::filesystem::path &folder) {
-    constexpr size_t key_size = size_t{2} * SHA256_DIGEST_LENGTH;
+    const size_t key_size = digest_of("").size();
     std::ifstream stored(folder / file_name);
     bool ends_mid_line = false;
     // A line that was cut short by a crash or a full disk matches nothing, and is solved again.
@@ -70,7 +68,10 @@ Answer AnswerCache::answer(const std::string &smtlib, Effort effort, const std::
         }
     }
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(effort.milliseconds);
-    const Answer answer = solve();
+    const Answer answer = must_stop() ? Answer::unknown : solve();
+    if (answer == Answer::unknown && must_stop()) {
+        return answer;
+    }
     const bool timed_out =
         answer == Answer::unknown && effort.milliseconds != 0 && std::chrono::steady_clock::now() >= deadline;
     solved_++;

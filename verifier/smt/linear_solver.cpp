@@ -140,7 +140,7 @@ public:
              std::chrono::steady_clock::now() - start_ > std::chrono::milliseconds(effort_.milliseconds))) {
             return Answer::unknown;
         }
-        const z3::check_result result = solver_.check();
+        const z3::check_result result = checked(solver_);
         if (result == z3::sat) {
             model_ = solver_.get_model();
         }

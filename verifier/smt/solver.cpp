@@ -2,6 +2,7 @@
 
 #include "rules/core/range.h"
 #include "verifier/smt/z3_solver.h"
+#include "verifier/support/budget.h"
 
 #include <fmt/format.h>
 #include <malloc.h>
@@ -80,6 +81,11 @@ z3::solver solver_for(z3::context &context, const char *logic, const Effort &eff
     return solver;
 }
 
+z3::check_result checked(z3::solver &solver) {
+    const Interruptible meanwhile([&] { Z3_solver_interrupt(solver.ctx(), solver); });
+    return must_stop() ? z3::unknown : solver.check();
+}
+
 std::string symbol_for(std::string_view name) {
     std::string symbol = "$";
     for (const char letter : name) {
@@ -109,7 +115,7 @@ Solution solve(const std::string &smtlib, Effort effort) {
     z3::context context;
     z3::solver solver = solver_for(context, logic_of(smtlib), effort);
     solver.add(context.parse_string(smtlib.c_str()));
-    switch (solver.check()) {
+    switch (checked(solver)) {
     case z3::unsat:
         return {Answer::unsat, {}};
     case z3::sat:
@@ -140,7 +146,7 @@ Answer answer_of(const std::string &smtlib, Effort effort) {
     shared->queries++;
     shared->solver.push();
     shared->solver.add(shared->context.parse_string(smtlib.c_str()));
-    const z3::check_result result = shared->solver.check();
+    const z3::check_result result = checked(shared->solver);
     shared->solver.pop();
     if (result == z3::unknown) {
         shared.reset();

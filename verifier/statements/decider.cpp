@@ -1,6 +1,7 @@
 #include "verifier/statements/decider.h"
 
 #include "verifier/smt/query.h"
+#include "verifier/support/budget.h"
 #include "verifier/support/parallel.h"
 
 namespace boundsmith {
@@ -46,8 +47,8 @@ Inquiry Decider::sliced(const PathGoal &goal, Reach reach) {
     const auto unknowns_of = [&](Cond condition) {
         return is_whole ? unknowns_.behind(condition.term()) : unknowns_.in(condition.term());
     };
-    if (goal.holds.is_true()) {
-        return {false};
+    if (goal.holds.is_true() || must_stop()) {
+        return {!goal.holds};
     }
     Cond premises = true;
     Cond defined = is_whole ? goal.defined : true;

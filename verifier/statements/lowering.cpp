@@ -68,6 +68,7 @@ void LoweringRecorder::saw(const PassRun &run) {
     if (run.pass == WatchedPass::sliding_window) {
         seen_.inferred = marks::with_reduction_bounds(run.before, run.funcs);
         seen_.slid = run.after;
+        seen_.places = Places::of(run.funcs);
     } else if (run.pass == WatchedPass::add_image_checks) {
         // Only the engine keeps notes, under negative indices.
         const bool is_stock =

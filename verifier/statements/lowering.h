@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/interpose/front/watching.h"
+#include "src/ir/places.h"
 
 namespace boundsmith {
 
@@ -17,6 +18,8 @@ struct Lowering {
     Halide::Internal::Stmt folded;
     // The last of all, before kernels and parallel loops are moved into functions of their own.
     Halide::Internal::Stmt flat;
+    // They are not saved with the rest, so that a proof outlives a moved line.
+    Places places{};
 
     std::set<std::string> slid_funcs() const;
     bool slides() const { return !slid_funcs().empty(); }

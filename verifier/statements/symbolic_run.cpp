@@ -68,11 +68,23 @@ private:
         return point;
     }
 
+    Culprit maker_of(const std::string &accessed) const {
+        return production_ == Access::none
+                   ? Culprit{.accessed = accessed}
+                   : Culprit{
+                         storing_ != nullptr ? *storing_
+                                             : trace_.storages[trace_.productions[production_].storage].func,
+                         storing_ != nullptr ? stage_ : 0,
+                         {},
+                         accessed};
+    }
+
     void add(Access made) {
         if (is_imagined_) {
             return;
         }
         made.at = here();
+        made.maker = maker_of(made.func);
         for (const Value &index : promises_.empty() ? std::vector<Value>() : made.site) {
             for (const TermId id : unknowns().graph.reachable(scalar(index).term())) {
                 made.own_promises = made.own_promises && (promises_.contains(id) ? promises_.at(id) : true);
@@ -164,7 +176,8 @@ private:
             const std::set<std::string> inputs = inputs_behind(as_number(holds));
             if (!is_imagined_) {
                 trace_.user_promises.push_back(
-                    {subject_ != nullptr ? *subject_ : "", value, promised, path(), inputs});
+                    {subject_ != nullptr ? *subject_ : "", value, promised, path(), inputs,
+                     maker_of(subject_ != nullptr ? *subject_ : "")});
             }
             // As a premise, a false one would prove everything.
             value.lanes = {inputs.empty() ? scalar(value) : clamp(scalar(value), promised.lo, promised.hi)};
@@ -284,6 +297,7 @@ private:
         }
         const ir::ScopedValue afterwards(promises_);
         const ir::ScopedValue<const std::string *> inside(subject_, &store.name);
+        const ir::ScopedValue<const std::string *> storing(storing_, &store.name);
         const std::vector<Value> values = values_of(store.values);
         const Value predicate = evaluate(store.predicate);
         const auto write = [&] {
@@ -397,6 +411,7 @@ private:
     // For each Func, the inputs whose contents its values rest on.
     std::map<std::string, std::set<std::string>> inputs_of_;
     const std::string *subject_ = nullptr;
+    const std::string *storing_ = nullptr;
     size_t production_ = Access::none;
     size_t stage_ = 0;
     bool is_atomic_ = false;

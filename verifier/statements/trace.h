@@ -1,6 +1,7 @@
 // What a run of a statement on terms finds.
 #pragma once
 
+#include "src/ir/places.h"
 #include "verifier/statements/unknowns.h"
 
 namespace boundsmith {
@@ -107,6 +108,8 @@ struct Access {
     bool has_beliefs = false;
     // Whether it makes that so by a clamp, where the value is an index.
     bool is_clamped = false;
+    // The definition that makes it.
+    Culprit maker{};
 
     // Not so for an input, or for the corner of a crop.
     bool has_storage() const { return storage != none; }
@@ -140,6 +143,7 @@ struct UserPromise {
     PathId path;
     // Those whose contents it rests on. If there are any, the run has taken it to be true.
     std::set<std::string> inputs;
+    Culprit maker{};
 };
 
 struct Trace {

@@ -3,9 +3,7 @@
 namespace boundsmith {
 
 bool Unknown::is_field(std::string_view field) const {
-    const size_t last_dot = name.find_last_not_of("0123456789");
-    return kind == Kind::symbol && last_dot + 1 < name.size() &&
-           std::string_view(name).substr(0, last_dot + 1).ends_with("." + std::string(field) + ".");
+    return kind == Kind::symbol && is_field_name(name, field);
 }
 
 bool Unknown::is_param() const {
@@ -23,6 +21,10 @@ Num Unknowns::named(const std::string &key, Unknown about) {
             about.kind == Unknown::Kind::symbol ? about.name : "#" + std::to_string(about_.size());
         entry->second = graph.variable(name, about.type.is_opaque() ? types::uint64 : about.type);
         about.key = key;
+        if (about.kind == Unknown::Kind::symbol &&
+            (about.range = supported_.range_of(about.name, about.type))) {
+            limits_used_.insert(supported_.describe(about.name));
+        }
         about_.emplace(entry->second.term(), std::move(about));
     }
     return entry->second;

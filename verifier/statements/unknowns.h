@@ -2,6 +2,7 @@
 #pragma once
 
 #include "verifier/eval/evaluator.h"
+#include "verifier/eval/supported.h"
 
 #include <set>
 
@@ -61,6 +62,11 @@ using PathId = size_t;
 
 class Unknowns {
 public:
+    explicit Unknowns(Supported supported = {}) : supported_(std::move(supported)) {}
+
+    // In words, those that a symbol has been held to.
+    const std::set<std::string> &limits_used() const { return limits_used_; }
+
     // The same term for the same key and site.
     Num named(const std::string &key, Unknown about);
     Num fresh(const Unknown &about);
@@ -95,6 +101,8 @@ private:
     unsigned kinds_behind(TermId term);
     Cond reads_agree(std::span<const TermId> unknowns) const;
 
+    Supported supported_;
+    std::set<std::string> limits_used_;
     std::map<TermId, Unknown> about_;
     std::unordered_map<std::string, Num> named_;
     std::unordered_map<TermId, std::vector<TermId>> inside_;

@@ -6,7 +6,11 @@
 
 namespace boundsmith {
 
+// It may be a pipe, or "-" for standard input.
 std::string read_file(const std::filesystem::path &path, size_t most_bytes = SIZE_MAX);
+
+// SHA-256, in hexadecimal.
+std::string digest_of(std::string_view bytes);
 
 // Whatever happens, the file is either as it was or whole.
 void write_file(const std::filesystem::path &path, const std::string &contents);

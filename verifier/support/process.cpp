@@ -1,5 +1,7 @@
 #include "verifier/support/process.h"
 
+#include "verifier/support/budget.h"
+
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
@@ -13,7 +15,10 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <filesystem>
+#include <fstream>
 #include <memory>
+#include <set>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -119,6 +124,14 @@ std::pair<int, bool> watch(const std::vector<std::string> &command, const posix_
         siginfo_t received{};
         const bool is_signalled =
             sigtimedwait(&watched, &received, &a_while) > 0 && received.si_signo != SIGCHLD;
+        if (is_signalled && (received.si_signo == SIGINT || received.si_signo == SIGTERM) &&
+            deadline != decltype(deadline)::max()) {
+            stop_for_a_signal();
+        }
+        // A program that is told to stop gets a moment to do so.
+        deadline =
+            must_stop() ? std::min(deadline, std::chrono::steady_clock::now() + std::chrono::seconds(1))
+                        : deadline;
         has_timed_out = std::chrono::steady_clock::now() > deadline;
         if (has_timed_out || (is_signalled && is_apart)) {
             kill(is_apart ? -child : child, SIGKILL);
@@ -132,6 +145,30 @@ std::pair<int, bool> watch(const std::vector<std::string> &command, const posix_
         }
     }
     return {status, has_timed_out && WIFSIGNALED(status)};
+}
+
+std::set<pid_t> children() {
+    std::set<pid_t> all;
+    for (const std::filesystem::directory_entry &process : std::filesystem::directory_iterator("/proc")) {
+        std::string line;
+        std::getline(std::ifstream(process.path() / "stat"), line);
+        // The name is followed by a letter for the state, and then by the parent.
+        if (const size_t end = line.rfind(") ");
+            end != std::string::npos && std::stoi(line.substr(end + 4)) == getpid()) {
+            all.insert(std::stoi(line));
+        }
+    }
+    return all;
+}
+
+// The children of each that dies become this process's own.
+void kill_children_but(const std::set<pid_t> &spared) {
+    for (bool has_killed = true; std::exchange(has_killed, false);) {
+        for (const pid_t child : children()) {
+            has_killed |=
+                !spared.contains(child) && kill(child, SIGKILL) == 0 && waitpid(child, nullptr, 0) == child;
+        }
+    }
 }
 
 } // namespace
@@ -172,19 +209,20 @@ Ending run_within(const std::vector<std::string> &command, std::chrono::seconds 
     if (streams != Streams::inherited) {
         moved.add(STDERR_FILENO, STDOUT_FILENO);
     }
+    check(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0, "prctl");
+    const std::set<pid_t> others = children();
     const auto [status, has_timed_out] = watch(
         command, &moved.actions, streams == Streams::captured, std::chrono::steady_clock::now() + limit);
+    if (has_timed_out || must_stop()) {
+        kill_children_but(others);
+    }
     return {as_a_shell_does(status), has_timed_out, output.read()};
-}
-
-void adopt_orphans() {
-    check(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0, "prctl");
 }
 
 bool wait_for_orphans(std::chrono::seconds limit) {
     const auto deadline = std::chrono::steady_clock::now() + limit;
     for (pid_t ended = 0; (ended = waitpid(-1, nullptr, WNOHANG)) >= 0;) {
-        if (ended == 0 && std::chrono::steady_clock::now() > deadline) {
+        if (ended == 0 && (must_stop() || std::chrono::steady_clock::now() > deadline)) {
             return false;
         }
         std::this_thread::sleep_for(std::chrono::milliseconds(ended == 0 ? 20 : 0));

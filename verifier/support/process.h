@@ -37,13 +37,11 @@ struct Ending {
     std::string output;
 };
 
-// The same, but the program is killed at the limit. If its streams are captured, so is all that it started,
-// and a signal to this process kills them and throws std::system_error.
+// The same, but at the limit, or when the budget ends, the program is killed with all that it started. If its
+// streams are captured, a signal to this process kills them and throws std::system_error.
 Ending run_within(const std::vector<std::string> &command, std::chrono::seconds limit, Streams streams);
 
-// From now on, a process that outlives its parent below this one becomes a child of this one.
-void adopt_orphans();
-// Whether every child has ended within this time.
+// Whether all that such a program left running has ended within this time.
 bool wait_for_orphans(std::chrono::seconds limit);
 
 // "exited with status 1", or "was killed by SIGSEGV".

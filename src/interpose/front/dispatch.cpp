@@ -18,6 +18,7 @@ struct Libraries {
     void *halide = nullptr;
     void *engine = nullptr;
     void *recorder = nullptr;
+    void *locator = nullptr;
     bool starts_with_stock = false;
 };
 
@@ -44,6 +45,13 @@ Libraries load() {
     Libraries loaded{dlopen(path->c_str(), RTLD_NOLOAD | RTLD_LAZY | RTLD_GLOBAL)};
     const char *choice = std::getenv(engine_variable);
     loaded.starts_with_stock = choice != nullptr && std::string_view(choice) == "stock";
+    if (const char *asked_for = std::getenv(chosen_engine_variable);
+        loaded.starts_with_stock && (asked_for == nullptr || std::string_view(asked_for) != "stock")) {
+        std::fprintf(
+            stderr,
+            "boundsmith: %s=stock is set, so Halide's own bounds are in force, and not the engine's.\n",
+            engine_variable);
+    }
     const bool is_recorded = std::getenv(recorder_variable) != nullptr;
     if (loaded.starts_with_stock && !is_recorded && !sanitizer::is_asked_for()) {
         return loaded;
@@ -60,6 +68,9 @@ Libraries load() {
     if (!reinterpret_cast<bool (*)()>(dlsym(loaded.engine, "boundsmith_fits_halide"))()) {
         refuse(*path + " differs from the release of Halide that the engine was built for.");
     }
+    loaded.locator =
+        dlopen(std::filesystem::path(engine_path()).replace_filename(BOUNDSMITH_LOCATOR_LIBRARY).c_str(),
+               RTLD_NOW | RTLD_GLOBAL);
     return loaded;
 }
 
@@ -114,6 +125,10 @@ bool has_recorder() {
 
 void *in_recorder(const char *symbol) {
     return find(libraries().recorder, symbol);
+}
+
+void *in_locator(const char *symbol) {
+    return libraries().locator != nullptr ? find(libraries().locator, symbol) : nullptr;
 }
 
 const char *symbol_of(void *function) {

@@ -47,6 +47,11 @@ bool is_repaired(const char *wrapper_name) {
     return ask(std::string(pass).c_str());
 }
 
+bool is_lowered_apart(const std::function<Module()> &lower) {
+    return reinterpret_cast<decltype(&boundsmith_lower_apart)>(
+        boundsmith::in_recorder("boundsmith_lower_apart"))(lower);
+}
+
 // The engine's own work is timed as its queries are, and Halide's is not.
 template <auto own, class Wrapper, bool is_for_the_sanitizer, class Pass, class... Arguments>
 auto run_wrapped(const char *wrapper_name, Pass pass, Arguments &...arguments) {
@@ -87,14 +92,20 @@ auto run_pass(const char *wrapper_name, Arguments &...arguments) {
         // The recorder stands in front of the whole of lowering, to start its watch, and of the one pass that
         // makes queries whose answers it does not read.
         constexpr bool is_lowering = std::same_as<decltype(own(arguments...)), Module>;
-        const bool is_recorded =
+        bool is_recorded =
             boundsmith::has_recorder() &&
             (is_lowering || std::string_view(wrapper_name).ends_with("bound_small_allocations"));
-        const auto pass =
-            is_recorded ? namesake<own, boundsmith::in_recorder>() : namesake<own, boundsmith::in_halide>();
-        return is_lowering && is_recorded && !boundsmith::is_sanitizing()
-                   ? pass(arguments...)
-                   : run_wrapped<own, Wrapper, is_for_the_sanitizer>(wrapper_name, pass, arguments...);
+        if constexpr (is_lowering) {
+            const auto record = [&] { return namesake<own, boundsmith::in_recorder>()(arguments...); };
+            if (is_recorded && !boundsmith::is_sanitizing()) {
+                return record();
+            }
+            is_recorded = is_recorded && !is_lowered_apart(record);
+        }
+        return run_wrapped<own, Wrapper, is_for_the_sanitizer>(
+            wrapper_name,
+            is_recorded ? namesake<own, boundsmith::in_recorder>() : namesake<own, boundsmith::in_halide>(),
+            arguments...);
     }
 }
 

@@ -50,8 +50,9 @@ std::string version_in(const char *header) {
     return version;
 }
 
-// A library that was linked with -Bsymbolic or LTO binds its own calls, and has no relocation for them.
-bool asks_the_loader_for(const dl_phdr_info &object, std::string_view symbol) {
+// A library that was linked with -Bsymbolic or LTO binds its own calls, and has no relocation for them. This
+// gives where the loader puts the address, or null.
+void *const *slot_for(const dl_phdr_info &object, std::string_view symbol) {
     std::array<ElfW(Addr), DT_NUM> tags{};
     for (const ElfW(Phdr) &segment : segments_of(object)) {
         const auto *entry =
@@ -67,11 +68,20 @@ bool asks_the_loader_for(const dl_phdr_info &object, std::string_view symbol) {
                    at<ElfW(Sym)>(tags[DT_SYMTAB])[ELF64_R_SYM(relocation.r_info)].st_name ==
                symbol;
     };
-    const auto has_it = [&](size_t table, size_t bytes) {
+    for (const auto &[table, bytes] :
+         {std::pair<size_t, size_t>(DT_JMPREL, DT_PLTRELSZ), {DT_RELA, DT_RELASZ}}) {
         const std::span relocations(at<ElfW(Rela)>(tags.at(table)), tags.at(bytes) / sizeof(ElfW(Rela)));
-        return std::any_of(relocations.begin(), relocations.end(), names_it);
-    };
-    return has_it(DT_JMPREL, DT_PLTRELSZ) || has_it(DT_RELA, DT_RELASZ);
+        if (const auto found = std::ranges::find_if(relocations, names_it); found != relocations.end()) {
+            return at<void *>(object.dlpi_addr + found->r_offset);
+        }
+    }
+    return nullptr;
+}
+
+// Debian puts the version straight after the name.
+bool is_named_as_halide(std::string_view file) {
+    constexpr std::string_view stem = "libHalide";
+    return file.starts_with(stem) && file.find_first_of(".-0123456789") == stem.size();
 }
 
 bool comes_first() {
@@ -90,7 +100,8 @@ void check(const dl_phdr_info &halide) {
     if (theirs != ours) {
         refuse(path + " is Halide " + theirs + ", but the engine was built for Halide " + ours + ".");
     }
-    if (!asks_the_loader_for(halide, replaced_symbol)) {
+    void *const *const slot = slot_for(halide, replaced_symbol);
+    if (slot == nullptr) {
         refuse(path +
                " cannot be interposed: it was linked with -Bsymbolic or LTO, or for another C++ library. " +
                built_in_advice);
@@ -98,6 +109,10 @@ void check(const dl_phdr_info &halide) {
     if (!comes_first()) {
         refuse(path + " was loaded before the engine, so it cannot be interposed. Link boundsmith::engine "
                       "into the program itself, or use `boundsmith run`.");
+    }
+    if (*slot == dlsym(library, replaced_symbol)) {
+        refuse(path + " has answered for itself, with its own bounds. It was loaded with RTLD_DEEPBIND, "
+                      "which hides the engine from it.");
     }
 }
 
@@ -113,7 +128,7 @@ std::optional<std::string> checked_halide() {
     std::optional<std::string> found;
     for (const dl_phdr_info &object : loaded_objects()) {
         const std::string name = std::filesystem::path(object.dlpi_name).filename();
-        if (!name.starts_with("libHalide.") && !name.starts_with("libHalide-")) {
+        if (!is_named_as_halide(name)) {
             continue;
         }
         if (found) {

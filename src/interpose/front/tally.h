@@ -12,6 +12,8 @@ namespace boundsmith {
 inline constexpr const char *tally_variable = "BOUNDSMITH_TALLY";
 // "stock" has Halide's own functions answer, under the same clock.
 inline constexpr const char *engine_variable = "BOUNDSMITH_ENGINE";
+// What that was set to on purpose. A program that finds "stock" there by accident says so.
+inline constexpr const char *chosen_engine_variable = "BOUNDSMITH_CHOSEN_ENGINE";
 // The folder that has a recorder's orders and records.
 inline constexpr const char *recorder_variable = "BOUNDSMITH_RECORDER";
 

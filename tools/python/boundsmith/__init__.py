@@ -6,10 +6,11 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+_HOME = Path(__file__).parent / "lib" / "boundsmith"
+
 
 def main() -> NoReturn:
     # Python ignores these, and the programs that we run would inherit that.
     for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored, signal.SIG_DFL)
-    program = Path(__file__).parent / "lib" / "boundsmith" / "boundsmith"
-    os.execv(program, ["boundsmith", *sys.argv[1:]])
+    os.execv(_HOME / "boundsmith", ["boundsmith", *sys.argv[1:]])
