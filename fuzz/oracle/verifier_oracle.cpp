@@ -58,8 +58,13 @@ VerifierTrial try_the_verifier(PipelineCase pipeline, uint64_t fault, const Hali
         return result;
     };
     AnswerCache cache;
-    const PipelineProof proof =
-        prove_pipeline(lowering, {.solver = {cache, resources}, .run = run, .only_the_verdict = true});
+    // The extern stages of cases leave their outputs as they are.
+    const PipelineProof proof = prove_pipeline(
+        lowering,
+        {.solver = {cache, resources},
+         .run = run,
+         .accepted = {std::string(assumptions::extern_outputs.name)},
+         .only_the_verdict = true});
     VerifierTrial trial{
         proof.is_refuted() ? "refuted"
         : proof.faults.empty()

@@ -185,10 +185,16 @@ private:
         const ir::ScopedBinding<Storage> stored(buffers_, realize->name, storage);
         Stmt body = mutate(realize->body);
         if (storage.has_shadow) {
-            // What a memoized Func finds in the cache was computed by an earlier run.
+            // What a memoized Func finds in the cache was computed by an earlier run, but for what lies
+            // beyond its region.
+            const bool is_cached = storage.func.schedule().memoized();
+            const Box cached = is_cached ? computed_part(*realize, storage) : Box();
+            const bool is_known =
+                !cached.empty() && cached.size() == storage.held.size() && !storage.is_folded;
             body = shadows_.around(
                 storage, memory_for_a_shadow(realize->memory_type), places_to_clear(*realize, storage),
-                storage.func.schedule().memoized(), body);
+                is_cached && !is_known,
+                is_known ? ir::Block::make(shadows_.as_computed(storage, cached), body) : body);
         }
         Halide::Region bounds;
         for (const Halide::Range &range : realize->bounds) {

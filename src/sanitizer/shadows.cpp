@@ -51,6 +51,14 @@ Stmt Shadows::around(const Storage &storage, Halide::MemoryType memory, const st
     return whole;
 }
 
+Stmt Shadows::as_computed(const Storage &storage, Box places) const {
+    for (size_t i = 0; i < places.size(); i++) {
+        places[i] = {
+            Halide::max(places[i].min, storage.held[i].min), Halide::min(places[i].max, storage.held[i].max)};
+    }
+    return Twins::fill(storage, shadow, places, ir::make_zero(type_));
+}
+
 Expr Shadows::stored_taint(const Storage &storage, const Site &site) const {
     return Twins::read(storage, shadow, type_, site);
 }

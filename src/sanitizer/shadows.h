@@ -21,6 +21,8 @@ public:
     // `to_clear` are the places that start as never stored or, if it `starts_computed`, as sound.
     Stmt around(const Storage &storage, Halide::MemoryType memory, const std::optional<Box> &to_clear,
                 bool starts_computed, const Stmt &body);
+    // Marks as sound the part of these places that the storage holds.
+    Stmt as_computed(const Storage &storage, Box places) const;
     // The names of the twins that a buffer has had.
     const std::set<std::string> &twins_of(const std::string &buffer) { return made_[buffer]; }
 

@@ -121,7 +121,7 @@ ExitCode run_fuzz_verifier(const CommonArguments &common, const FuzzArguments &a
     std::vector<TriedCase> all(arguments.cases.value_or(200));
     std::atomic<size_t> next = 0;
     in_parallel(common.jobs, common.jobs, [&](size_t /*job*/) {
-        fuzz::Worker worker({});
+        fuzz::Worker worker({.limit = std::chrono::seconds(arguments.timeout)});
         for (size_t i = next++; i < all.size(); i = next++) {
             all[i] = try_one(worker, arguments, arguments.first + i);
         }

@@ -288,6 +288,7 @@ private:
             .add_option(
                 "--out", fuzz_.folder, "A folder for the cases that are judged wrongly or not decided")
             ->type_name("DIR");
+        add_timeout(verifier, fuzz_.timeout);
         add_json(verifier);
 
         CLI::App &worker = add(fuzz, "worker", "For the fuzzer's own use", "fuzz", [this] {

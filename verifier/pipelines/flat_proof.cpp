@@ -17,7 +17,8 @@ public:
         for (const UserPromise &promise : goals.trace.user_promises) {
             promised_inputs_.insert(promise.inputs.begin(), promise.inputs.end());
         }
-        accesses_ = run_flat(goals.lowering.flat, goals.unknowns, buffers, checks_left_to_the_caller());
+        accesses_ = run_flat(goals.lowering.flat, goals.unknowns, buffers, checks_left_to_the_caller(),
+                             {.externs_can_enlarge = goals.options.externs_can_enlarge});
         proved_.resize(accesses_.size());
         for (FlatAccess &access : accesses_) {
             // An allocation lists its extents in the order of the Func's arguments.

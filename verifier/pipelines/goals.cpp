@@ -29,8 +29,9 @@ Harm harm_of(Sought sought) {
 Goals::Goals(const Lowering &lowered, const PipelineOptions &given)
     : lowering(lowered), options(given), unknowns(given.supported),
       decider(unknowns, given.solver, given.jobs),
-      trace(run_on_terms(
-          lowered.folded, unknowns, {.checks_run = !lowered.target.has_feature(Halide::Target::NoAsserts)})),
+      trace(run_on_terms(lowered.folded, unknowns,
+                         {.checks_run = !lowered.target.has_feature(Halide::Target::NoAsserts),
+                          .externs_can_enlarge = given.externs_can_enlarge})),
       demands(demands_of(trace, unknowns)), values(trace, demands, unknowns, decider),
       proof{.name = lowered.name} {}
 

@@ -77,6 +77,25 @@ PipelineProof proof_of(const Lowering &lowering, const PipelineOptions &options)
     return std::move(goals.proof);
 }
 
+bool has_a_doubt(const PipelineProof &proof) {
+    return std::ranges::any_of(proof.faults, [](const PipelineFault &fault) {
+        return fault.harm != Harm::caller_condition;
+    });
+}
+
+// Few extern stages enlarge their output, and Halide is not always safe with one that does.
+PipelineProof with_the_fewest_conditions(const Lowering &lowering, PipelineOptions options) {
+    PipelineProof general = proof_of(lowering, options);
+    if (!general.assumptions.contains(std::string(assumptions::extern_stages.name)) || general.is_refuted() ||
+        !has_a_doubt(general) || options.only_accesses || must_stop()) {
+        return general;
+    }
+    options.externs_can_enlarge = false;
+    options.after_each_step = [] {};
+    PipelineProof usual = proof_of(lowering, options);
+    return usual.is_refuted() || !has_a_doubt(usual) ? usual : general;
+}
+
 } // namespace
 
 PipelineProof prove_pipeline(const Lowering &lowering, const PipelineOptions &options) {
@@ -87,7 +106,7 @@ PipelineProof prove_pipeline(const Lowering &lowering, const PipelineOptions &op
             proof.faults = {{.what = "the pipeline is safe", .reason = reason, .harm = Harm::unfinished}};
         };
         try {
-            proof = proof_of(lowering, options);
+            proof = with_the_fewest_conditions(lowering, options);
         } catch (const HasNoMeaning &error) {
             give_up(error.what());
         } catch (const std::overflow_error &) {

@@ -18,6 +18,8 @@ inline constexpr Assumption no_asserts{
     "no-asserts", "The caller meets each check that no_asserts leaves out."};
 inline constexpr Assumption extern_stages{
     "extern-stages", "An extern stage fills its region, and keeps to those that its own bounds query gives."};
+inline constexpr Assumption extern_outputs{
+    "extern-outputs", "No extern stage's bounds query enlarges the region of its own output."};
 inline constexpr Assumption memoization{
     "memoization", "The cache gives back what was computed for the same region."};
 inline constexpr Assumption later_passes{
@@ -73,7 +75,7 @@ struct PipelineFault {
 struct CallerCondition {
     // The input, output or Param that it is about.
     std::string name;
-    // `user-promises` or `no-asserts`.
+    // `user-promises`, `no-asserts` or `extern-outputs`.
     std::string kind;
     std::string what;
     bool is_accepted = false;
@@ -130,6 +132,7 @@ struct PipelineOptions {
     // Whether all that is wanted is to know if it is proved, refuted or neither.
     bool only_the_verdict = false;
     Supported supported{};
+    bool externs_can_enlarge = true;
     // It is called at most `steps_in_a_proof` times.
     std::function<void()> after_each_step = [] {};
 };

@@ -145,6 +145,10 @@ void leave_checks_to_the_caller(Goals &goals) {
 } // namespace
 
 void examine_checks(Goals &goals) {
+    if (!goals.options.externs_can_enlarge) {
+        add_condition(goals, std::string(assumptions::extern_outputs.name), assumptions::extern_outputs,
+                      "no extern stage's bounds query enlarges its own output");
+    }
     find_checks_that_never_pass(goals);
     if (goals.lowering.target.has_feature(Halide::Target::NoAsserts) && goals.never_passed.empty()) {
         leave_checks_to_the_caller(goals);

@@ -9,13 +9,10 @@ namespace {
 namespace ir = Halide::Internal;
 using ir::Stmt;
 
-// A coordinate that is known to lie inside is multiplied by its stride here.
-const RunOptions flat_options{.data_can_overflow = false};
-
 class FlatRun final : public TermRun {
 public:
-    FlatRun(Unknowns &unknowns, const BuffersByName &buffers, PathId start)
-        : TermRun(unknowns, flat_options, start), buffers_(buffers) {}
+    FlatRun(Unknowns &unknowns, const BuffersByName &buffers, PathId start, const RunOptions &options)
+        : TermRun(unknowns, options, start), buffers_(buffers) {}
 
     std::vector<FlatAccess> accesses_of(const Stmt &stmt) && {
         run(stmt);
@@ -192,9 +189,11 @@ private:
 
 } // namespace
 
-std::vector<FlatAccess>
-run_flat(const Stmt &stmt, Unknowns &unknowns, const BuffersByName &buffers, PathId start) {
-    return FlatRun(unknowns, buffers, start).accesses_of(stmt);
+std::vector<FlatAccess> run_flat(
+    const Stmt &stmt, Unknowns &unknowns, const BuffersByName &buffers, PathId start, RunOptions options) {
+    // A coordinate that is known to lie inside is multiplied by its stride here.
+    options.data_can_overflow = false;
+    return FlatRun(unknowns, buffers, start, options).accesses_of(stmt);
 }
 
 } // namespace boundsmith

@@ -27,6 +27,7 @@ using BuffersByName = std::map<std::string, BufferShape>;
 
 // `start` has what is assumed of the caller.
 std::vector<FlatAccess>
-run_flat(const Halide::Internal::Stmt &stmt, Unknowns &unknowns, const BuffersByName &buffers, PathId start);
+run_flat(const Halide::Internal::Stmt &stmt, Unknowns &unknowns, const BuffersByName &buffers, PathId start,
+         RunOptions options);
 
 } // namespace boundsmith

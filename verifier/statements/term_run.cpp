@@ -111,7 +111,10 @@ Limits TermRun::answered_dimension(const std::vector<Value> &buffer_and_dimensio
         const Num &first = scalar(shape[i]);
         const Num &extent = scalar(shape[i + 1]);
         if ((scalar(buffer_and_dimension.at(1)) == Num(i / 4)).is_true() && !(extent == 0).is_true()) {
-            return {min(any.lo, first), max(any.hi, first + extent - 1)};
+            const Limits asked{first, first + extent - 1};
+            return options_.externs_can_enlarge
+                       ? Limits{min(any.lo, asked.lo), max(any.hi, asked.hi)}
+                       : asked;
         }
     }
     return any;

@@ -178,6 +178,8 @@ struct RunOptions {
     bool checks_run = true;
     // If not, an overflow that comes of data is assumed away too.
     bool data_can_overflow = true;
+    // If not, an extern stage's bounds query leaves its output as it is.
+    bool externs_can_enlarge = true;
 };
 
 } // namespace boundsmith
