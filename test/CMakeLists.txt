@@ -5,7 +5,7 @@ include(GoogleTest)
 set(slow_tests Audit.RefutesHalide21* Prove.ProvesEvery* Prove.EveryMutant* ProveDrafts.ARefutationHas*
     Operator/MeaningOf.* InliningProperty.* SlidingProperty.* Ranges.TheAudit* HalideFaults.* BoundsCommand.AnEndThatOverflows* BoundsCommand.FloatsVectors*
     CheckCommand.Bisect* CheckCommand.CheckSaysWhen* CheckPipelineCommand.ABoundThatOverflows*
-    CheckPipelineCommand.WhatMayNot* CheckPipelineCommand.TheVerifier*
+    Findings.Every* ProjectFiles.ABaselineFails* CheckPipelineCommand.WhatMayNot* CheckPipelineCommand.TheVerifier*
     FuzzCommand.FindsNothing* FuzzCommand.ABundle* FuzzCommand.CasesDoNot* FuzzCommand.GoesOn*
     ReplayCommand.WhatWasMended* ReplayCommand.ShrinksTo* ReplayCommand.AtomicHistograms*
     ReportCommand.Shows* ReportCommand.Draws* ReportCommand.NeverShows* ReportCommand.IsTheSame*

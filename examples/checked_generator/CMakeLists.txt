@@ -11,4 +11,5 @@ add_halide_generator(histogram_generator SOURCES histogram_generator.cpp)
 target_compile_options(histogram_generator PRIVATE -g1)
 
 add_halide_library(histogram FROM histogram_generator)
-boundsmith_check(histogram)
+set(CHECK_OPTIONS "" CACHE STRING "More options for `boundsmith check --pipeline`")
+boundsmith_check(histogram OPTIONS ${CHECK_OPTIONS})

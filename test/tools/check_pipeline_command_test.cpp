@@ -271,6 +271,18 @@ TEST_F(CheckPipelineCommand, TheVerifierAgreesWithRunsOnASeededSlice) {
     EXPECT_GT(totals["runs"], 10);
 }
 
+// In this case a tail reads beyond the region of a memoized Func, where nothing was computed.
+TEST_F(CheckPipelineCommand, TheVerifierAndTheSanitizerAgreeOnAMemoizedTail) {
+    const Finished finished = run({"fuzz", "verifier", "--seed", "19", "--first", "149", "--cases", "1", "--json"});
+    EXPECT_EQ(finished.status, 0) << finished.out;
+    int runs = 0;
+    const json result = json::parse(finished.out);
+    for (const json &group : result.at("groups")) {
+        runs += group.at("runs").get<int>();
+    }
+    EXPECT_GT(runs, 0);
+}
+
 TEST_F(CheckPipelineCommand, ACommandThatLowersNothingIsBadInput) {
     expect_bad_input({"check", "--pipeline", "--", "true"}, "no bounds query came");
 }

@@ -169,6 +169,21 @@ TEST_F(FuzzCommand, ShardsMergeIntoTheWholeAndOnlyOnce) {
     expect_bad_input({"fuzz", "--shard", "2/2", "--out", at("c")}, "--shard takes I/N");
 }
 
+TEST_F(FuzzCommand, AMergeNeedsNoLockThatARunningShardHolds) {
+    expressions("a", {"--cases", "16", "--for", "1h30m"});
+    SQLite::Database shard(at("a/campaign.sqlite"), SQLite::OPEN_READWRITE);
+    shard.exec("BEGIN IMMEDIATE");
+    EXPECT_EQ(fuzz({"merge", "--out", at("all"), at("a")})["cases"], 16);
+}
+
+TEST_F(FuzzCommand, ACaseCanComeFromAPipe) {
+    const std::string file = BOUNDSMITH_TESTS "/cases/halide/saturating_sub.json";
+    for (const char *name : {"-", "/dev/stdin"}) {
+        const Finished finished = shell("cat '" + file + "' | \"$0\" replay --engine stock " + name);
+        EXPECT_EQ(finished.status, 1) << finished.err;
+    }
+}
+
 TEST_F(FuzzCommand, ABundleRunsWithoutHalideAndMergesBack) {
     ASSERT_EQ(run({"fuzz", "export", "--target", "opencl", "--cases", "4", "--out", at("bundle")}).status, 0);
     expect_bad_input({"fuzz", "merge", "--out", at("all"), at("bundle")}, "run its program `check` first");

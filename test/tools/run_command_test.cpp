@@ -99,6 +99,40 @@ TEST_F(RunCommand, WorksFromAFolderWithASpaceInItsName) {
     EXPECT_EQ(python({}, odd).out, "1 19\n");
 }
 
+TEST_F(RunCommand, ABuildThatIsUpToDatePasses) {
+    const Finished finished = run({"run", "--", BOUNDSMITH_CMAKE, "-E", "true"});
+    EXPECT_EQ(finished.status, 0);
+    EXPECT_THAT(finished.err, HasSubstr("no bounds query came"));
+}
+
+TEST_F(RunCommand, AnAddressSanitizerBuildRuns) {
+    const std::string built = folder / "built";
+    ASSERT_EQ(run_program({"c++", "-fsanitize=address", "-xc++", "-", "-o", built}, "int main() {}").status, 0);
+    environment = {"ASAN_OPTIONS=detect_leaks=0"};
+    EXPECT_EQ(run({"run", "--", built}).status, 0);
+}
+
+TEST_F(RunCommand, StockNeverAnswersInSilence) {
+    const std::string lookup = BOUNDSMITH_TESTS "/../examples/lookup.py";
+    const Finished hidden =
+        run({"run", "--", BOUNDSMITH_PYTHON, "-c",
+             "import os, runpy, sys; sys.setdlopenflags(os.RTLD_NOW | os.RTLD_DEEPBIND); import halide as hl\n"
+             "f, x = hl.Func(), hl.Var(); f[x] = x; f.realize([4])"});
+    EXPECT_NE(hidden.status, 0);
+    EXPECT_THAT(hidden.err, HasSubstr("RTLD_DEEPBIND"));
+    EXPECT_THAT(run({"run", "--", "env", "BOUNDSMITH_ENGINE=stock", BOUNDSMITH_PYTHON, lookup}).err,
+                HasSubstr("BOUNDSMITH_ENGINE=stock is set"));
+}
+
+TEST_F(RunCommand, KnowsAHalideWithAVersionInItsName) {
+    for (const std::string name : {"libHalide19.so.19.0.0", "libHalide.so.19"}) {
+        std::filesystem::copy(build / "test/older/libHalide.so", folder / name);
+        expect_bad_input(
+            {"run", "--", BOUNDSMITH_PYTHON, "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[1])", folder / name},
+            "is Halide 19.0.0");
+    }
+}
+
 TEST_F(RunCommand, RefusesBadInput) {
     expect_bad_input({"run"}, "CMD is required");
     expect_bad_input({"run", "--", "no such program"}, "cannot run no such program");
