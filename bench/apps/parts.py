@@ -145,12 +145,12 @@ class Parts:
                 )
         return row
 
-    def checked(self, app: App, *options: str) -> tuple[dict[str, Any], float, float]:
-        """`boundsmith check` on one core with no stored answers, its seconds, and a plain compile's."""
+    def checked(self, app: App, cores: int, *options: str) -> tuple[dict[str, Any], float, float]:
+        """`boundsmith check` with no stored answers, its seconds, and a plain compile's."""
         folder = self.compiler.folder(app, "check", "host")
         folder.mkdir(parents=True, exist_ok=True)
         plain = [*self.compiler.command(app, "host"), "-o", str(folder), "-e", "object"]
-        check = [str(self.compiler.build / "boundsmith"), "check", "--json", "--no-cache", "--jobs", "1"]
+        check = [str(self.compiler.build / "boundsmith"), "check", "--json", "--no-cache", f"--jobs={cores}"]
         start = time.monotonic()
         if subprocess.run(plain, capture_output=True, check=False).returncode != 0:
             raise NoPass("stock cannot compile it for this host")
@@ -163,7 +163,7 @@ class Parts:
         return json.loads(report), seconds, middle - start
 
     def proving(self, app: App) -> Row:
-        result, seconds, plain_seconds = self.checked(app, "--pipeline", "--engine", "verified")
+        result, seconds, plain_seconds = self.checked(app, 2, "--pipeline", "--engine", "verified")
         (pipeline,) = result["pipelines"]
         self.proofs.append((pipeline["proved"], pipeline["accesses"]))
         return {
@@ -178,7 +178,7 @@ class Parts:
         }
 
     def checking(self, app: App) -> Row:
-        result, seconds, plain_seconds = self.checked(app)
+        result, seconds, plain_seconds = self.checked(app, 1)
         summary = result["summary"]
         decided = 1 - summary["undecided"] / summary["distinct"]
         return {

@@ -31,7 +31,8 @@ TEST_F(Findings, SayWhereAndWhatThenAFixThenTheDetail) {
     save(false_promise);
     const Finished finished = run(checking());
     EXPECT_EQ(finished.status, 1);
-    EXPECT_THAT(finished.err, testing::ContainsRegex("blur.py:4: error: [^\n]*\n *4 \\| out\\[x\\] = a\\[[^\n]*\n  Fix: "));
+    EXPECT_THAT(finished.err,
+                testing::ContainsRegex("blur.py:4: error: [^\n]*\n *4 \\| out\\[x\\] = a\\[[^\n]*\n  Fix: "));
 }
 
 TEST_F(Findings, ARaceIsAtItsDirective) {
@@ -57,7 +58,7 @@ TEST_F(Findings, EveryCommandGivesTheLine) {
          {std::vector<std::string>{"check"}, {"bisect"}, {"run", "--sanitize", "--engine", "stock"}}) {
         words.insert(words.end(), {"--", BOUNDSMITH_PYTHON, lookup});
         const Finished finished = run(words);
-EXPECT_THAT(finished.err + finished.out,
+        EXPECT_THAT(finished.err + finished.out,
                     testing::AllOf(HasSubstr("lookup.py:10"), HasSubstr("10 | out[x] = table[")))
             << words.front();
     }
@@ -78,13 +79,13 @@ TEST_F(Findings, WithNoSourceTheyGiveNamesAndSayHowToGetMore) {
 
 TEST_F(Findings, QuotesAndMarkupStayTextInJunitAndSarif) {
     script = "a \"b\" <c>&'d' 100%.py";
-    save(false_promise.substr(0, false_promise.find("\na.")) + "  # ]]><i>{0}\x01\na.compute_root()\n");
+    save(false_promise.substr(0, false_promise.find("\na.")) + "  # ]]><i>\x01{0}\na.compute_root()\n");
     const json finding = findings_with(1, {"--junit", "junit.xml", "--sarif", "out.sarif"}).at(0);
 
     const pugi::xml_node test = junit_suite().child("testcase");
     EXPECT_EQ(test.attribute("file").value(), script);
     EXPECT_EQ(test.attribute("line").as_int(), 4);
-    EXPECT_THAT(test.child("failure").text().get(), HasSubstr("# ]]><i>{0}?"));
+    EXPECT_THAT(test.child("failure").text().get(), HasSubstr("# ]]><i>?{0}"));
 
     const json sarif = json::parse(read_file("out.sarif"));
     EXPECT_EQ(sarif.at("version"), "2.1.0");
@@ -98,9 +99,10 @@ TEST_F(Findings, QuotesAndMarkupStayTextInJunitAndSarif) {
 TEST_F(Findings, AuditAndFuzzWriteJunit) {
     EXPECT_EQ(run({"audit", "saturating_sub", "--type", "uint8", "--junit", "junit.xml"}).status, 1);
     EXPECT_EQ(junit_suite().attribute("failures").as_int(), 1);
-    EXPECT_EQ(run({"fuzz", "--only", "expressions", "--cases", "16", "--out", "night", "--junit", "junit.xml"})
-                  .status,
-              0);
+    EXPECT_EQ(
+        run({"fuzz", "--only", "expressions", "--cases", "16", "--out", "night", "--junit", "junit.xml"})
+            .status,
+        0);
     EXPECT_GT(junit_suite().attribute("tests").as_int(), 0);
     EXPECT_EQ(junit_suite().attribute("failures").as_int(), 0);
 }

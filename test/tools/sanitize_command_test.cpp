@@ -41,10 +41,12 @@ TEST_F(SanitizeCommand, FailsThoughTheProgramSwallowsTheError) {
     const Finished stock = run(running({"--sanitize", "--engine", "stock"}, swallowing));
     EXPECT_EQ(stock.status, 1);
     EXPECT_EQ(stock.out, "swallowed\nswallowed\nswallowed\n");
-    EXPECT_EQ(stock.err,
-              "boundsmith: the sanitizer found 1 fault\n"
-              "  out reads grid ?<b>é(8, 0), outside its allocation [-6, 4] x [0, 6]. "
-              "Loops: out.s0.y = 0, out.s0.x = 0 (and 2 more like it)\n");
+    EXPECT_EQ(
+        stock.err,
+        "boundsmith: the sanitizer found 1 fault\n"
+        "  out reads grid ?<b>é(8, 0), outside its allocation [-6, 4] x [0, 6]. "
+        "Loops: out.s0.y = 0, out.s0.x = 0 (and 2 more like it)\n"
+        "To see files and lines, build C++ with -g, or run Python from a file.\n");
     const Finished ours = run(running({"--sanitize"}, swallowing + "exit(7)"));
     EXPECT_EQ(ours.status, 7);
     EXPECT_EQ(ours.out + ours.err, "");

@@ -6,36 +6,40 @@ namespace {
 using Halide::Expr;
 using Halide::Parameter;
 
-// A requirement that calls this has a name, a dimension, whether it is of the second end, and a limit.
+// A requirement that calls this has a name, a dimension, a field, and the limit if there is one.
 constexpr const char *limit_mark = "boundsmith.limit";
 
 void add_limits_of(const Parameter &parameter, std::vector<Halide::Internal::Stmt> &requirements) {
     using Halide::Internal::Call;
-    const auto add = [&](int dimension, int end, const Expr &limit) {
-        if (limit.defined()) {
-            requirements.push_back(Halide::Internal::Evaluate::make(Call::make(
-                Halide::Int(32), limit_mark, {parameter.name(), dimension, end, limit}, Call::Extern)));
-        }
+    const auto add = [&](int dimension, const std::string &field, const Expr &limit) {
+        std::vector<Expr> arguments{parameter.name(), dimension, field};
+        arguments.insert(arguments.end(), limit.defined() ? 1 : 0, limit);
+        requirements.push_back(Halide::Internal::Evaluate::make(
+            Call::make(Halide::Int(32), limit_mark, arguments, Call::Extern)));
     };
     if (!parameter.is_buffer()) {
-        add(0, 0, parameter.min_value());
-        add(0, 1, parameter.max_value());
+        add(0, "least", parameter.min_value());
+        add(0, "most", parameter.max_value());
     }
     for (int i = 0; parameter.is_buffer() && i < parameter.dimensions(); i++) {
-        add(i, 0, parameter.min_constraint(i));
-        add(i, 1, parameter.extent_constraint(i));
+        add(i, "min", parameter.min_constraint(i));
+        add(i, "extent", parameter.extent_constraint(i));
+        add(i, "stride", parameter.stride_constraint(i));
     }
 }
 
 void set_limit(Parameter &parameter, const std::vector<Expr> &arguments) {
     const auto dimension = static_cast<int>(Halide::Internal::as_const_int(arguments.at(1)).value_or(0));
-    const bool is_second = Halide::Internal::is_const_one(arguments.at(2));
-    const Expr &limit = arguments.at(3);
-    if (parameter.is_buffer()) {
-        is_second ? parameter.set_extent_constraint(dimension, limit)
-                  : parameter.set_min_constraint(dimension, limit);
+    const std::string &field = arguments.at(2).as<Halide::Internal::StringImm>()->value;
+    const Expr limit = arguments.size() > 3 ? arguments.at(3) : Expr();
+    if (!parameter.is_buffer()) {
+        field == "least" ? parameter.set_min_value(limit) : parameter.set_max_value(limit);
+    } else if (field == "stride") {
+        parameter.set_stride_constraint(dimension, limit);
     } else {
-        is_second ? parameter.set_max_value(limit) : parameter.set_min_value(limit);
+        field == "min"
+            ? parameter.set_min_constraint(dimension, limit)
+            : parameter.set_extent_constraint(dimension, limit);
     }
 }
 
