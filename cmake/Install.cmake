@@ -30,8 +30,9 @@ install(TARGETS boundsmith EXPORT boundsmith RUNTIME_DEPENDENCY_SET libraries RU
 if(SKBUILD)
     # The wheels of Halide and Z3 will lie beside ours. It carries the other libraries, but for those that every
     # Linux has.
-    install(RUNTIME_DEPENDENCY_SET libraries LIBRARY DESTINATION "${home}"
-            PRE_EXCLUDE_REGEXES "^(ld-.*|lib(Halide|z3|c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so")
+    install(RUNTIME_DEPENDENCY_SET libraries
+            PRE_EXCLUDE_REGEXES "^(ld-.*|lib(Halide|z3|c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so"
+            LIBRARY DESTINATION "${home}")
     set_target_properties(boundsmith PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/../../../halide/lib64;$ORIGIN/../../../z3/lib")
 else()
     set_target_properties(boundsmith PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON

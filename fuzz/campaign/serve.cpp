@@ -13,11 +13,12 @@
 #include "fuzz/oracle/witness_run.h"
 #include "src/interpose/front/steering.h"
 
-#include <sys/prctl.h>
+#include <poll.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <iostream>
+#include <thread>
 
 namespace boundsmith::fuzz {
 namespace {
@@ -246,7 +247,13 @@ void serve(const std::string &target, bool optimize) {
 #endif
     const rlimit no_core{};
     setrlimit(RLIMIT_CORE, &no_core);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // It must not outlive its parent. PR_SET_PDEATHSIG would end it with the thread that started it.
+    std::thread([] {
+        pollfd requests{.fd = STDIN_FILENO, .events = POLLRDHUP};
+        if (TEMP_FAILURE_RETRY(poll(&requests, 1, -1)) > 0) {
+            std::_Exit(EXIT_FAILURE);
+        }
+    }).detach();
     // Every kernel is new, so a driver's cache would only fill the disk.
     setenv("POCL_KERNEL_CACHE", "0", 1);
     setenv("CUDA_CACHE_DISABLE", "1", 1);

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <ranges>
 #include <span>
+#include <sstream>
 
 namespace boundsmith {
 namespace {
@@ -151,11 +152,12 @@ std::string excerpt(const SourceLine &place) {
 std::string where(const FuncsByName &funcs, const Culprit &culprit) {
     const Places places = Places::of(funcs);
     const SourceLine place = places.find(culprit);
-    return !place.file.empty()
-               ? place.file + ":" + std::to_string(place.line) + ": note: it is here\n" + excerpt(place)
-           : places.marks.empty()
-               ? ""
-               : std::string("  ") + how_to_get_places + "\n";
+    if (!place.file.empty()) {
+        return place.file + ":" + std::to_string(place.line) + ": note: it is here\n" + excerpt(place);
+    }
+    std::ostringstream hint;
+    hint << "  " << how_to_get_places << "\n";
+    return places.marks.empty() ? "" : hint.str();
 }
 
 } // namespace boundsmith

@@ -215,6 +215,11 @@ TEST_F(CheckPipelineCommand, ACheckThatNeverPassesIsAFinding) {
     }
 }
 
+TEST_F(CheckPipelineCommand, ACheckThatOnlyAnEmptyOutputPassesIsAFinding) {
+    EXPECT_THAT(
+        shown_of("a", "out[x] = a[x] + a[x + 1]; a.bound_extent(x, 1)"), HasSubstr("the pipeline stops"));
+}
+
 TEST_F(CheckPipelineCommand, APromiseIsProvedOrRefutedOrLeftToTheUser) {
     expect_all_proved("stock", "out[x] = a[hl.unsafe_promise_clamped(x % 10, 0, 9)]");
     EXPECT_THAT(shown_of("a", "out[x] = a[hl.unsafe_promise_clamped(x % 11, 0, 9)]"), HasSubstr("a(10)"));
@@ -273,7 +278,8 @@ TEST_F(CheckPipelineCommand, TheVerifierAgreesWithRunsOnASeededSlice) {
 
 // In this case a tail reads beyond the region of a memoized Func, where nothing was computed.
 TEST_F(CheckPipelineCommand, TheVerifierAndTheSanitizerAgreeOnAMemoizedTail) {
-    const Finished finished = run({"fuzz", "verifier", "--seed", "19", "--first", "149", "--cases", "1", "--json"});
+    const Finished finished =
+        run({"fuzz", "verifier", "--seed", "19", "--first", "149", "--cases", "1", "--json"});
     EXPECT_EQ(finished.status, 0) << finished.out;
     int runs = 0;
     const json result = json::parse(finished.out);

@@ -52,6 +52,17 @@ TEST_F(Findings, AnIndexInAnInlinedFuncIsAtThatFunc) {
     EXPECT_EQ(findings_with(1).at(0).at("line"), 4);
 }
 
+// The threads end one by one, and share the process that runs witnesses.
+TEST_F(Findings, PipelinesThatAreProvedSideBySideAreEachRefuted) {
+    save(false_promise + "for name in 'pqr': out.compile_to_module([], name)");
+    std::set<std::string> refuted;
+    for (const json &finding : findings_with(1, {"--jobs", "4"})) {
+        EXPECT_EQ(finding.at("verdict"), "refuted");
+        refuted.insert(finding.at("pipeline").get<std::string>());
+    }
+    EXPECT_EQ(refuted.size(), 4);
+}
+
 TEST_F(Findings, EveryCommandGivesTheLine) {
     const std::string lookup = BOUNDSMITH_TESTS "/../examples/lookup.py";
     for (std::vector<std::string> words :
@@ -85,7 +96,7 @@ TEST_F(Findings, QuotesAndMarkupStayTextInJunitAndSarif) {
     const pugi::xml_node test = junit_suite().child("testcase");
     EXPECT_EQ(test.attribute("file").value(), script);
     EXPECT_EQ(test.attribute("line").as_int(), 4);
-    EXPECT_THAT(test.child("failure").text().get(), HasSubstr("# ]]><i>?{0}"));
+    EXPECT_THAT(test.child("failure").text().get(), HasSubstr("# ]]><i> {0}"));
 
     const json sarif = json::parse(read_file("out.sarif"));
     EXPECT_EQ(sarif.at("version"), "2.1.0");

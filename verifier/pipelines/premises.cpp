@@ -107,7 +107,15 @@ void report_never_passed(Goals &goals, const Check &check, Cond is_filled) {
 
 void find_checks_that_never_pass(Goals &goals) {
     const std::vector<Check> &checks = goals.trace.checks;
-    const Cond is_filled = goals.has_extents_from(1);
+    Cond is_filled = goals.has_extents_from(1);
+    // After a check that only an empty buffer passes, the simplifier drops the accesses to it.
+    for (const Check &check : checks) {
+        for (const TermId unknown : goals.unknowns.behind(check.holds.term())) {
+            if (const Unknown about = goals.unknowns[unknown]; about.is_field("extent")) {
+                is_filled = is_filled && goals.unknowns.symbol(about.name) >= 1;
+            }
+        }
+    }
     for (size_t i = 0; i < checks.size(); i++) {
         const Check &check = checks[i];
         const PathId passed =

@@ -7,9 +7,9 @@
 #include <utility>
 
 namespace boundsmith {
-namespace {
 
 // Setting Z3 up takes longer than most proofs, so a context serves many, on any thread.
+// NOLINTNEXTLINE(misc-use-internal-linkage): LinearSolver holds one.
 class BorrowedContext {
 public:
     BorrowedContext() {
@@ -53,7 +53,10 @@ private:
 
 // Which way an expression must not stray from its true value, if a model is to mean anything. For a
 // condition, true is the higher.
+// NOLINTNEXTLINE(misc-use-internal-linkage)
 enum Sides : uint8_t { not_lower = 1, not_higher = 2, both_sides = 3 };
+
+namespace {
 
 Sides flipped(Sides sides) {
     return sides == both_sides ? sides : sides == not_lower ? not_higher : not_lower;

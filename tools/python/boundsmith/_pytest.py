@@ -19,9 +19,14 @@ from . import _HOME
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("boundsmith")
-    group.addoption("--boundsmith", action="store_true", help="sanitize and check each test's Halide pipelines")
     group.addoption(
-        "--boundsmith-engine", choices=("stock", "verified"), default="stock", help="whose bounds (default: stock)"
+        "--boundsmith", action="store_true", help="sanitize and check each test's Halide pipelines"
+    )
+    group.addoption(
+        "--boundsmith-engine",
+        choices=("stock", "verified"),
+        default="stock",
+        help="whose bounds (default: stock)",
     )
     group.addoption("--boundsmith-options", default="", metavar="OPTIONS", help="more for `check --pipeline`")
 
@@ -33,7 +38,9 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     if not options.boundsmith:
         return
     if "halide" in sys.modules:
-        raise pytest.UsageError("--boundsmith must come before halide is imported, and another plugin has done that")
+        raise pytest.UsageError(
+            "--boundsmith must come before halide is imported, and another plugin has done that"
+        )
     checker = Checker(options.boundsmith_engine, shlex.split(options.boundsmith_options))
     early_config.add_cleanup(checker.close)
     early_config.pluginmanager.register(checker)
@@ -41,7 +48,15 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 
 class Checker:
     def __init__(self, engine: str, options: list[str]) -> None:
-        self.command = [str(_HOME / "boundsmith"), "check", "--pipeline", "--engine", engine, *options, "--recorded"]
+        self.command = [
+            str(_HOME / "boundsmith"),
+            "check",
+            "--pipeline",
+            "--engine",
+            engine,
+            *options,
+            "--recorded",
+        ]
         self.environment = dict(os.environ)
         self.folder = Path(tempfile.mkdtemp(prefix="boundsmith-"))
         self.faults = self.folder / "faults"
@@ -77,9 +92,16 @@ class Checker:
             self.faults.rename(Path(own) / self.faults.name)
             self.faults.touch()
             done = subprocess.run(
-                [*self.command, own], env=self.environment, capture_output=True, text=True, errors="replace", check=False
+                [*self.command, own],
+                env=self.environment,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                check=False,
             )
-        return "" if done.returncode == 0 else done.stderr.strip() or f"boundsmith exited with {done.returncode}"
+        return (
+            "" if done.returncode == 0 else done.stderr.strip() or f"boundsmith exited with {done.returncode}"
+        )
 
     def judge(self, report: pytest.TestReport | pytest.CollectReport) -> None:
         complaint = self.complaint()
