@@ -220,6 +220,12 @@ TEST_F(CheckPipelineCommand, ACheckThatOnlyAnEmptyOutputPassesIsAFinding) {
         shown_of("a", "out[x] = a[x] + a[x + 1]; a.bound_extent(x, 1)"), HasSubstr("the pipeline stops"));
 }
 
+TEST_F(CheckPipelineCommand, TheRemainderOfAGreatFloatIsNotTakenToBeExact) {
+    const std::string script = "out[x] = a[hl.i32(hl.f32(image[x]) % 156.75)]";
+    EXPECT_NE(run(checking("stock", with_image("Int(32)", script))).status, 0);
+    expect_all_proved("stock", with_image("UInt(8)", script));
+}
+
 TEST_F(CheckPipelineCommand, APromiseIsProvedOrRefutedOrLeftToTheUser) {
     expect_all_proved("stock", "out[x] = a[hl.unsafe_promise_clamped(x % 10, 0, 9)]");
     EXPECT_THAT(shown_of("a", "out[x] = a[hl.unsafe_promise_clamped(x % 11, 0, 9)]"), HasSubstr("a(10)"));
@@ -276,17 +282,19 @@ TEST_F(CheckPipelineCommand, TheVerifierAgreesWithRunsOnASeededSlice) {
     EXPECT_GT(totals["runs"], 10);
 }
 
-// In this case a tail reads beyond the region of a memoized Func, where nothing was computed.
-TEST_F(CheckPipelineCommand, TheVerifierAndTheSanitizerAgreeOnAMemoizedTail) {
-    const Finished finished =
-        run({"fuzz", "verifier", "--seed", "19", "--first", "149", "--cases", "1", "--json"});
-    EXPECT_EQ(finished.status, 0) << finished.out;
-    int runs = 0;
-    const json result = json::parse(finished.out);
-    for (const json &group : result.at("groups")) {
-        runs += group.at("runs").get<int>();
+// In the first, a tail reads beyond the region of a memoized Func. In the second, an index is loaded from a
+// stage that Halide skips.
+TEST_F(CheckPipelineCommand, TheVerifierAndTheSanitizerAgreeOnWhatIsGarbage) {
+    for (const auto &[number, verdict] : {std::pair("149", "proved"), {"1561", "refuted"}}) {
+        const Finished finished =
+            run({"fuzz", "verifier", "--seed", "19", "--first", number, "--cases", "1", "--json"});
+        EXPECT_EQ(finished.status, 0) << finished.out;
+        const json result = json::parse(finished.out);
+        EXPECT_THAT(
+            result.at("groups"),
+            testing::Contains(testing::Truly([&](const json &group) { return group.at(verdict) == 1; })))
+            << number;
     }
-    EXPECT_GT(runs, 0);
 }
 
 TEST_F(CheckPipelineCommand, ACommandThatLowersNothingIsBadInput) {

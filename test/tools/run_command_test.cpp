@@ -107,17 +107,18 @@ TEST_F(RunCommand, ABuildThatIsUpToDatePasses) {
 
 TEST_F(RunCommand, AnAddressSanitizerBuildRuns) {
     const std::string built = folder / "built";
-    ASSERT_EQ(run_program({"c++", "-fsanitize=address", "-xc++", "-", "-o", built}, "int main() {}").status, 0);
+    ASSERT_EQ(
+        run_program({"c++", "-fsanitize=address", "-xc++", "-", "-o", built}, "int main() {}").status, 0);
     environment = {"ASAN_OPTIONS=detect_leaks=0"};
     EXPECT_EQ(run({"run", "--", built}).status, 0);
 }
 
 TEST_F(RunCommand, StockNeverAnswersInSilence) {
     const std::string lookup = BOUNDSMITH_TESTS "/../examples/lookup.py";
-    const Finished hidden =
-        run({"run", "--", BOUNDSMITH_PYTHON, "-c",
-             "import os, runpy, sys; sys.setdlopenflags(os.RTLD_NOW | os.RTLD_DEEPBIND); import halide as hl\n"
-             "f, x = hl.Func(), hl.Var(); f[x] = x; f.realize([4])"});
+    const std::string deeply_bound =
+        "import os, sys; sys.setdlopenflags(os.RTLD_NOW | os.RTLD_DEEPBIND)\n"
+        "import halide as hl; f, x = hl.Func(), hl.Var(); f[x] = x; f.realize([4])";
+    const Finished hidden = run({"run", "--", BOUNDSMITH_PYTHON, "-c", deeply_bound});
     EXPECT_NE(hidden.status, 0);
     EXPECT_THAT(hidden.err, HasSubstr("RTLD_DEEPBIND"));
     EXPECT_THAT(run({"run", "--", "env", "BOUNDSMITH_ENGINE=stock", BOUNDSMITH_PYTHON, lookup}).err,
@@ -128,7 +129,8 @@ TEST_F(RunCommand, KnowsAHalideWithAVersionInItsName) {
     for (const std::string name : {"libHalide19.so.19.0.0", "libHalide.so.19"}) {
         std::filesystem::copy(build / "test/older/libHalide.so", folder / name);
         expect_bad_input(
-            {"run", "--", BOUNDSMITH_PYTHON, "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[1])", folder / name},
+            {"run", "--", BOUNDSMITH_PYTHON, "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[1])",
+             folder / name},
             "is Halide 19.0.0");
     }
 }

@@ -148,6 +148,19 @@ std::string text_of(const Explanation &told, bool by_stock, const std::string &s
                 : "  It is sound, and only tighter or shaped differently. Whatever uses it is to blame.\n");
 }
 
+// Adds the culprit's file and line to its fields, and gives them as text.
+std::string located(const Explanation &told, Json &fields) {
+    const SourceLine place =
+        told.interval && !told.interval->interval.place.file.empty()
+            ? told.interval->interval.place
+            : told.query.place;
+    if (place.file.empty()) {
+        return told.kind == pass_kind ? "" : fmt::format("  {}\n", how_to_get_places);
+    }
+    fields.update({{"file", place.file}, {"line", place.line}});
+    return fmt::format("{}: note: it is here\n{}", findings::to_string(place), excerpt(place));
+}
+
 } // namespace
 
 void print_bisection(const Bisection &found, Solver solver, unsigned jobs,
@@ -165,16 +178,7 @@ void print_bisection(const Bisection &found, Solver solver, unsigned jobs,
             text += fmt::format(
                 "\n{}. {}{}: {}\n", number, place_of(told.query),
                 culprit.is_unit() ? ", swapped with all that uses value bounds" : "", told.kind);
-            const SourceLine place =
-                told.interval && !told.interval->interval.place.file.empty()
-                    ? told.interval->interval.place
-                    : told.query.place;
-            if (!place.file.empty()) {
-                fields.update({{"file", place.file}, {"line", place.line}});
-                text += fmt::format("{}: note: it is here\n{}", findings::to_string(place), excerpt(place));
-            } else if (told.kind != pass_kind) {
-                text += fmt::format("  {}\n", how_to_get_places);
-            }
+            text += located(told, fields);
             size_t first = number;
             if (const IntervalVerdict interval = told.interval.value_or(IntervalVerdict()); interval.fault) {
                 write_files(*interval.fault, by_stock, stem);

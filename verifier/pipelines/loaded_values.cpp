@@ -20,6 +20,9 @@ LoadedValues::LoadedValues(const Trace &trace, std::span<const Demand> demands, 
     for (const Demand &demand : demands) {
         if (demand.load != nullptr) {
             demands_[demand.load->value.term()].push_back(&demand);
+            if (demand.is_chosen.is_true() && !demand.load->is_in_its_production) {
+                sure_uses_[demand.load->storage].insert(demand.path);
+            }
         }
     }
 }
@@ -55,6 +58,13 @@ Cond LoadedValues::facts_about(Cond terms, Instance &where, int depth, std::opti
     return known;
 }
 
+// Halide skips a production if no arm that loads from it is chosen.
+bool LoadedValues::is_never_skipped(const Access &load) {
+    return std::ranges::any_of(sure_uses_[load.storage], [&](PathId use) {
+        return unknowns_.is_on_the_way(use, load.at.path);
+    });
+}
+
 // Either it matters, or it lies in a region that one production has filled and nothing overwrites.
 Cond LoadedValues::was_computed(const Access &load) {
     const Storage &storage = trace_.storages[load.storage];
@@ -62,13 +72,19 @@ Cond LoadedValues::was_computed(const Access &load) {
     const bool is_plain =
         storage.productions.size() == 1 && production.start.loops == storage.start.loops &&
         !storage.is_folded && !load.is_in_its_production && filled.contains({load.production, load.element});
+    const std::vector<const Demand *> &demands = demands_[load.value.term()];
+    Cond is_produced = is_never_skipped(load);
+    for (const Demand *demand : demands) {
+        is_produced =
+            is_produced || (unknowns_.leads(storage.start.path, demand->path, true) && demand->is_chosen);
+    }
     Cond computed =
         is_plain
-            ? unknowns_.leads(storage.start.path, production.start.path, true) &&
+            ? is_produced && unknowns_.leads(storage.start.path, production.start.path, true) &&
                   unknowns_.leads(production.start.path, load.at.path, true) &&
                   contains(meant_after(production), load.point)
             : false;
-    for (const Demand *demand : demands_[load.value.term()]) {
+    for (const Demand *demand : demands) {
         computed = computed || (unknowns_.leads(storage.start.path, demand->path, true) && demand->is_meant &&
                                 demand->is_chosen);
     }

@@ -25,6 +25,7 @@ public:
 
 private:
     Cond facts_about(Cond terms, Instance &where, int depth, std::optional<size_t> but_for = std::nullopt);
+    bool is_never_skipped(const Access &load);
     Cond was_computed(const Access &load);
     Cond was_stored(const Access &load, Instance &where, int depth);
     bool keeps_to_what_is_believed(const Access &load);
@@ -34,6 +35,8 @@ private:
     Decider &decider_;
     std::unordered_map<TermId, std::vector<const Demand *>> demands_;
     std::unordered_map<TermId, const Access *> loads_;
+    // By storage, the paths on which a load from it is sure to be chosen.
+    std::map<size_t, std::set<PathId>> sure_uses_;
     // By storage, element and bounds.
     std::map<std::tuple<size_t, int, TermId, TermId>, bool> keeps_to_it_;
     int loads_left_ = 0;

@@ -252,7 +252,7 @@ void prove_user_promises(Goals &goals) {
                    !goals.decider.is_closed(
                        promise.path, holds && goals.values.facts_for({promise.path, holds}))) {
             for (const std::string &input : promise.inputs) {
-                indexed_by[input].insert(promise.func);
+                indexed_by[input].insert(promise.func.empty() ? goals.lowering.name : promise.func);
                 makers.try_emplace(input, promise.maker);
             }
         } else if (told.insert(promise.func).second) {

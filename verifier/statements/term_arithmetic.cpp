@@ -116,6 +116,13 @@ Value TermArithmetic::computed(
     } else {
         meaning = meaning_of(operation, operands);
     }
+    // A remainder is a difference of two numbers the size of the dividend, so rounding can be all there is to
+    // it.
+    if (node.as<ir::Mod>() != nullptr && signature.result.is_float() &&
+        unknowns_.has_data(operands[0].term())) {
+        const Num most(signature.result.is_half() ? 0x1p4 : 0x1p20);
+        meaning.defined = meaning.defined && -most <= operands[0] && operands[0] <= most;
+    }
     using ir::Call;
     const bool can_only_overflow =
         node.as<Call>() == nullptr || is_a_shift(node) ||

@@ -92,6 +92,7 @@ auto run_pass(const char *wrapper_name, Arguments &...arguments) {
         // The recorder stands in front of the whole of lowering, to start its watch, and of the one pass that
         // makes queries whose answers it does not read.
         constexpr bool is_lowering = std::same_as<decltype(own(arguments...)), Module>;
+        // NOLINTNEXTLINE(misc-const-correctness): it changes only for lowering.
         bool is_recorded =
             boundsmith::has_recorder() &&
             (is_lowering || std::string_view(wrapper_name).ends_with("bound_small_allocations"));

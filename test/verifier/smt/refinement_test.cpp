@@ -21,7 +21,7 @@ public:
     Cond condition(int depth) {
         const Num a = number(depth);
         const Num b = number(depth);
-        const unsigned kind = random_() % 6;
+        const auto kind = random_() % 6;
         if (kind < 4 || depth == 0) {
             return kind == 0 ? a == b : kind == 1 ? a >= b : a < b;
         }
