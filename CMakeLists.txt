@@ -62,6 +62,9 @@ boundsmith_library(boundsmith_recorder MODULE verifier/recorder/recorder.cpp
 
 boundsmith_library(boundsmith_locator MODULE verifier/locator/locator.cpp verifier/locator/call_site.cpp)
 target_link_libraries(boundsmith_locator PRIVATE "${boundsmith_backtrace}")
+# Its header is among GCC's own, where Clang does not look.
+cmake_path(REPLACE_FILENAME boundsmith_backtrace include OUTPUT_VARIABLE backtrace_headers)
+target_compile_options(boundsmith_locator PRIVATE "-idirafter${backtrace_headers}")
 
 boundsmith_component(verifier USES engine recording LINKS fmt::fmt z3::libz3 OpenSSL::Crypto Threads::Threads
                      FOLDERS verifier/support verifier/parser verifier/smt verifier/eval verifier/prove

@@ -68,9 +68,8 @@ private:
         std::vector<std::string> groups;
         for (size_t i = 0; i < accesses_.size(); i++) {
             const FlatAccess &access = accesses_[i];
-            tries.push_back(
-                {access.path,
-                 proved_[i] || must_stop() ? Cond(proved_[i] == true) : layouts_.is_inside(access, guess)});
+            tries.push_back({access.path, proved_[i] || must_stop() ? Cond(static_cast<bool>(proved_[i]))
+                                                                    : layouts_.is_inside(access, guess)});
             groups.push_back(access.buffer);
         }
         proved_ = goals_.prove_quickly(tries, groups);

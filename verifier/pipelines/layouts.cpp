@@ -8,6 +8,7 @@ namespace {
 // A shuffle chooses between whole indices.
 Cond in_each_case(const TermGraph &graph, TermId index, const std::function<Cond(TermId)> &holds,
                   int levels = 64) {
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the graph grows below.
     const Term term = graph[index];
     if (term.op != Op::choose || levels == 0) {
         return holds(index);

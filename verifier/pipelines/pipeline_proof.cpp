@@ -92,7 +92,7 @@ PipelineProof with_the_fewest_conditions(const Lowering &lowering, PipelineOptio
     }
     options.externs_can_enlarge = false;
     options.after_each_step = [] {};
-    PipelineProof usual = proof_of(lowering, options);
+    const PipelineProof usual = proof_of(lowering, options);
     return usual.is_refuted() || !has_a_doubt(usual) ? usual : general;
 }
 

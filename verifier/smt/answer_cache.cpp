@@ -58,8 +58,8 @@ Answer AnswerCache::answer(const std::string &smtlib, Effort effort) {
     return answer(smtlib, effort, [&] { return answer_of(smtlib, effort); });
 }
 
-Answer AnswerCache::answer(const std::string &smtlib, Effort effort, const std::function<Answer()> &solve) {
-    const std::string key = key_of(smtlib, effort);
+Answer AnswerCache::answer(const std::string &text, Effort effort, const std::function<Answer()> &solve) {
+    const std::string key = key_of(text, effort);
     {
         const std::scoped_lock lock(mutex_);
         if (const auto found = answers_.find(key); found != answers_.end()) {

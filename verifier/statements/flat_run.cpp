@@ -71,7 +71,7 @@ private:
     Num position_in(const std::vector<int> &indices) {
         const Num lane = lane_of(static_cast<int>(indices.size()));
         // An interleave has many runs, each a step on from the one before.
-        for (int ways = 2; ways * 2 <= std::ssize(indices); ways++) {
+        for (int ways = 2; ways <= std::ssize(indices) / 2; ways++) {
             const int along = indices[1] - indices[0];
             const int across = indices[static_cast<size_t>(ways)] - indices[0];
             int i = 0;

@@ -19,6 +19,7 @@ Num factored(const TermGraph &graph, const Num &sum) {
     bool is_shorter = false;
     for (size_t i = 0; i < parts.size(); i++) {
         const auto [id, sign] = parts[i];
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the graph grows below.
         const Term term = graph[id];
         if ((term.op == Op::add || term.op == Op::sub) && parts.size() < most_parts) {
             parts.insert(parts.end(),

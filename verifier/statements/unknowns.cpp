@@ -21,8 +21,9 @@ Num Unknowns::named(const std::string &key, Unknown about) {
             about.kind == Unknown::Kind::symbol ? about.name : "#" + std::to_string(about_.size());
         entry->second = graph.variable(name, about.type.is_opaque() ? types::uint64 : about.type);
         about.key = key;
-        if (about.kind == Unknown::Kind::symbol &&
-            (about.range = supported_.range_of(about.name, about.type))) {
+        const bool is_a_symbol = about.kind == Unknown::Kind::symbol;
+        about.range = is_a_symbol ? supported_.range_of(about.name, about.type) : about.range;
+        if (is_a_symbol && about.range) {
             limits_used_.insert(supported_.describe(about.name));
         }
         about_.emplace(entry->second.term(), std::move(about));

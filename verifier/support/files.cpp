@@ -11,6 +11,7 @@
 namespace boundsmith {
 
 std::string read_file(const std::filesystem::path &path, size_t most_bytes) {
+    // NOLINTNEXTLINE(misc-const-correctness): it is read through the reference.
     std::ifstream file(path == "-" ? "" : path, std::ios::binary);
     std::istream &stream = path == "-" ? std::cin : file;
     std::error_code is_no_plain_file;
