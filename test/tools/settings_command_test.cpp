@@ -126,7 +126,8 @@ protected:
 };
 
 TEST_F(Budgets, TheEndOfOneGivesAReportAndNoBaseline) {
-    const json result = unfinished_after("time.sleep(600)", {"--budget", "1s", "--write-baseline", "known.json"});
+    const json result =
+        unfinished_after("time.sleep(600)", {"--budget", "1s", "--write-baseline", "known.json"});
     EXPECT_THAT(result.at("findings").back().at("summary"), HasSubstr("the budget of 1 s ended"));
     EXPECT_FALSE(std::filesystem::exists("known.json"));
 }
@@ -134,7 +135,8 @@ TEST_F(Budgets, TheEndOfOneGivesAReportAndNoBaseline) {
 TEST_F(Budgets, ASignalGivesAReportThatNothingSuppresses) {
     write_file("boundsmith.toml", "[[suppress]]\nfunc = '*'\nreason = 'Everything'\n");
     for (const std::string name : {"SIGTERM", "SIGINT"}) {
-        const json result = unfinished_after("os.kill(os.getppid(), signal." + name + "); time.sleep(600)", {});
+        const json result =
+            unfinished_after("os.kill(os.getppid(), signal." + name + "); time.sleep(600)", {});
         EXPECT_EQ(result.at("pipelines").size(), 1);
     }
 }
@@ -146,8 +148,8 @@ TEST_F(Budgets, ALimitOnMemoryIsNeverAPass) {
 }
 
 TEST_F(Budgets, ATimeOutLeavesNoProcess) {
-    const Finished finished = run({"check", "--timeout", "1", "--", "sh", "-c",
-                                   "(setsid sleep 600 & echo $! >left; wait) & wait"});
+    const Finished finished =
+        run({"check", "--timeout", "1", "--", "sh", "-c", "(setsid sleep 600 & echo $! >left; wait) & wait"});
     EXPECT_THAT(finished.err, HasSubstr("time limit"));
     EXPECT_FALSE(std::filesystem::exists("/proc/" + std::to_string(std::stoi(read_file("left")))));
 }

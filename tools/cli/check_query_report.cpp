@@ -54,10 +54,11 @@ findings::Finding finding_of(const Record &query, const IntervalVerdict &verdict
             "the bounds of {} can be too narrow{}{}", about, values.empty() ? "" : ", as for ",
             fmt::join(values, ", "));
         finding.fix =
-            by_stock ? fmt::format("Halide's rule for {} is wrong. Compile with the engine (boundsmith run), "
-                                   "or clamp that result.",
-                                   verdict.fault->operator_name)
-                     : "this is a fault of the engine's. Please report it.";
+            by_stock
+                ? fmt::format("Halide's rule for {} is wrong. Compile with the engine (boundsmith run), "
+                              "or clamp that result.",
+                              verdict.fault->operator_name)
+                : "this is a fault of the engine's. Please report it.";
     }
     return finding;
 }
