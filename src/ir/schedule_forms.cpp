@@ -187,4 +187,16 @@ bool is_staged(const ir::Function &func, size_t dimension) {
            std::none_of(schedule.bounds().begin(), schedule.bounds().end(), is_bound);
 }
 
+bool shares_loops_with_another_func(const ir::Function &func) {
+    bool found = false;
+    for_each_stage(func, [&](const ir::Definition &stage) {
+        const Halide::LoopLevel level = fuse_level_of(stage.schedule());
+        found = found || (!level.is_inlined() && !level.is_root() && level.func() != func.name()) ||
+                std::ranges::any_of(stage.schedule().fused_pairs(), [](const ir::FusedPair &pair) {
+                    return pair.func_1 != pair.func_2;
+                });
+    });
+    return found;
+}
+
 } // namespace boundsmith

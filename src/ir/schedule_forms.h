@@ -31,4 +31,7 @@ bool has_a_predicated_tail(const Halide::Internal::Function &func);
 // region there may then shrink at run time to no harm.
 bool is_staged(const Halide::Internal::Function &func, size_t dimension);
 
+// By compute_with.
+bool shares_loops_with_another_func(const Halide::Internal::Function &func);
+
 } // namespace boundsmith

@@ -3,7 +3,10 @@
 #include "src/ir/extern_inputs.h"
 #include "src/ir/halide_version.h"
 #include "src/ir/productions.h"
+#include "src/ir/schedule_forms.h"
 #include "src/repairs/fragile_storage.h"
+
+#include <ranges>
 
 namespace boundsmith {
 namespace {
@@ -25,6 +28,7 @@ public:
     bool slots_differ_in_size = false;
     bool reads_itself = false;
     bool fills_a_slot_in_a_loop = false;
+    bool has_a_loop_not_from_zero = false;
     std::set<std::string> inner_loops;
 
 private:
@@ -40,7 +44,7 @@ private:
     void visit(const ir::For *loop) override {
         const ir::ScopedValue<bool> uneven(is_uneven_, is_uneven_ || varies(extent_of(*loop)));
         const ir::ScopedBinding<> binding(varying_, loop->name);
-        loops_.push_back(loop->name);
+        loops_.push_back(loop);
         loop->body.accept(this);
         loops_.pop_back();
     }
@@ -70,7 +74,10 @@ private:
         });
         lacks_a_loop |= loops_.empty();
         skips_slots |= is_uneven_;
-        inner_loops.insert(loops_.begin() + (loops_.empty() ? 0 : 1), loops_.end());
+        for (const ir::For *loop : loops_ | std::views::drop(1)) {
+            inner_loops.insert(loop->name);
+            has_a_loop_not_from_zero |= !ir::is_const_zero(loop->min);
+        }
         loops_around_a_slot_ = loops_.size();
         storage->body.accept(this);
     }
@@ -82,7 +89,7 @@ private:
 
     std::string name_;
     ir::Scope<> varying_;
-    std::vector<std::string> loops_;
+    std::vector<const ir::For *> loops_;
     size_t loops_around_a_slot_ = 0;
     bool is_uneven_ = false;
 };
@@ -106,42 +113,91 @@ public:
     explicit ProducerChecker(const FuncsByName &funcs)
         : funcs_(funcs), handed_on_(read_by_extern_stages(funcs)) {}
 
+protected:
+    // `fault` is null if there is none that only dropping the ring would mend.
+    virtual void saw_ring(const ir::Function &func, const ir::HoistedStorage &ring, const char *fault) = 0;
+    virtual void saw_unsound_async(const ir::Function &func, const char *fault) = 0;
+
 private:
     using IRVisitor::visit;
 
     void visit(const ir::HoistedStorage *hoisted) override {
-        ir::Function func = funcs_.at(hoisted->name);
-        if (has_a_ring(func)) {
-            if (handed_on_.contains(func.name())) {
-                drop_ring_buffer(func, funcs_, "an extern stage would always be given its first slot");
-            } else if (const char *fault = fault_of_ring(*hoisted, func.schedule().async())) {
-                drop_ring_buffer(func, funcs_, fault);
-            } else if (func.schedule().async()) {
-                Expr &slots = func.schedule().ring_buffer();
-                slots = ir::simplify(Halide::max(slots, 2));
-            }
+        if (const ir::Function &func = funcs_.at(hoisted->name); has_a_ring(func)) {
+            saw_ring(func, *hoisted,
+                     handed_on_.contains(func.name())
+                         ? "an extern stage would always be given its first slot"
+                         : fault_of_ring(*hoisted, func.schedule().async()));
         }
         hoisted->body.accept(this);
     }
 
-    void visit(const ir::Realize *storage) override {
-        const ir::Function &func = funcs_.at(storage->name);
-        if (func.schedule().async() && productions_in(storage->body)[storage->name] > 1) {
-            drop_async(func, funcs_, "it is computed in more than one place");
+    const char *fault_of_async(const ir::Function &func, const ir::Realize &storage) const {
+        if (productions_in(storage.body)[storage.name] > 1) {
+            return "it is computed in more than one place";
         }
         // The producer's side of the fork would lack the stage's bounds queries.
         if (handed_on_.contains(func.name()) &&
             func.schedule().store_level() != func.schedule().compute_level()) {
-            drop_async(func, funcs_, "it is computed inside its storage for an extern stage");
+            return "it is computed inside its storage for an extern stage";
         }
-        if (func.schedule().async() && !is_used_in(storage->body, storage->name)) {
-            drop_async(func, funcs_, "nothing uses it");
+        return is_used_in(storage.body, storage.name) ? nullptr : "nothing uses it";
+    }
+
+    void visit(const ir::Realize *storage) override {
+        const ir::Function &func = funcs_.at(storage->name);
+        if (const char *fault = func.schedule().async() ? fault_of_async(func, *storage) : nullptr) {
+            saw_unsound_async(func, fault);
         }
         storage->body.accept(this);
     }
 
     const FuncsByName &funcs_;
     std::set<std::string> handed_on_;
+};
+
+class ProducerMender final : public ProducerChecker {
+public:
+    explicit ProducerMender(const FuncsByName &funcs) : ProducerChecker(funcs), funcs_(funcs) {}
+
+private:
+    void saw_ring(const ir::Function &func, const ir::HoistedStorage & /*ring*/, const char *fault) override {
+        if (fault != nullptr) {
+            drop_ring_buffer(func, funcs_, fault);
+        } else if (func.schedule().async()) {
+            Expr &slots = ir::Function(func).schedule().ring_buffer();
+            slots = ir::simplify(Halide::max(slots, 2));
+        }
+    }
+
+    void saw_unsound_async(const ir::Function &func, const char *fault) override {
+        drop_async(func, funcs_, fault);
+    }
+
+    const FuncsByName &funcs_;
+};
+
+class FaultLister final : public ProducerChecker {
+public:
+    using ProducerChecker::ProducerChecker;
+
+    std::map<std::string, std::string> faults;
+
+private:
+    void saw_ring(const ir::Function &func, const ir::HoistedStorage &ring, const char *fault) override {
+        if (fault == nullptr && func.schedule().async()) {
+            fault = !ir::can_prove(func.schedule().ring_buffer() > 1) ? "it may have only one slot"
+                    : RingUses(ring).has_a_loop_not_from_zero
+                        ? "a loop that counts its slots does not start at zero"
+                        : nullptr;
+        }
+        if (fault != nullptr) {
+            faults.try_emplace(func.name(), fault);
+        }
+    }
+
+    void saw_unsound_async(const ir::Function &func, const char *fault) override {
+        faults.try_emplace(func.name(), fault);
+    }
 };
 
 class Rebaser : public ir::IRMutator {
@@ -182,9 +238,20 @@ void keep_sound_async_producers(const Stmt &stmt, const FuncsByName &funcs) {
     if (std::ranges::any_of(funcs, [](const auto &entry) {
             return has_a_ring(entry.second) || entry.second.schedule().async();
         })) {
-        ProducerChecker checker(funcs);
-        stmt.accept(&checker);
+        ProducerMender mender(funcs);
+        stmt.accept(&mender);
     }
+}
+
+std::map<std::string, std::string> unsound_producers(const Stmt &stmt, const FuncsByName &funcs) {
+    FaultLister lister(funcs);
+    stmt.accept(&lister);
+    for (const auto &[name, func] : funcs) {
+        if (func.schedule().async() && shares_loops_with_another_func(func)) {
+            lister.faults.try_emplace(name, "it is computed with another Func");
+        }
+    }
+    return lister.faults;
 }
 
 Stmt with_ring_loops_from_zero(const Stmt &stmt, const FuncsByName &funcs) {

@@ -10,6 +10,10 @@ namespace boundsmith {
 // folding, which gives an async Func its semaphores.
 void keep_sound_async_producers(const Halide::Internal::Stmt &stmt, const FuncsByName &funcs);
 
+// The Funcs that would need that, or the next, each with its fault. Nothing is changed.
+std::map<std::string, std::string>
+unsound_producers(const Halide::Internal::Stmt &stmt, const FuncsByName &funcs);
+
 // Halide's numbering is right only for inner loops that start at zero.
 Halide::Internal::Stmt
 with_ring_loops_from_zero(const Halide::Internal::Stmt &stmt, const FuncsByName &funcs);

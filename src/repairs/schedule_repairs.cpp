@@ -113,18 +113,6 @@ void give_own_buffers(const ir::Function &func, const FuncsByName &funcs) {
 }
 
 // Halide forks the whole of a shared loop nest for one Func's sake, and leaves the other's stores out.
-bool shares_loops_with_another_func(const ir::Function &func) {
-    bool found = false;
-    for_each_stage(func, [&](const ir::Definition &stage) {
-        const Halide::LoopLevel level = fuse_level_of(stage.schedule());
-        found = found || (!level.is_inlined() && !level.is_root() && level.func() != func.name()) ||
-                std::ranges::any_of(stage.schedule().fused_pairs(), [](const ir::FusedPair &pair) {
-                    return pair.func_1 != pair.func_2;
-                });
-    });
-    return found;
-}
-
 } // namespace
 
 void repair_schedules(const FuncsByName &funcs) {

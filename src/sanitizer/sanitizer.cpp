@@ -52,7 +52,8 @@ void Sanitizer::note_stocks_claims(const ir::FuncValueBounds &values, const Func
     };
     for (const auto &[element, bounds] : values) {
         const auto func = funcs.find(element.first);
-        if (func != funcs.end() && element.second >= 0 &&
+        // Stock clamps only a value that has both bounds.
+        if (func != funcs.end() && element.second >= 0 && bounds.is_bounded() &&
             func->second.output_types().at(static_cast<size_t>(element.second)).is_int_or_uint() &&
             is_usable(bounds.min) && is_usable(bounds.max)) {
             request_.claimed_values[buffer_name(func->second, element.second)] = bounds;

@@ -283,9 +283,11 @@ TEST_F(CheckPipelineCommand, TheVerifierAgreesWithRunsOnASeededSlice) {
 }
 
 // In the first, a tail reads beyond the region of a memoized Func. In the second, an index is loaded from a
-// stage that Halide skips.
+// stage that Halide skips. In the third, stock has one wrong bound for an index, and so clamps to neither.
+// In the fourth, the engine knows the value of an index unless an input is a NaN.
 TEST_F(CheckPipelineCommand, TheVerifierAndTheSanitizerAgreeOnWhatIsGarbage) {
-    for (const auto &[number, verdict] : {std::pair("149", "proved"), {"1561", "refuted"}}) {
+    for (const auto &[number, verdict] :
+         {std::pair("149", "proved"), {"1561", "refuted"}, {"3599", "proved"}, {"4192", "proved"}}) {
         const Finished finished =
             run({"fuzz", "verifier", "--seed", "19", "--first", number, "--cases", "1", "--json"});
         EXPECT_EQ(finished.status, 0) << finished.out;
@@ -295,6 +297,42 @@ TEST_F(CheckPipelineCommand, TheVerifierAndTheSanitizerAgreeOnWhatIsGarbage) {
             testing::Contains(testing::Truly([&](const json &group) { return group.at(verdict) == 1; })))
             << number;
     }
+}
+
+// The promise reaches the index only by way of a float, in the bounds of a window.
+TEST_F(CheckPipelineCommand, AFalsePromiseIsFollowedThroughAnyOperation) {
+    EXPECT_THAT(shown_of("", with_image("Int(32)", R"(
+b[x] = image[x]
+c[x] = b[hl.clamp(hl.i32(hl.ceil(hl.f32(x + 4))), 2, 12)]
+out[x] = c[x]
+c.compute_root().split(x, xo, xi, 2, hl.TailStrategy.PredicateStores)
+b.compute_at(c, xi).store_root().split(x, xo, xi, 4, hl.TailStrategy.PredicateStores)
+)")),
+                HasSubstr("on a false promise"));
+}
+
+TEST_F(CheckPipelineCommand, ARingBufferThatStockMishandlesIsNotProved) {
+    const std::string script = R"(
+b[x] = x * 3
+out[x] = b[x] + b[2 * x]
+b.compute_at(out, x).hoist_storage_root().ring_buffer(3).async_()
+)";
+    const Finished stock = run(checking("stock", script));
+    EXPECT_THAT(stock.status, testing::AnyOf(1, 3));
+    EXPECT_THAT(stock.out, HasSubstr("though its region changes size"));
+    expect_all_proved("verified", script);
+}
+
+// The index is clamped, so no goal needs a float. But a NaN would make it the wrong site.
+TEST_F(CheckPipelineCommand, ABeliefOfTheEnginesAboutFloatsIsNamed) {
+    const json result =
+        run_json(checking("verified", with_image("Float(32)", R"(
+b[x] = hl.clamp(hl.i32(hl.max(image[x], 40.0)), 0, 50)
+b.compute_root()
+out[x] = a[b[x]]
+)")),
+                 0);
+    EXPECT_THAT(result.at("pipelines").at(0).at("assumptions"), testing::Contains("finite-floats"));
 }
 
 TEST_F(CheckPipelineCommand, ACommandThatLowersNothingIsBadInput) {

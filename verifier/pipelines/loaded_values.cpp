@@ -72,23 +72,20 @@ Cond LoadedValues::was_computed(const Access &load) {
     const bool is_plain =
         storage.productions.size() == 1 && production.start.loops == storage.start.loops &&
         !storage.is_folded && !load.is_in_its_production && filled.contains({load.production, load.element});
-    const std::vector<const Demand *> &demands = demands_[load.value.term()];
     Cond is_produced = is_never_skipped(load);
-    for (const Demand *demand : demands) {
-        is_produced =
-            is_produced || (unknowns_.leads(storage.start.path, demand->path, true) && demand->is_chosen);
+    Cond matters = false;
+    for (const Demand *demand : demands_[load.value.term()]) {
+        const Cond is_used = unknowns_.leads(storage.start.path, demand->path, true) && demand->is_chosen;
+        is_produced = is_produced || is_used;
+        matters = matters || (is_used && demand->is_meant);
     }
-    Cond computed =
-        is_plain
-            ? is_produced && unknowns_.leads(storage.start.path, production.start.path, true) &&
-                  unknowns_.leads(production.start.path, load.at.path, true) &&
-                  contains(meant_after(production), load.point)
-            : false;
-    for (const Demand *demand : demands) {
-        computed = computed || (unknowns_.leads(storage.start.path, demand->path, true) && demand->is_meant &&
-                                demand->is_chosen);
+    if (!is_plain) {
+        return matters;
     }
-    return computed;
+    return (is_produced && unknowns_.leads(storage.start.path, production.start.path, true) &&
+            unknowns_.leads(production.start.path, load.at.path, true) &&
+            contains(meant_after(production), load.point)) ||
+           matters;
 }
 
 Cond LoadedValues::was_stored(const Access &load, Instance &where, int depth) {

@@ -19,6 +19,7 @@ public:
         prove_bounds_query();
         prove_reduction_bounds();
         prove_extern_regions();
+        doubt_unsound_producers();
     }
 
 private:
@@ -124,6 +125,28 @@ private:
                                .reason = "it is given its whole allocation, which is larger"},
                      .goals = {goal},
                      .sought = Sought::stray_access_alone,
+                     .is_exact = false});
+            }
+        }
+    }
+
+    // Their slots and semaphores come after the statement that is proved.
+    void doubt_unsound_producers() {
+        for (const Production &production : trace_.productions) {
+            const std::string &func = trace_.storages[production.storage].func;
+            const PathId path = production.start.path;
+            if (!production.hazard.empty() && !goals_.has_a_fault(func)) {
+                goals_.report(
+                    {.fault =
+                         {.what = fmt::format("ring_buffer and async keep each value of {} until it is "
+                                              "read, though {}",
+                                              func, production.hazard),
+                          .func = func,
+                          .pass = "fork_async_producers",
+                          .reason = "Halide cannot follow that schedule, and the engine falls back from it",
+                          .culprit = {func, 0, {"ring_buffer", "store_at"}}},
+                     .goals = {{path, !goals_.has_extents_from(7)}, {path, !goals_.has_extents_from(19)}},
+                     .sought = Sought::uncomputed_value,
                      .is_exact = false});
             }
         }

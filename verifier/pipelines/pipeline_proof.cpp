@@ -18,7 +18,7 @@ void name_assumptions(Goals &goals) {
     for (const auto &[assumption, is_used] :
          {std::pair(&no_overflow, true),
           {&floats_as_reals, goals.decider.has_used_floats()},
-          {&finite_floats, goals.decider.has_used_floats()},
+          {&finite_floats, goals.decider.has_used_floats() || goals.trace.believes_floats},
           {&rounding_increases,
            used({Op::round_to_float16, Op::round_to_bfloat16, Op::round_to_float32, Op::round_to_float64})},
           {&math_increases, used({Op::sqrt, Op::exp, Op::log})},

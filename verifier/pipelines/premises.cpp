@@ -228,6 +228,7 @@ void prove_compiler_promises(Goals &goals) {
                            .harm = Harm::false_promise,
                            .culprit = {accesses[i]->maker.func, accesses[i]->maker.stage, {"split"}}},
                  .goals = {tries[i]},
+                 // The sanitizer checks the compiler's promises along with values.
                  .sought = Sought::uncomputed_value});
         }
     }

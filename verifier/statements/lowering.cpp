@@ -76,8 +76,9 @@ void LoweringRecorder::saw(const PassRun &run) {
         values_ = is_stock ? *run.values : ir::FuncValueBounds();
     } else {
         seen_.checked = run.before;
+        const Stmt folded = values_.empty() ? run.after : marks::with_unsound_producers(run.after, run.funcs);
         seen_.folded =
-            marks::with_value_bounds(marks::with_productions(run.after, run.before, run.funcs), values_);
+            marks::with_value_bounds(marks::with_productions(folded, run.before, run.funcs), values_);
     }
 }
 

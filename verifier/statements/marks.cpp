@@ -4,6 +4,7 @@
 #include "src/ir/halide_version.h"
 #include "src/ir/operation.h"
 #include "src/ir/schedule_forms.h"
+#include "src/repairs/async_producers.h"
 
 #include <charconv>
 #include <deque>
@@ -326,7 +327,30 @@ private:
     const ir::FuncValueBounds &values_;
 };
 
+class UnsoundProducerMarker : public ir::IRMutator {
+public:
+    explicit UnsoundProducerMarker(std::map<std::string, std::string> faults) : faults_(std::move(faults)) {}
+
+private:
+    using IRMutator::visit;
+
+    Stmt visit(const ir::ProducerConsumer *stage) override {
+        const auto fault = faults_.find(stage->name);
+        return stage->is_producer && fault != faults_.end()
+                   ? ir::ProducerConsumer::make_produce(
+                         stage->name,
+                         marked(unsound_producer, {stage->name, fault->second}, mutate(stage->body)))
+                   : IRMutator::visit(stage);
+    }
+
+    std::map<std::string, std::string> faults_;
+};
+
 } // namespace
+
+Stmt with_unsound_producers(const Stmt &stmt, const FuncsByName &funcs) {
+    return mutated(UnsoundProducerMarker(unsound_producers(stmt, funcs)), stmt);
+}
 
 Stmt with_value_bounds(const Stmt &stmt, const ir::FuncValueBounds &values) {
     return values.empty() ? stmt : mutated(ValueBoundsMarker(values), stmt);

@@ -12,6 +12,8 @@ inline constexpr const char *reduction_bound = "boundsmith.reduction_end";
 inline constexpr const char *production = "boundsmith.production";
 // Then for each stage: (Func, and for each dimension whether the stage is pure in it, its min and its max)
 inline constexpr const char *meant_region = "boundsmith.region";
+// Then, with stock's passes: (Func, why its ring buffer or its being async may lose a value)
+inline constexpr const char *unsound_producer = "boundsmith.unsound_producer";
 // Inside a Func's storage: (its dimensions, from the one that is densest)
 inline constexpr const char *storage_order = "boundsmith.storage_order";
 // Before a store: (the number of its stage)
@@ -30,5 +32,7 @@ Halide::Internal::Stmt with_productions(
 
 Halide::Internal::Stmt
 with_value_bounds(const Halide::Internal::Stmt &stmt, const Halide::Internal::FuncValueBounds &values);
+
+Halide::Internal::Stmt with_unsound_producers(const Halide::Internal::Stmt &stmt, const FuncsByName &funcs);
 
 } // namespace boundsmith::marks

@@ -79,6 +79,28 @@ private:
                          accessed};
     }
 
+    // A load that takes part answers for its own site.
+    Cond promises_behind(const Num &index) {
+        Cond all = true;
+        std::vector<TermId> roots{index.term()};
+        std::set<TermId> seen;
+        while (!roots.empty()) {
+            const std::vector<TermId> parts = unknowns().graph.reachable(roots.back());
+            roots.pop_back();
+            for (const TermId id : parts) {
+                if (!seen.insert(id).second) {
+                    continue;
+                }
+                all = all && (promises_.contains(id) ? promises_.at(id) : true);
+                if (unknowns().graph[id].op == Op::variable && unknowns()[id].kind != Kind::load &&
+                    unknowns()[id].kind != Kind::input) {
+                    std::ranges::transform(unknowns()[id].site, std::back_inserter(roots), &Num::term);
+                }
+            }
+        }
+        return all;
+    }
+
     void add(Access made) {
         if (is_imagined_) {
             return;
@@ -86,9 +108,7 @@ private:
         made.at = here();
         made.maker = maker_of(made.func);
         for (const Value &index : promises_.empty() ? std::vector<Value>() : made.site) {
-            for (const TermId id : unknowns().graph.reachable(scalar(index).term())) {
-                made.own_promises = made.own_promises && (promises_.contains(id) ? promises_.at(id) : true);
-            }
+            made.own_promises = made.own_promises && promises_behind(scalar(index));
         }
         for (const auto &[term, holds] : promises_) {
             made.promises = made.promises && holds;
@@ -168,6 +188,14 @@ private:
         return inputs;
     }
 
+    bool comes_of_floats(const Num &value) {
+        return value.is_real() || std::ranges::any_of(unknowns().behind(value.term()), [&](TermId id) {
+                   const Unknown &about = unknowns()[id];
+                   return about.type.is_float() || std::ranges::any_of(about.site, &Num::is_real) ||
+                          (about.kind == Kind::load && made_of_floats_.contains(about.name));
+               });
+    }
+
     Value promise(const ir::Call &call) override {
         Value value = evaluate(call.args[0]);
         const Limits promised{imagined(call.args[1]), imagined(call.args[2])};
@@ -189,9 +217,12 @@ private:
             value.lanes = {Num::from_term(scalar(value).term(), scalar(value).is_real()) - 0};
             Cond &all = promises_.try_emplace(scalar(value).term(), true).first->second;
             all = all && holds;
-        } else if (!trace_.accesses.empty() && trace_.accesses.back().value.term() == scalar(value).term()) {
-            trace_.accesses.back().believed = promised;
-            trace_.accesses.back().has_beliefs = true;
+        } else {
+            trace_.believes_floats = trace_.believes_floats || comes_of_floats(scalar(value));
+            if (!trace_.accesses.empty() && trace_.accesses.back().value.term() == scalar(value).term()) {
+                trace_.accesses.back().believed = promised;
+                trace_.accesses.back().has_beliefs = true;
+            }
         }
         return value;
     }
@@ -273,6 +304,8 @@ private:
             if (production.is_given) {
                 inputs_of_[func].insert(func);
             }
+        } else if (name == marks::unsound_producer) {
+            trace_.productions[producing_.get(string_in(call->args[0]))].hazard = string_in(call->args[1]);
         } else if (name == marks::storage_order) {
             for (const Value &dimension : operands) {
                 trace_.storages.back().order.push_back(static_cast<size_t>(scalar(dimension).real()));
@@ -312,6 +345,9 @@ private:
                          .element = static_cast<int>(i),
                          .point = point});
                     inputs_of_[store.name].merge(inputs_behind(scalar(values[i])));
+                    if (comes_of_floats(scalar(values[i]))) {
+                        made_of_floats_.insert(store.name);
+                    }
                 }
             }
             for (const Num &index : point) {
@@ -410,6 +446,7 @@ private:
     std::set<std::string> tuples_;
     // For each Func, the inputs whose contents its values rest on.
     std::map<std::string, std::set<std::string>> inputs_of_;
+    std::set<std::string> made_of_floats_;
     const std::string *subject_ = nullptr;
     const std::string *storing_ = nullptr;
     size_t production_ = Access::none;

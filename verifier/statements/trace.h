@@ -77,6 +77,8 @@ struct Production {
     std::vector<size_t> stores{};
     // That it takes no branch which only raises an error.
     Cond can_end = true;
+    // Why a later pass may let it overwrite a value that is in use, if one may.
+    std::string hazard{};
 };
 
 struct Access {
@@ -163,6 +165,8 @@ struct Trace {
     std::set<TermId> assumed_divisors;
     bool has_extern_stage = false;
     bool has_a_cache = false;
+    // Whether the engine has promised something of an index that is loaded, and comes of floats.
+    bool believes_floats = false;
 };
 
 struct RunOptions {
