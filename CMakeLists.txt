@@ -23,12 +23,7 @@ endif()
 if(BOUNDSMITH_WHEELS_OF)
     include(Wheel)
 endif()
-if(NOT TARGET Halide::Halide)
-    # Halide's wheel has its CMake files under lib64, where Debian does not look.
-    set_property(GLOBAL PROPERTY FIND_LIBRARY_USE_LIB64_PATHS ON)
-    find_package(Halide 21 REQUIRED)
-endif()
-
+include(WhichHalide)
 include(Layers)
 include(Component)
 
@@ -53,7 +48,7 @@ include(Embed)
 # The recorder runs inside users' programs, so it and what it shares with the verifier have no Z3.
 boundsmith_component(recording LINKS nlohmann_json::nlohmann_json SOURCES
                      verifier/statements/lowering.cpp verifier/statements/marks.cpp
-                     verifier/statements/saved_pipeline.cpp verifier/recorder/accesses.cpp verifier/recorder/caller.cpp
+                     verifier/statements/region_lets.cpp verifier/statements/saved_pipeline.cpp verifier/recorder/accesses.cpp verifier/recorder/caller.cpp
                      verifier/recorder/comparison.cpp verifier/recorder/obligation_writer.cpp
                      verifier/recorder/query_text.cpp verifier/recorder/range_claims.cpp verifier/recorder/record.cpp)
 boundsmith_library(boundsmith_recorder MODULE verifier/recorder/recorder.cpp
@@ -70,7 +65,9 @@ boundsmith_component(verifier USES engine recording LINKS fmt::fmt z3::libz3 Ope
                      FOLDERS verifier/support verifier/parser verifier/smt verifier/eval verifier/prove
                      verifier/statements verifier/audit verifier/pipelines verifier/check
                      EXCEPT verifier/statements/lowering.cpp verifier/statements/marks.cpp
-                     verifier/statements/saved_pipeline.cpp)
+                     verifier/statements/region_lets.cpp verifier/statements/saved_pipeline.cpp)
+boundsmith_embed(boundsmith_verifier verifier/audit/stock_sources.h boundsmith::stock_sources
+                 verifier/audit/stock_answers.h verifier/audit/stock_wire.h)
 
 boundsmith_component(fuzz FOLDERS fuzz/cases fuzz/generate fuzz/oracle fuzz/campaign fuzz/bisect USES verifier
                      LINKS rapidcheck SQLiteCpp SQLite::SQLite3 ${CMAKE_DL_LIBS})
@@ -95,8 +92,8 @@ boundsmith_compile_together(boundsmith_verifier parser/ "(support|smt)/" eval/ p
 boundsmith_compile_together(boundsmith_fuzz cases/ generate/ oracle/ campaign/ bisect/)
 boundsmith_compile_together(boundsmith_report report/)
 boundsmith_compile_together(boundsmith_findings findings/)
-boundsmith_compile_together(boundsmith_cli "(bisect|check|fault|fuzz|replay|splits)_"
-                            "(bounds_|prove_|run_|sanitizer_|colour|interposition|output|setup)")
+boundsmith_compile_together(boundsmith_cli "(bisect|changes|check|fault|fuzz|replay|splits|versions)_"
+                            "(bounds_|halide_|prove_|run_|sanitizer_|colour|interposition|output|setup)")
 
 boundsmith_program(boundsmith USES cli)
 add_dependencies(boundsmith boundsmith_front boundsmith_recorder boundsmith_locator)

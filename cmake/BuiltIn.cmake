@@ -1,4 +1,4 @@
-# Builds the engine into Halide 21 itself, static or shared, with no change to its source:
+# Builds the engine into Halide itself, static or shared, with no change to its source:
 #
 #     cmake -S halide -B build -DCMAKE_PROJECT_Halide_INCLUDE=/path/to/boundsmith/cmake/BuiltIn.cmake
 
@@ -43,7 +43,10 @@ function(boundsmith_build_in root)
         CXX_STANDARD 20 CXX_SCAN_FOR_MODULES OFF POSITION_INDEPENDENT_CODE ON)
     target_include_directories(Halide_boundsmith PRIVATE "${root}")
     target_include_directories(Halide_boundsmith SYSTEM PRIVATE "${Halide_BINARY_DIR}/include")
-    target_compile_definitions(Halide_boundsmith PRIVATE "$<TARGET_PROPERTY:Halide,INTERFACE_COMPILE_DEFINITIONS>")
+    include("${root}/cmake/HalideFeatures.cmake")
+    file(GLOB headers "${Halide_SOURCE_DIR}/src/*.h")
+    boundsmith_find_halide_features(features ${headers})
+    target_compile_definitions(Halide_boundsmith PRIVATE ${features} "$<TARGET_PROPERTY:Halide,INTERFACE_COMPILE_DEFINITIONS>")
     target_compile_options(Halide_boundsmith PRIVATE
         -ffp-contract=off -fno-semantic-interposition "$<$<NOT:$<BOOL:${Halide_ENABLE_RTTI}>>:-fno-rtti>")
     target_precompile_headers(Halide_boundsmith PRIVATE <Halide.h>)
@@ -51,8 +54,8 @@ function(boundsmith_build_in root)
     message(STATUS "Boundsmith: the proved engine replaces Bounds.cpp and ClampUnsafeAccesses.cpp")
 endfunction()
 
-if(NOT Halide_VERSION_MAJOR EQUAL 21)
-    message(FATAL_ERROR "Boundsmith's engine is for Halide 21, and this tree is Halide ${Halide_VERSION}.")
+if(Halide_VERSION_MAJOR LESS 19)
+    message(FATAL_ERROR "Boundsmith's engine is for Halide 19 or later, and this tree is Halide ${Halide_VERSION}.")
 endif()
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH boundsmith_root)
 cmake_language(DEFER CALL boundsmith_build_in "${boundsmith_root}")

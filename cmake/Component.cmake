@@ -3,6 +3,7 @@
 add_library(boundsmith_options INTERFACE)
 target_include_directories(boundsmith_options INTERFACE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(boundsmith_options INTERFACE Halide::Halide)
+target_compile_definitions(boundsmith_options INTERFACE ${boundsmith_halide_definitions})
 # Rules cite their own file and line, relative to the repository. Designated initializers leave fields out
 # on purpose. Constant float ends must round exactly as the source says.
 target_compile_options(boundsmith_options INTERFACE

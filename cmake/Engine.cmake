@@ -24,7 +24,12 @@ function(boundsmith_library name kind)
     add_library(${name} ${kind} ${ARGN})
     # Compiled against Halide, but linked to none.
     target_link_libraries(${name} PRIVATE "$<COMPILE_ONLY:boundsmith_options>")
-    boundsmith_precompile(${name} fast)
+    if(kind STREQUAL "SHARED" AND NOT CMAKE_BUILD_TYPE STREQUAL "Release")
+        # Unless it is optimized, a constant in main's Halide.h calls libHalide as the library is loaded.
+        target_compile_options(${name} PRIVATE -O2)
+    else()
+        boundsmith_precompile(${name} fast)
+    endif()
     set(exports "${PROJECT_BINARY_DIR}/generated/exports.map")
     if(kind STREQUAL "SHARED")
         set(exports "${PROJECT_BINARY_DIR}/generated/front_exports.map")

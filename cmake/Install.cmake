@@ -7,6 +7,7 @@ set(config "${CMAKE_INSTALL_LIBDIR}/cmake/boundsmith")
 
 install(TARGETS boundsmith_front boundsmith_interposed EXPORT boundsmith LIBRARY DESTINATION "${home}")
 install(TARGETS boundsmith_plugin LIBRARY DESTINATION "${home}")
+install(FILES ${boundsmith_halide_labels} DESTINATION "${home}")
 install(FILES src/boundsmith.h TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(EXPORT boundsmith NAMESPACE boundsmith:: DESTINATION "${config}" FILE boundsmith-targets.cmake)
@@ -23,17 +24,30 @@ if(NOT TARGET boundsmith)
 endif()
 
 install(DIRECTORY schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/boundsmith")
+# `setup` builds from the source. The installation for Halide 19 in our wheel uses that of the one around it.
+set(source share/boundsmith/source)
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/boundsmith")
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/${source}" SYMBOLIC)
+if(NOT BOUNDSMITH_SITE_PACKAGES)
+    install(DIRECTORY cmake fuzz rules schemas src tools verifier DESTINATION "${source}" PATTERN python EXCLUDE)
+    install(FILES CMakeLists.txt LICENSE DESTINATION "${source}")
+endif()
 install(TARGETS boundsmith_recorder boundsmith_locator LIBRARY DESTINATION "${home}")
 set_target_properties(boundsmith PROPERTIES EXPORT_NAME program)
 add_executable(boundsmith::program ALIAS boundsmith)
 install(TARGETS boundsmith EXPORT boundsmith RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION "${home}")
 if(SKBUILD)
+    include(OlderWheel)
+    set(BOUNDSMITH_SITE_PACKAGES ../../..)
+endif()
+if(BOUNDSMITH_SITE_PACKAGES)
     # The wheels of Halide and Z3 will lie beside ours. It carries the other libraries, but for those that every
     # Linux has.
     install(RUNTIME_DEPENDENCY_SET libraries
             PRE_EXCLUDE_REGEXES "^(ld-.*|lib(Halide|z3|c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so"
             LIBRARY DESTINATION "${home}")
-    set_target_properties(boundsmith PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/../../../halide/lib64;$ORIGIN/../../../z3/lib")
+    set_target_properties(boundsmith PROPERTIES INSTALL_RPATH
+        "$ORIGIN;$ORIGIN/${BOUNDSMITH_SITE_PACKAGES}/halide/lib64;$ORIGIN/${BOUNDSMITH_SITE_PACKAGES}/z3/lib")
 else()
     set_target_properties(boundsmith PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
                           INSTALL_RPATH "$<TARGET_FILE_DIR:Halide::Halide>;$<TARGET_FILE_DIR:z3::libz3>")

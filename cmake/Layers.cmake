@@ -18,7 +18,7 @@ endif()
 
 cmake_minimum_required(VERSION 3.28)
 set(version_header src/ir/halide_version.h)
-set(version_dependent "HALIDE_VERSION_|\"_ZN|Load::make\\(|\\.mutate\\(|\"\\.loop_(min|max|extent)")
+set(version_dependent "HALIDE_VERSION_|\"_ZN|(For|Load|Store)::make\\(|\\.mutate\\(|\"\\.loop_(min|max|extent)")
 # What is compiled into Halide needs nothing but Halide, the C++ library and these of the system's.
 set(allowed_in_halide "^([a-z_]+|Halide\\.h|(dlfcn|fcntl|link|unistd|sys/mman)\\.h)$")
 

@@ -62,32 +62,13 @@ private:
         bool fails() const { return !failure.empty(); }
     };
 
-    std::string failure_of(const Ending &ending) const {
-        if (!options_.fails_if) {
-            return ending.has_timed_out
-                       ? fmt::format("ran past the time limit of {} s", options_.limit.count())
-                   : ending.status == 0
-                       ? ""
-                       : describe_status(ending.status);
-        }
-        std::istringstream lines(ending.output);
-        for (std::string line; std::getline(lines, line);) {
-            // A longer line could overflow the matcher's stack.
-            line.resize(std::min<size_t>(line.size(), 4096));
-            if (std::regex_search(line, *options_.fails_if)) {
-                return fmt::format("printed {:?}", line.substr(0, 200));
-            }
-        }
-        return "";
-    }
-
     Trial attempt(const Orders &orders, bool counts_failures = false) {
         constexpr size_t most_shown = 600;
         Trial trial;
         for (unsigned i = 0; i < options_.repeat && (counts_failures || !trial.fails()); i++) {
             options_.progress(++found_.runs);
             RecordedRun done = recorder_.run(orders, options_.limit, Streams::captured);
-            const std::string failure = failure_of(done.ending);
+            const std::string failure = options_.failure_of(done.ending);
             trial.is_steady &= !failure.empty();
             if (!trial.fails()) {
                 const std::string &output = done.ending.output;
@@ -165,6 +146,24 @@ private:
 };
 
 } // namespace
+
+std::string BisectionOptions::failure_of(const Ending &ending) const {
+    if (!fails_if) {
+        return ending.has_timed_out ? fmt::format("ran past the time limit of {} s", limit.count())
+               : ending.status == 0
+                   ? ""
+                   : describe_status(ending.status);
+    }
+    std::istringstream lines(ending.output);
+    for (std::string line; std::getline(lines, line);) {
+        // A longer line could overflow the matcher's stack.
+        line.resize(std::min<size_t>(line.size(), 4096));
+        if (std::regex_search(line, *fails_if)) {
+            return fmt::format("printed {:?}", line.substr(0, 200));
+        }
+    }
+    return "";
+}
 
 Bisection bisect(const std::vector<std::string> &command, const BisectionOptions &options) {
     return Bisector(command, options).run();

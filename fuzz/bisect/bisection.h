@@ -15,6 +15,9 @@ struct BisectionOptions {
     std::chrono::seconds limit{600};
     // Told of each run as it starts.
     std::function<void(size_t run)> progress = [](size_t) {};
+
+    // How a run failed. Empty if it passed.
+    std::string failure_of(const Ending &ending) const;
 };
 
 struct Bisection {

@@ -1,6 +1,7 @@
 #include "fuzz/oracle/all_sizes.h"
 
 #include "fuzz/oracle/reference.h"
+#include "src/ir/halide_version.h"
 #include "verifier/pipelines/pipeline_proof.h"
 #include "verifier/statements/decider.h"
 #include "verifier/statements/interpreter.h"
@@ -145,9 +146,8 @@ bool is_broken_by_sliding(const PipelineCase &pipeline, const Halide::Target &ta
         harness::Site site{};
         std::ranges::transform(at, site.begin(), [](int64_t index) { return static_cast<int>(index); });
         const auto which = static_cast<size_t>(pipeline.input(as_in_the_case(name)) - pipeline.inputs.data());
-        return from_bits(
-            type, harness::input_bits(
-                      to_halide(type), run.seed, which, site, pipeline.inputs[which].special_floats));
+        return from_bits(type, harness::input_bits(as_runtime_type(to_halide(type)), run.seed, which, site,
+                                                   pipeline.inputs[which].special_floats));
     }};
     given.symbols = symbols_of(pipeline, lowering);
     const std::optional<SlidingChange> change = change_by_sliding(lowering, given);

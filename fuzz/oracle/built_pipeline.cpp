@@ -1,6 +1,7 @@
 #include "fuzz/oracle/built_pipeline.h"
 
 #include "rules/core/syntax.h"
+#include "src/ir/halide_version.h"
 #include "src/sanitizer/mode.h"
 
 namespace boundsmith::fuzz {
@@ -79,8 +80,8 @@ Expr BuiltPipeline::real(const Expr &expr, const Halide::RDom &domain) const {
     return rewritten(expr, [&](const Expr &node) -> Expr {
         if (const ir::Call *read = as_read(node)) {
             const Element element = Element::named(read->name);
-            return ir::Call::make(
-                func(element.owner).function(), read->args, static_cast<int>(element.index));
+            return make_read(
+                func(element.owner).function(), read->args, static_cast<int>(element.index), true);
         }
         const auto *variable = node.as<ir::Variable>();
         if (variable == nullptr) {

@@ -1,6 +1,7 @@
 #include "fuzz/oracle/reference.h"
 
 #include "rules/core/syntax.h"
+#include "src/ir/halide_version.h"
 #include "verifier/eval/jit.h"
 
 namespace boundsmith::fuzz {
@@ -134,8 +135,8 @@ Cell Reference::input_at(size_t input, Site site) const {
         }
         site.at(i) = *inside;
     }
-    return {from_bits(
-        spec.type, harness::input_bits(to_halide(spec.type), run_.seed, input, site, spec.special_floats))};
+    return {from_bits(spec.type, harness::input_bits(as_runtime_type(to_halide(spec.type)), run_.seed, input,
+                                                     site, spec.special_floats))};
 }
 
 bool Reference::is_within_reach(int coordinate) const {
@@ -232,8 +233,8 @@ harness::Trial Reference::trial_with(const Run &run) {
     }
     harness::Trial trial{{}, {}, {}, converted(run.region), run.seed, run.stale};
     for (const InputSpec &input : pipeline_.inputs) {
-        trial.inputs.push_back({input.name, to_halide(input.type), input.dimensions, converted(input.region),
-                                input.special_floats});
+        trial.inputs.push_back({input.name, as_runtime_type(to_halide(input.type)), input.dimensions,
+                                converted(input.region), input.special_floats});
     }
     for (const ParamSpec &param : pipeline_.params) {
         trial.params.push_back(to_bits(param.type, run.params.at(param.name)));
@@ -241,7 +242,7 @@ harness::Trial Reference::trial_with(const Run &run) {
     const FuncSpec &last = pipeline_.funcs.back();
     for (size_t i = 0; i < last.values.size(); i++) {
         const Type type = from_halide(last.values[i].type());
-        harness::Output &output = trial.outputs.emplace_back(to_halide(type));
+        harness::Output &output = trial.outputs.emplace_back(as_runtime_type(to_halide(type)));
         harness::for_each_site(trial.region, [&](const Site &site) {
             const Cell &cell = value_at(funcs_.size() - 1, last.updates.size(), site)[i];
             output.expected.push_back(

@@ -2,6 +2,7 @@
 
 #include "fuzz/oracle/batch.h"
 #include "fuzz/oracle/built_pipeline.h"
+#include "src/ir/halide_version.h"
 #include "verifier/statements/saved_pipeline.h"
 #include "verifier/statements/statement_evaluator.h"
 
@@ -114,7 +115,7 @@ WitnessRun run_once(const harness::Pipeline &compiled, const Halide::Internal::L
                 {static_cast<int>(symbol(field_name(argument.name, "min", i), Halide::Int(32), "0")),
                  static_cast<int>(symbol(field_name(argument.name, "extent", i), Halide::Int(32), "1"))});
         }
-        harness::Buffer &buffer = buffers.emplace_back(argument.type, region);
+        harness::Buffer &buffer = buffers.emplace_back(as_runtime_type(argument.type), region);
         // An input may have to be aligned, and then its end cannot touch a guard page.
         if (!allocate(buffer.raw, argument.name, witness["symbols"], argument.is_output() || seed >= 2)) {
             return {};

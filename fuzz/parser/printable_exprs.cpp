@@ -338,7 +338,6 @@ private:
                        {Call::prefetch, 4},
                        {Call::profiling_enable_instance_marker, 0},
                        {Call::register_destructor, 2},
-                       {Call::rewrite_buffer, 2},
                        {Call::signed_integer_overflow, 1},
                        {Call::size_of_halide_buffer_t, 0},
                        {Call::skip_stages_marker, 0},

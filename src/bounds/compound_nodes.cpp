@@ -3,6 +3,7 @@
 #include "rules/operators.h"
 #include "src/bounds/leaves.h"
 #include "src/ir/operation.h"
+#include "src/ir/unknown.h"
 
 namespace boundsmith {
 namespace {
@@ -139,7 +140,7 @@ CompoundBound bound_compound(const Expr &node, std::span<const Deduced> operands
 }
 
 bool may_be_copied(const Expr &node) {
-    if (node.type().is_handle()) {
+    if (node.type().is_handle() || !is_known(node)) {
         return false;
     }
     if (const auto *load = node.as<ir::Load>()) {

@@ -65,13 +65,13 @@ Bounded Walker::let_value(const Binding &binding, Place place) {
     return value;
 }
 
-// Lowering keeps lets for a loop's first and last values, since start + extent forgets that the two
-// move together.
+// Where a loop holds its extent, lowering keeps lets for its first and last values, since start + extent
+// forgets that the two move together.
 Bounded Walker::loop_variable(const ir::For &loop, Place place) {
     const ir::ScopedValue<bool> hopeful(options_.firm, false);
     const auto named = [&](const char *suffix) {
         const std::string name = loop.name + suffix;
-        return environment_.find(name, place.scope) != nullptr
+        return !loops_hold_their_last && environment_.find(name, place.scope) != nullptr
                    ? ir::Variable::make(Halide::Int(32), name)
                    : Expr();
     };
@@ -83,8 +83,8 @@ Bounded Walker::loop_variable(const ir::For &loop, Place place) {
                               : value_of(*environment_.find(let->name, place.scope), *let, place);
     };
     const Bounded first = value(first_name, loop.min);
-    const Bounded other = value(last_name, extent_of(loop));
-    const IntervalRule &rule = last_name.defined() ? loop::between : loop::counted;
+    const Bounded other = value(last_name, far_limit_of(loop));
+    const IntervalRule &rule = loops_hold_their_last || last_name.defined() ? loop::between : loop::counted;
     const Deduced any = any_value_of(types::int32);
     Bounded result{Deduced::by(rule, types::int32, first.interval, other.interval, any).unified()};
     result.lost_at = first.interval->lo.present.is_true() ? other.lost_at : first.lost_at;

@@ -9,6 +9,7 @@
 #include "src/boxes/losses.h"
 #include "src/ir/funcs.h"
 #include "src/ir/halide_version.h"
+#include "src/ir/unknown.h"
 
 #include <list>
 
@@ -154,13 +155,14 @@ private:
         region.dimensions.reserve(indices.size());
         for (size_t i = 0; i < indices.size(); i++) {
             place.follows_periods = find_note(query_.func_bounds, Note::staged, name, i) != nullptr;
-            Bounded index = bound_index(Halide::cast<int32_t>(indices[i]), place);
+            const Expr &written = any_index_.defined() ? any_index_ : indices[i];
+            Bounded index = bound_index(Halide::cast<int32_t>(written), place);
             if (find_note(query_.func_bounds, Note::hoisted, name, i) != nullptr) {
                 index.interval = without_input_reads(index.interval);
             }
             if (!is_usable(index.interval)) {
                 losses_.record(
-                    {name, i, indices[i], Expr(index.lost_at), std::string(producer_)}, query_.func_bounds);
+                    {name, i, written, Expr(index.lost_at), std::string(producer_)}, query_.func_bounds);
             }
             const Deduced held = index.interval.adjusted(box::held_to_range);
             region.dimensions.push_back(abbreviations_.shortened(held.with_limits_inside_casts()));
@@ -298,7 +300,7 @@ private:
 
     void walk_loop(const ir::For &loop, Place place) {
         walk(loop.min, place);
-        walk(extent_of(loop), place);
+        walk(far_limit_of(loop), place);
         const Environment::Frame frame(walker_.environment());
         walker_.environment().bind(loop.name, place).loop = &loop;
         walk(loop.body, place);
@@ -363,6 +365,13 @@ private:
             const ir::ScopedValue<bool> inside(
                 in_wanted_producer_, in_wanted_producer_ || is_wanted(stage->name));
             walk(stage->body, place);
+        } else if (!is_known(stmt)) {
+            // It may bind any name, and run its parts any number of times.
+            const ir::ScopedValue<Expr> lost(
+                any_index_,
+                ir::Call::make(Halide::Int(32), "unknown", {name_of_unknown(stmt)}, ir::Call::Extern));
+            Parts parts(*this, place);
+            stmt.accept(&parts);
         } else {
             const auto *check = stmt.as<ir::AssertStmt>();
             found_.fails |= check != nullptr && ir::is_const_zero(check->condition);
@@ -387,6 +396,8 @@ private:
     Found found_{Footprints(abbreviations_)};
     std::string_view producer_;
     bool in_wanted_producer_ = false;
+    // Stands for every index, inside a statement that is not known.
+    Expr any_index_;
     bool is_expression_ = false;
 
     size_t searched_count_ = 0;

@@ -2,6 +2,7 @@
 
 #include "src/bounds/func_definition.h"
 #include "src/ir/places.h"
+#include "src/ir/text.h"
 
 #include <iostream>
 #include <sstream>
@@ -18,7 +19,7 @@ std::string brief(const Expr &expr) {
         return call != nullptr ? call->name + "(...)" : "a long expression";
     }
     std::ostringstream text;
-    text << expr;
+    text << to_string(expr);
     return text.str();
 }
 

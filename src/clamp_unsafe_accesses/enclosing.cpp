@@ -31,7 +31,7 @@ bool Enclosing::stands_still(const Expr &base, size_t loop_depth) const {
         if (level.name != nullptr && moves(*level.value)) {
             moving.push(*level.name);
         } else if (level.name == nullptr &&
-                   (level.loop == nullptr || moves(level.loop->min) || moves(extent_of(*level.loop)))) {
+                   (level.loop == nullptr || moves(level.loop->min) || moves(far_limit_of(*level.loop)))) {
             return false;
         }
     }

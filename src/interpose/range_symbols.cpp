@@ -42,8 +42,10 @@ Expr or_condition_over_domain(const Expr &condition, InScope scope) {
     return boundsmith::condition_for_any(condition, scope);
 }
 
-ConstantInterval constant_integer_bounds(const Expr &expr, Constants names, ConstantsCache cache) {
-    return boundsmith::ConstantRanges(names, cache).interval_of(expr);
+ConstantInterval constant_integer_bounds(
+    const Expr &expr, Constants names,
+    ConstantsCache cache BOUNDSMITH_WITH_VALUES(, const FuncValueBounds *values)) {
+    return boundsmith::ConstantRanges(names, cache BOUNDSMITH_WITH_VALUES(, values)).interval_of(expr);
 }
 
 ModulusRemainder modulus_remainder(const Expr &expr) {

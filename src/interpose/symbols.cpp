@@ -117,6 +117,7 @@ Stmt clamp_unsafe_accesses(const Stmt &stmt, const std::map<std::string, Functio
     return boundsmith::clamp_unsafe_accesses(stmt, funcs, values);
 }
 
+#if BOUNDSMITH_HAS_BOUNDS_TEST
 // Halide's own compares the shapes of stock's answers. This checks that every kind of rule was linked in.
 void bounds_test() {
     const Expr x = Variable::make(Int(32), "x");
@@ -134,6 +135,7 @@ void bounds_test() {
     expect(cast<int>(floor(cast<float>(x) * 0.5F)), -4, 9);
     std::cout << "Bounds test passed\n";
 }
+#endif
 
 // NOLINTEND(performance-unnecessary-value-param,readability-inconsistent-declaration-parameter-name)
 

@@ -170,7 +170,7 @@ Stmt boundsmith_around_vectorize_loops(vectorize_loops_pass pass, const Stmt &s,
     return sanitizer != nullptr ? sanitizer->after_vectorizing(vectorized) : vectorized;
 }
 
-Stmt boundsmith_around_trim_no_ops(trim_no_ops_pass pass, Stmt s) {
+Stmt boundsmith_around_trim_no_ops(trim_no_ops_pass pass, Untrimmed s) {
     const SolvingPass solving(s, SolvingPass::Results::ideal);
     return boundsmith::with_exact_loop_limits(pass.run(s), {".new_min", ".new_max"});
 }
@@ -181,7 +181,8 @@ Stmt boundsmith_around_bound_small_allocations(bound_small_allocations_pass pass
     return pass.run(s);
 }
 
-Stmt boundsmith_around_inject_gpu_offload(inject_gpu_offload_pass pass, const Stmt &s, const Target &target) {
+Stmt boundsmith_around_inject_gpu_offload(inject_gpu_offload_pass pass, const Stmt &s,
+                                          const Target &target BOUNDSMITH_WITH_STRICTNESS(, bool is_strict)) {
     Stmt repaired =
         pass.has_the_engine
             ? boundsmith::narrow_kernels(boundsmith::with_loads_behind_their_guards(s), target)
@@ -190,7 +191,7 @@ Stmt boundsmith_around_inject_gpu_offload(inject_gpu_offload_pass pass, const St
         repaired = boundsmith::without_vulkan_bool_arguments(
             pass.has_the_engine ? boundsmith::with_sound_vulkan_arithmetic(repaired) : repaired);
     }
-    return pass.run(repaired, target);
+    return pass.run(repaired, target BOUNDSMITH_WITH_STRICTNESS(, is_strict));
 }
 
 Stmt boundsmith_around_lower_parallel_tasks(

@@ -19,6 +19,17 @@ bool fits(const Expr &expr, size_t &room, Rejects rejects) {
 
 } // namespace
 
+std::vector<const Expr *> children_that_halide_visits(const Expr &expr) {
+    struct Children : ir::IRGraphVisitor {
+        std::vector<const Expr *> found;
+
+        using IRGraphVisitor::include;
+        void include(const Expr &child) override { found.push_back(&child); }
+    } children;
+    expr.accept(&children);
+    return children.found;
+}
+
 std::vector<Expr> children_of(const Expr &expr) {
     std::vector<Expr> children;
     for_each_child(expr, [&](const Expr &child) { children.push_back(child); });

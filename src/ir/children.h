@@ -7,6 +7,9 @@ namespace boundsmith {
 
 using Halide::Expr;
 
+// For a kind of node that is not known here. They point into it.
+std::vector<const Expr *> children_that_halide_visits(const Expr &expr);
+
 // Visits the expressions directly below a node, in the order of Halide's own visitors.
 template <class Visit>
 void for_each_child(const Expr &expr, Visit visit) {
@@ -78,8 +81,16 @@ void for_each_child(const Expr &expr, Visit visit) {
         return each(expr.as<ir::Call>()->args);
     case ir::IRNodeType::Shuffle:
         return each(expr.as<ir::Shuffle>()->vectors);
-    default:
+    case ir::IRNodeType::IntImm:
+    case ir::IRNodeType::UIntImm:
+    case ir::IRNodeType::FloatImm:
+    case ir::IRNodeType::StringImm:
+    case ir::IRNodeType::Variable:
         return;
+    default:
+        for (const Expr *child : children_that_halide_visits(expr)) {
+            visit(*child);
+        }
     }
 }
 

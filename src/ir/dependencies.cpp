@@ -35,7 +35,7 @@ void Dependencies::visit(const ir::For *loop) {
     loop->body.accept(this);
     if (names_.contains(loop->name)) {
         use(loop->min);
-        use(extent_of(*loop));
+        use(far_limit_of(*loop));
     }
 }
 

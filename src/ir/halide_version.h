@@ -1,12 +1,16 @@
-// All that differs between versions of Halide: what it calls, how it spells a loop and a load, and how a
-// mutator is run. The build refuses those spellings in any other file.
+// All that differs between versions of Halide. Each difference is found by trying it, and not by a version's
+// number, so that a commit between two releases works too. The build refuses those spellings in any other
+// file.
 #pragma once
 
 #include <Halide.h>
 
+#include <algorithm>
 #include <array>
+#include <cstring>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace boundsmith {
@@ -21,6 +25,20 @@ inline std::string halide_version() {
 inline constexpr const char *runtime_header_symbol = "halide_internal_runtime_header_HalideRuntime_h";
 inline constexpr std::array version_lines{
     "#define HALIDE_VERSION_MAJOR ", "#define HALIDE_VERSION_MINOR ", "#define HALIDE_VERSION_PATCH "};
+
+// Of the text of that header, or of Halide.h.
+inline std::string version_in(const char *header) {
+    std::string version;
+    for (const char *part : version_lines) {
+        const char *line = header == nullptr ? nullptr : std::strstr(header, part);
+        if (line == nullptr) {
+            return "of an unknown version";
+        }
+        const char *number = line + std::strlen(part);
+        version.append(version.empty() ? "" : ".").append(number, std::strspn(number, "0123456789"));
+    }
+    return version;
+}
 
 // The first stands for all of the replaced symbols. Its name depends on the C++ library's ABI, too.
 inline constexpr const char *replaced_symbol = "_ZN6Halide8Internal23empty_func_value_boundsB5cxx11Ev";
@@ -37,33 +55,226 @@ inline bool has_our_intrinsics() {
            is_named(Call::promise_clamped, "promise_clamped") && is_named(Call::widening_sub, "widening_sub");
 }
 
-inline const Halide::Expr &extent_of(const Halide::Internal::For &loop) {
-    return loop.extent;
+namespace features {
+
+template <class Loop>
+concept holds_its_last = requires(const Loop &loop) { loop.max; };
+
+template <class Access>
+concept can_stream = requires(const Access &access) { access.is_streaming; };
+
+template <class Call>
+concept tags_strict_floats = requires { Call::strict_float; };
+
+} // namespace features
+
+// Loops. One holds its min and either its extent or its last value.
+
+inline constexpr bool loops_hold_their_last = features::holds_its_last<Halide::Internal::For>;
+
+// Whichever of the two it holds.
+template <class Loop>
+const Halide::Expr &far_limit_of(const Loop &loop) {
+    if constexpr (features::holds_its_last<Loop>) {
+        return loop.max;
+    } else {
+        return loop.extent;
+    }
+}
+
+// A constant, if the loop's limits are.
+inline Halide::Expr extent_of(const Halide::Internal::For &loop) {
+    const Halide::Expr &limit = far_limit_of(loop);
+    if (!loops_hold_their_last) {
+        return limit;
+    }
+    const auto *first = loop.min.as<Halide::Internal::IntImm>();
+    const auto *last = limit.as<Halide::Internal::IntImm>();
+    if (first != nullptr && last != nullptr && std::in_range<int>(last->value - first->value + 1)) {
+        return static_cast<int>(last->value - first->value + 1);
+    }
+    return (Halide::Internal::is_const_zero(loop.min) ? limit : limit - loop.min) + 1;
+}
+
+inline Halide::Expr last_of(const Halide::Internal::For &loop) {
+    return loops_hold_their_last ? far_limit_of(loop) : loop.min + (far_limit_of(loop) - 1);
 }
 
 inline Halide::Internal::Stmt
 make_loop(const std::string &name, const Halide::Expr &min, const Halide::Expr &extent,
           Halide::Internal::ForType kind, Halide::Partition partition, Halide::DeviceAPI device,
           const Halide::Internal::Stmt &body) {
-    return Halide::Internal::For::make(name, min, extent, kind, partition, device, body);
+    const auto last = [&] {
+        const auto *count = extent.as<Halide::Internal::IntImm>();
+        const Halide::Expr steps =
+            count != nullptr ? Halide::Expr(static_cast<int>(count->value - 1)) : extent - 1;
+        return Halide::Internal::is_const_zero(min) ? steps : min + steps;
+    };
+    return Halide::Internal::For::make(
+        name, min, loops_hold_their_last ? last() : extent, kind, partition, device, body);
 }
 
-// Halide keeps a loop's range in lets of the loop's name and these suffixes, for bounds queries to use.
+// Over the range of `loop`.
+inline Halide::Internal::Stmt
+loop_like(const Halide::Internal::For &loop, const std::string &name, const Halide::Internal::Stmt &body) {
+    return Halide::Internal::For::make(
+        name, loop.min, far_limit_of(loop), loop.for_type, loop.partition_policy, loop.device_api, body);
+}
+
+// Halide keeps a loop's range in lets of the loop's name and these suffixes. Where loops hold their last
+// value, there is none for the extent, and the others last only until the statement is first simplified.
 inline constexpr const char *loop_min_suffix = ".loop_min";
 inline constexpr const char *loop_max_suffix = ".loop_max";
 inline constexpr const char *loop_extent_suffix = ".loop_extent";
 
+// Whether a let that nothing uses is still there when storage is folded. That ended with the need for those
+// above.
+template <class Stmt>
+inline constexpr bool keeps_unused_lets_of = requires(const Stmt &stmt) { simplify(stmt, false); };
+inline constexpr bool keeps_unused_lets = keeps_unused_lets_of<Halide::Internal::Stmt>;
+
+// Accesses.
+
+template <class Load = Halide::Internal::Load>
+Halide::Expr make_load(Halide::Type type, const std::string &name, const Halide::Expr &index,
+                       const Halide::Expr &predicate, Halide::Internal::ModulusRemainder alignment = {}) {
+    if constexpr (features::can_stream<Load>) {
+        return Load::make(type, name, index, {}, {}, predicate, alignment, false);
+    } else {
+        return Load::make(type, name, index, {}, {}, predicate, alignment);
+    }
+}
+
+// Always a new node, of the same buffer.
+template <class Load>
+Halide::Expr load_like(const Load &load, Halide::Type type, const Halide::Expr &index,
+                       const Halide::Expr &predicate, Halide::Internal::ModulusRemainder alignment) {
+    if constexpr (features::can_stream<Load>) {
+        return Load::make(
+            type, load.name, index, load.image, load.param, predicate, alignment, load.is_streaming);
+    } else {
+        return Load::make(type, load.name, index, load.image, load.param, predicate, alignment);
+    }
+}
+
+template <class Store = Halide::Internal::Store>
+Halide::Internal::Stmt
+make_store(const std::string &name, const Halide::Expr &value, const Halide::Expr &index,
+           const Halide::Expr &predicate) {
+    if constexpr (features::can_stream<Store>) {
+        return Store::make(name, value, index, {}, predicate, {}, false);
+    } else {
+        return Store::make(name, value, index, {}, predicate, {});
+    }
+}
+
+// In a user's definition, a read goes to the wrapper that `in()` may later give the Func.
+template <class Call = Halide::Internal::Call>
+Halide::Expr make_read(const Halide::Internal::Function &func, const std::vector<Halide::Expr> &site,
+                       int element = 0, bool is_users = false) {
+    if constexpr (requires { Call::make(func, site, element, is_users); }) {
+        return Call::make(func, site, element, is_users);
+    } else {
+        return Call::make(func, site, element);
+    }
+}
+
+// Types.
+
+template <class Type>
+halide_type_t as_runtime_type(Type type) {
+    return {type.code(), static_cast<uint8_t>(type.bits())};
+}
+
+inline Halide::Type pointer_to(const halide_handle_cplusplus_type *pointee) {
+    return {Halide::Type::Handle, 64, 1, pointee};
+}
+
+// Strict floats. Either each step has an intrinsic of its own, or each is an ordinary node inside a tag.
+
+inline constexpr bool tags_strict_floats = features::tags_strict_floats<Halide::Internal::Call>;
+inline constexpr const char *strict_float_tag = "strict_float";
+// It means what a Cast does, and the simplifier leaves it alone.
+inline constexpr const char *strict_cast = "strict_cast";
+
+inline bool halide_has_intrinsic(std::string_view name) {
+    using Halide::Internal::Call;
+    for (int op = 0; op < Call::IntrinsicOpCount; op++) {
+        if (Call::get_intrinsic_name(static_cast<Call::IntrinsicOp>(op)) == name) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// An intrinsic of any version. One for strict floats that this Halide lacks is spelled in its own way.
 inline Halide::Expr
-make_load(Halide::Type type, const std::string &name, const Halide::Expr &index,
-          const Halide::Expr &predicate, Halide::Internal::ModulusRemainder alignment = {},
-          const Halide::Buffer<> &image = {}, const Halide::Parameter &param = {}) {
-    return Halide::Internal::Load::make(type, name, index, image, param, predicate, alignment);
+in_this_halide(Halide::Type type, const std::string &name, const std::vector<Halide::Expr> &operands,
+               Halide::Internal::Call::CallType kind) {
+    namespace ir = Halide::Internal;
+    using Step = Halide::Expr (*)(Halide::Expr, Halide::Expr);
+    static const std::map<std::string, Step> steps{
+        {"strict_add", ir::Add::make}, {"strict_sub", ir::Sub::make}, {"strict_mul", ir::Mul::make},
+        {"strict_div", ir::Div::make}, {"strict_min", ir::Min::make}, {"strict_max", ir::Max::make},
+        {"strict_lt", ir::LT::make},   {"strict_le", ir::LE::make},   {"strict_eq", ir::EQ::make}};
+    if (!name.starts_with("strict_") || halide_has_intrinsic(name)) {
+        return ir::Call::make(type, name, operands, kind);
+    }
+    if (name == strict_float_tag) {
+        return Halide::strict_float(operands.at(0));
+    }
+    if (name == strict_cast) {
+        return ir::Cast::make(type, operands.at(0));
+    }
+    if (!steps.contains(name)) {
+        return ir::Call::make(type, name, operands, kind);
+    }
+    const Halide::Expr step =
+        steps.at(name)(Halide::strict_float(operands.at(0)), Halide::strict_float(operands.at(1)));
+    return type.is_float() ? Halide::strict_float(step) : step;
+}
+
+// Kinds of node.
+
+constexpr bool is_known_expression(Halide::Internal::IRNodeType kind) {
+    using enum Halide::Internal::IRNodeType;
+    constexpr std::array everywhere{
+        IntImm, UIntImm, FloatImm, StringImm, Broadcast, Cast, Reinterpret, Variable, Add,         Sub, Mod,
+        Mul,    Div,     Min,      Max,       EQ,        NE,   LT,          LE,       GT,          GE,  And,
+        Or,     Not,     Select,   Load,      Ramp,      Call, Let,         Shuffle,  VectorReduce};
+    return std::ranges::count(everywhere, kind) > 0;
+}
+
+// The two that stream only advise how the accesses in their body should use the cache.
+template <class Kind>
+constexpr bool is_known_statement(Kind kind) {
+    if constexpr (requires { Kind::StreamingStore; }) {
+        if (kind == Kind::StreamingStore || kind == Kind::StreamingLoads) {
+            return true;
+        }
+    }
+    constexpr std::array everywhere{
+        Kind::LetStmt, Kind::AssertStmt,    Kind::ProducerConsumer, Kind::For,      Kind::Acquire,
+        Kind::Store,   Kind::Provide,       Kind::Allocate,         Kind::Free,     Kind::Realize,
+        Kind::Block,   Kind::Fork,          Kind::IfThenElse,       Kind::Evaluate, Kind::Prefetch,
+        Kind::Atomic,  Kind::HoistedStorage};
+    return std::ranges::count(everywhere, kind) > 0;
 }
 
 template <class Mutator, class Code>
-Code mutated(Mutator &&mutator, const Code &code) {
-    return std::forward<Mutator>(mutator).mutate(code);
+Code mutated(Mutator &&mutator, const Code &code) { // NOLINT(cppcoreguidelines-missing-std-forward)
+    Halide::Internal::IRMutator &base = mutator;
+    return [&](auto &any) -> Code {
+        if constexpr (requires { any(code); }) {
+            return any(code);
+        } else {
+            return any.mutate(code);
+        }
+    }(base);
 }
+
+template <class Result, class First, class... Rest>
+First first_parameter_of(Result (*)(First, Rest...));
 
 } // namespace boundsmith
 
@@ -80,7 +291,19 @@ using Groups = const std::vector<std::vector<std::string>> &;
 using Constants = const Scope<ConstantInterval> &;
 using ConstantsCache = std::map<Expr, ConstantInterval, ExprCompare> *;
 using Inverse = std::pair<bool, Expr>;
+using Untrimmed = decltype(boundsmith::first_parameter_of(&trim_no_ops));
 } // namespace Halide::Internal
+
+// Each of these keeps its arguments only for a Halide that has the feature. cmake/HalideFeatures.cmake finds
+// them.
+#define BOUNDSMITH_IF_0(...)
+#define BOUNDSMITH_IF_1(...) __VA_ARGS__
+#define BOUNDSMITH_IF_VALUE(value) BOUNDSMITH_IF_##value
+#define BOUNDSMITH_IF(feature) BOUNDSMITH_IF_VALUE(feature)
+#define BOUNDSMITH_WITH_STRICTNESS BOUNDSMITH_IF(BOUNDSMITH_OFFLOAD_TAKES_STRICTNESS)
+#define BOUNDSMITH_WITH_VALUES BOUNDSMITH_IF(BOUNDSMITH_CONSTANT_BOUNDS_TAKE_VALUES)
+#define BOUNDSMITH_WITH_OR_CONDITION BOUNDSMITH_IF(BOUNDSMITH_HAS_OR_CONDITION)
+#define BOUNDSMITH_WITH_BOUNDS_TEST BOUNDSMITH_IF(BOUNDSMITH_HAS_BOUNDS_TEST)
 
 // The table of Halide's entry points. The front library, the recorder and a built-in engine are generated
 // from it, and cmake/EntryPoints.cmake reads the names. A row starts (result, name, parameters, arguments).
@@ -126,8 +349,10 @@ using Inverse = std::pair<bool, Expr>;
     RANGE(Interval, solve_for_inner_interval, (const Expr &e, Name variable), (e, variable), "Solve.cpp") \
     RANGE(Interval, solve_for_outer_interval, (const Expr &e, Name variable), (e, variable), "Solve.cpp DerivativeUtils.cpp") \
     RANGE(Expr, and_condition_over_domain, (const Expr &e, InScope scope), (e, scope), "Solve.cpp") \
+    BOUNDSMITH_WITH_OR_CONDITION( \
     RANGE(Expr, or_condition_over_domain, (const Expr &e, InScope scope), (e, scope), "Solve.cpp") \
-    RANGE(ConstantInterval, constant_integer_bounds, (const Expr &e, Constants scope, ConstantsCache cache), (e, scope, cache), "ConstantBounds.cpp") \
+    ) \
+    RANGE(ConstantInterval, constant_integer_bounds, (const Expr &e, Constants scope, ConstantsCache cache BOUNDSMITH_WITH_VALUES(, const FuncValueBounds *values)), (e, scope, cache BOUNDSMITH_WITH_VALUES(, values)), "ConstantBounds.cpp") \
     RANGE(ModulusRemainder, modulus_remainder, (const Expr &e), (e), "ModulusRemainder.cpp") \
     RANGE(ModulusRemainder, modulus_remainder, (const Expr &e, const Scope<ModulusRemainder> &scope), (e, scope), "ModulusRemainder.cpp")
 
@@ -140,7 +365,9 @@ using Inverse = std::pair<bool, Expr>;
 #define BOUNDSMITH_OTHER_SYMBOLS(ROW) \
     ROW(Values, empty_func_value_bounds, (), ()) \
     ROW(std::ostream &, operator<<, (std::ostream &stream, const Box &box), (stream, box)) \
-    ROW(void, bounds_test, (), ())
+    BOUNDSMITH_WITH_BOUNDS_TEST( \
+    ROW(void, bounds_test, (), ()) \
+    )
 
 // These stay Halide's, and we run around them. The last column is the file of Halide's that calls one.
 #define BOUNDSMITH_WRAPPED_PASSES(ROW) BOUNDSMITH_PASSES_FOR_BOTH(ROW) BOUNDSMITH_PASSES_FOR_THE_ENGINE(ROW)
@@ -152,7 +379,7 @@ using Inverse = std::pair<bool, Expr>;
     ROW(Stmt, storage_folding, (const Stmt &s, Funcs funcs), (s, funcs), "Lower.cpp") \
     ROW(Stmt, lower_safe_promises, (const Stmt &s), (s), "Lower.cpp") \
     ROW(Stmt, storage_flattening, (Stmt s, Outputs outputs, Funcs funcs, const Target &target), (s, outputs, funcs, target), "Lower.cpp") \
-    ROW(Stmt, inject_gpu_offload, (const Stmt &s, const Target &target), (s, target), "Lower.cpp") \
+    ROW(Stmt, inject_gpu_offload, (const Stmt &s, const Target &target BOUNDSMITH_WITH_STRICTNESS(, bool is_strict)), (s, target BOUNDSMITH_WITH_STRICTNESS(, is_strict)), "Lower.cpp") \
     ROW(Stmt, vectorize_loops, (const Stmt &s, Funcs funcs), (s, funcs), "Lower.cpp")
 
 #define BOUNDSMITH_PASSES_FOR_THE_ENGINE(ROW) \
@@ -164,7 +391,7 @@ using Inverse = std::pair<bool, Expr>;
     ROW(Stmt, lower_warp_shuffles, (Stmt s, const Target &target), (s, target), "Lower.cpp") \
     ROW(Stmt, partition_loops, (Stmt s), (s), "Lower.cpp") \
     ROW(Stmt, allocation_bounds_inference, (Stmt s, Funcs funcs, Values values), (s, funcs, values), "Lower.cpp") \
-    ROW(Stmt, trim_no_ops, (Stmt s), (s), "Lower.cpp") \
+    ROW(Stmt, trim_no_ops, (Untrimmed s), (s), "Lower.cpp") \
     ROW(Stmt, bound_small_allocations, (const Stmt &s), (s), "Lower.cpp") \
     ROW(Stmt, lower_parallel_tasks, (const Stmt &s, std::vector<LoweredFunc> &closures, Name name, const Target &target), (s, closures, name, target), "Lower.cpp")
 

@@ -29,6 +29,7 @@ Spellings index_operators() {
             }
         }
     }
+    spellings.intrinsics.emplace(strict_cast, spellings.nodes.at(ir::IRNodeType::Cast));
     return spellings;
 }
 
@@ -78,7 +79,8 @@ std::optional<Operation> as_operation(const Expr &expr) {
 }
 
 const Expr *passed_through(const ir::Call &call) {
-    if (call.is_intrinsic({ir::Call::likely, ir::Call::likely_if_innermost, ir::Call::memoize_expr})) {
+    if (call.is_intrinsic({ir::Call::likely, ir::Call::likely_if_innermost, ir::Call::memoize_expr}) ||
+        (tags_strict_floats && call.is_intrinsic() && call.name == strict_float_tag)) {
         return &call.args.at(0);
     }
     return call.is_intrinsic({ir::Call::return_second, ir::Call::require}) ? &call.args.at(1) : nullptr;
@@ -91,7 +93,7 @@ Expr with_children(const Expr &expr, const std::vector<Expr> &children, int lane
                               call->image, call->param);
     }
     if (const auto *load = expr.as<ir::Load>()) {
-        return make_load(type, load->name, children.at(1), children.at(0), {}, load->image, load->param);
+        return load_like(*load, type, children.at(1), children.at(0), {});
     }
     return Syntax::node(expr.node_type()).make(type, children);
 }

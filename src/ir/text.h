@@ -4,7 +4,7 @@
 
 namespace boundsmith {
 
-// As Halide prints it.
+// As Halide 21 prints it, whichever Halide this is, since files hold this text.
 std::string to_string(const Halide::Expr &expr);
 std::string to_string(const Halide::Internal::Interval &bounds);
 

@@ -49,7 +49,8 @@ Range as_range(const ConstantInterval &interval, const Range &whole) {
     return (given.lo <= given.hi).is_true() ? given.within(whole) : whole;
 }
 
-ConstantRanges::ConstantRanges(const Names &outer, Cache *cache) : cache_(cache) {
+ConstantRanges::ConstantRanges(const Names &outer, Cache *cache, const ir::FuncValueBounds *funcs)
+    : cache_(cache), funcs_(funcs) {
     names_.set_containing_scope(&outer);
 }
 
@@ -101,9 +102,26 @@ Range ConstantRanges::of_node(const Expr &expr, Type type) {
     }
     case ir::IRNodeType::VectorReduce:
         return of_reduction(*expr.as<ir::VectorReduce>(), type);
-    default:
-        return type.is_bool() ? limits(type) : of_operation(expr, type);
+    default: {
+        const auto *call = expr.as<ir::Call>();
+        return type.is_bool() ? limits(type)
+               : call != nullptr && call->call_type == ir::Call::Halide
+                   ? of_read(*call, type)
+                   : of_operation(expr, type);
     }
+    }
+}
+
+// The names in a Func's bounds are not those of the expression that reads it.
+Range ConstantRanges::of_read(const ir::Call &read, Type type) {
+    Range range = limits(type);
+    if (funcs_ == nullptr || !funcs_->contains({read.name, read.value_index})) {
+        return range;
+    }
+    const ir::Interval &bounds = funcs_->at({read.name, read.value_index});
+    range.lo = bounds.has_lower_bound() ? max(range.lo, ConstantRanges().of(bounds.min).lo) : range.lo;
+    range.hi = bounds.has_upper_bound() ? min(range.hi, ConstantRanges().of(bounds.max).hi) : range.hi;
+    return range;
 }
 
 // A saturating sum can stop short, but never passes the limit that the whole sum has.

@@ -13,7 +13,8 @@ public:
     using Names = Halide::Internal::Scope<ConstantInterval>;
     using Cache = std::map<Expr, ConstantInterval, Halide::ExprCompare>;
 
-    explicit ConstantRanges(const Names &outer = Names::empty_scope(), Cache *cache = nullptr);
+    explicit ConstantRanges(const Names &outer = Names::empty_scope(), Cache *cache = nullptr,
+                            const Halide::Internal::FuncValueBounds *funcs = nullptr);
 
     // Of all lanes of an integer or a bool.
     Range of(const Expr &expr);
@@ -24,10 +25,12 @@ public:
 private:
     Range of_node(const Expr &expr, Type type);
     Range of_reduction(const Halide::Internal::VectorReduce &reduce, Type type);
+    Range of_read(const Halide::Internal::Call &read, Type type);
     Range of_operation(const Expr &expr, Type type);
 
     Names names_;
     Cache *cache_;
+    const Halide::Internal::FuncValueBounds *funcs_;
 };
 
 // An end that is open, or does not fit int64, is missing.

@@ -126,7 +126,7 @@ void GatheredSelfReads::gather(const ir::Function &func) {
     }
     if (!least.empty()) {
         Expr &last = true_values_.back().first.values().front();
-        last = opaque(last.type(), {last, ir::Call::make(func, least), ir::Call::make(func, most)});
+        last = opaque(last.type(), {last, make_read(func, least), make_read(func, most)});
     }
 }
 

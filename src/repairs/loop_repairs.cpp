@@ -92,8 +92,8 @@ class LoadCopier : public ir::IRMutator {
     Expr visit(const ir::Load *load) override {
         return load->type.is_scalar()
                    ? IRMutator::visit(load)
-                   : make_load(load->type, load->name, mutate(load->index), mutate(load->predicate),
-                               load->alignment, load->image, load->param);
+                   : load_like(
+                         *load, load->type, mutate(load->index), mutate(load->predicate), load->alignment);
     }
 };
 

@@ -58,8 +58,7 @@ private:
             is_in_a_kernel_, is_in_a_kernel_ || loop->device_api == Halide::DeviceAPI::Vulkan);
         // The host works out the size of a launch.
         return ir::is_gpu(loop->for_type)
-                   ? make_loop(loop->name, loop->min, extent_of(*loop), loop->for_type,
-                               loop->partition_policy, loop->device_api, mutate(loop->body))
+                   ? loop_like(*loop, loop->name, mutate(loop->body))
                    : IRMutator::visit(loop);
     }
 

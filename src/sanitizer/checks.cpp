@@ -1,5 +1,6 @@
 #include "src/sanitizer/checks.h"
 
+#include "src/ir/halide_version.h"
 #include "src/sanitizer/mode.h"
 
 namespace boundsmith::sanitizer {
@@ -35,7 +36,7 @@ Stmt Checks::make(const Expr &failed, const Fault &fault, const Where &where) {
         texts_.push_back(std::move(form.text));
     }
     const Expr value = ir::Call::make(Halide::Int(32), check_call, form.numbers, ir::Call::PureExtern);
-    return ir::Store::make(check_call, value, 0, {}, failed, {});
+    return make_store(check_call, value, 0, failed);
 }
 
 Expr Checks::report(size_t check, const std::vector<Expr> &numbers) {

@@ -137,7 +137,7 @@ private:
     }
 
     Stmt visit(const ir::For *loop) override {
-        if (is_data(loop->min) || is_data(extent_of(*loop))) {
+        if (is_data(loop->min) || is_data(far_limit_of(*loop))) {
             return loop;
         }
         const Environment::Frame frame(walker_.environment());
@@ -147,8 +147,7 @@ private:
         if (const Stmt checks = split(body); checks.defined()) {
             taken_.push_back(serial_loop(loop->name, loop->min, extent_of(*loop), checks));
         }
-        return make_loop(loop->name, loop->min, extent_of(*loop), loop->for_type, loop->partition_policy,
-                         loop->device_api, body);
+        return loop_like(*loop, loop->name, body);
     }
 
     Stmt visit(const ir::IfThenElse *test) override {

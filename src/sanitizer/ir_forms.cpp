@@ -42,7 +42,7 @@ Expr cell(Halide::Type type, const std::string &name, const Expr &index) {
 }
 
 Stmt set_cell(const std::string &name, const Expr &index, const Expr &value) {
-    return ir::Store::make(name, value, index, {}, ir::const_true(), {});
+    return make_store(name, value, index, ir::const_true());
 }
 
 Stmt on_the_stack(const std::string &name, Halide::Type type, int size, const Stmt &body) {

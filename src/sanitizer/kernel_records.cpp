@@ -30,7 +30,7 @@ private:
     using IRMutator::visit;
 
     Stmt visit(const ir::Store *store) override {
-        return as_check(*store) ? ir::Store::make(record_, store->value, 0, {}, store->predicate, {}) : store;
+        return as_check(*store) ? make_store(record_, store->value, 0, store->predicate) : store;
     }
 
     const std::string &record_;

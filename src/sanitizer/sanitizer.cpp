@@ -1,6 +1,7 @@
 #include "src/sanitizer/sanitizer.h"
 
 #include "src/ir/halide_version.h"
+#include "src/ir/unknown.h"
 #include "src/sanitizer/assertions.h"
 #include "src/sanitizer/hoisted_storage.h"
 #include "src/sanitizer/hoisting.h"
@@ -67,6 +68,10 @@ Stmt Sanitizer::keep_promises(const Stmt &stmt) {
 
 Stmt Sanitizer::flatten(const Stmt &stmt, const std::vector<ir::Function> &outputs, FuncsByName funcs,
                         const std::function<Stmt(const Stmt &, const FuncsByName &)> &pass) {
+    if (const std::string unknown = first_unknown_in(stmt); !unknown.empty()) {
+        throw Halide::CompileError(
+            "boundsmith: the sanitizer cannot check " + unknown + ", which this release does not know\n");
+    }
     const auto as_asked = [&](const Stmt &some) { return has_asserts_ ? some : without_asserts(some); };
     checks_.places = mode().is_terse ? Places() : Places::of(funcs);
     Twins twins;

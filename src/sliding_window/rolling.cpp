@@ -24,7 +24,7 @@ private:
         if (call->call_type != ir::Call::Halide || call->name != roll_.func.name()) {
             return IRMutator::visit(call);
         }
-        return ir::Call::make(roll_.func, place_of(mutate(call->args), roll_.origin), call->value_index);
+        return make_read(roll_.func, place_of(mutate(call->args), roll_.origin), call->value_index);
     }
 
     ir::Stmt visit(const ir::Provide *write) override {
@@ -34,7 +34,7 @@ private:
         const Expr &point = write->args[roll_.dimension];
         std::vector<Expr> values;
         for (const Expr &value : write->values) {
-            const Expr kept = ir::Call::make(
+            const Expr kept = make_read(
                 roll_.func, place_of(write->args, roll_.last_origin), static_cast<int>(values.size()));
             values.push_back(ir::Call::make(
                 value.type(), ir::Call::if_then_else, {roll_.first_new <= point, value, Halide::likely(kept)},

@@ -301,14 +301,13 @@ private:
 
     Stmt loop_around(const Stmt &body) const {
         if (!warm_up_.start.defined()) {
-            return make_loop(name_, loop_.min, extent_of(loop_), loop_.for_type, loop_.partition_policy,
-                             loop_.device_api, body);
+            return loop_like(loop_, name_, body);
         }
         const std::string min = name_ + loop_min_suffix;
         const std::string extent = name_ + loop_extent_suffix;
         Stmt loop = make_loop(name_, named(min), named(extent), loop_.for_type, loop_.partition_policy,
                               loop_.device_api, ir::LetStmt::make(loop_.name, named(name_), body));
-        const Expr last = named(loop_.name + loop_max_suffix);
+        const Expr last = loops_hold_their_last ? last_of(loop_) : named(loop_.name + loop_max_suffix);
         loop = ir::LetStmt::make(name_ + loop_max_suffix, last, loop);
         loop = ir::LetStmt::make(extent, last - named(min) + 1, loop);
         loop = ir::LetStmt::make(min, warm_up_.start, loop);

@@ -36,7 +36,7 @@ protected:
 
     // The result fits its command's schema, which names every key.
     static void expect_as_published(const nlohmann::json &result, std::string kind) {
-        for (const char *other : {"splits", "versions", "pipelines", "sanitize"}) {
+        for (const char *other : {"changes", "splits", "versions", "pipelines", "sanitize"}) {
             kind = result.contains(other) && kind != "fuzz" ? other : kind;
         }
         for (const nlohmann::json &change :

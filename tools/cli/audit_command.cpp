@@ -1,4 +1,5 @@
 #include "rules/core/rule.h"
+#include "tools/cli/changes_report.h"
 #include "tools/cli/colour.h"
 #include "tools/cli/output.h"
 #include "tools/cli/setup.h"
@@ -8,6 +9,8 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include <future>
 
 namespace boundsmith {
 namespace {
@@ -37,11 +40,11 @@ std::set<std::string> refuted_operators(const std::vector<AuditRow> &rows) {
     return names;
 }
 
-Json as_json(const std::vector<AuditRow> &rows) {
+Json as_json(const std::vector<AuditRow> &rows, const std::string &version) {
     constexpr std::array verdicts{"holds for the shapes tried", "undecided", "refuted", "refuted"};
     Json json{
         {"format", 1},
-        {"halide", halide_version()},
+        {"halide", version},
         {"z3", solver_version()},
         {"summary",
          {{"refuted", count(rows, AuditVerdict::refuted) + count(rows, AuditVerdict::outside_contract)},
@@ -119,7 +122,7 @@ std::string errors_of(const std::vector<AuditRow> &rows) {
                              word_list({names.begin(), names.end()}, 4), first);
 }
 
-std::string as_text(const std::vector<AuditRow> &rows, double seconds) {
+std::string as_text(const std::vector<AuditRow> &rows, const std::string &version, double seconds) {
     constexpr std::array cells{"ok", "?", "out", "FAIL"};
     // An analysis has one line, with the worst verdict of its operators.
     std::map<std::pair<std::string, std::string>, AuditVerdict> worst;
@@ -152,18 +155,49 @@ std::string as_text(const std::vector<AuditRow> &rows, double seconds) {
            fmt::format(
                "\nHalide {}: {} refuted. By operator and type, {} refuted, {} hold for the shapes "
                "tried, {} undecided. {} in {:.1f} s.\n",
-               halide_version(), what,
+               version, what,
                count(rows, AuditVerdict::refuted) + count(rows, AuditVerdict::outside_contract),
                count(rows, AuditVerdict::holds), count(rows, AuditVerdict::undecided),
                counted(shapes, "shape"), seconds);
 }
 
+// Null for the one that this program runs on, if no folder is given.
+std::future<std::unique_ptr<Stock>> stock_in(const std::string &folder) {
+    const std::optional<InstalledHalide> halide =
+        folder.empty() ? std::nullopt : std::optional(InstalledHalide::in(folder));
+    return std::async(std::launch::async, [halide] { return halide ? Stock::of(*halide) : nullptr; });
+}
+
+ExitCode report_changes(const CommonArguments &common, AuditOptions options, const Stock &earlier,
+                        const std::string &against) {
+    const std::unique_ptr<AnswerCache> cache = open_cache(common);
+    ProgressMeter meter("Comparing");
+    options.progress = meter.callback();
+    const Changes changes = changes_since(earlier, options, *cache);
+    meter.end();
+    const AuditedHalide after{options.stock->version(), common.halide};
+    const AuditedHalide before{earlier.version(), against};
+    common.json ? print_json(changes_as_json(changes, after, before))
+                : print_verdicts(stdout, changes_as_text(changes, after, before, meter.seconds()));
+    if (!common.junit.empty()) {
+        write_file(common.junit,
+                   findings::as_junit("boundsmith audit", changes_as_test_cases(changes), meter.seconds()));
+    }
+    return exit_code(has_a_regression(changes), has_an_undecided_change(changes) || changes.compared == 0);
+}
+
 } // namespace
 
-ExitCode run_audit(const CommonArguments &common) {
+ExitCode run_audit(const CommonArguments &common, const std::string &against) {
     need_a_place_for("--junit", common.junit);
     AuditOptions options{.selection = selection_of(common), .jobs = common.jobs};
     options.resources = common.resources != 0 ? common.resources : options.resources;
+    std::future<std::unique_ptr<Stock>> earlier = stock_in(against);
+    const std::unique_ptr<Stock> audited = stock_in(common.halide).get();
+    options.stock = audited ? audited.get() : options.stock;
+    if (!against.empty()) {
+        return report_changes(common, options, *earlier.get(), against);
+    }
     const std::unique_ptr<AnswerCache> cache = open_cache(common);
     std::vector<AuditRow> rows;
     double seconds = 0;
@@ -174,9 +208,9 @@ ExitCode run_audit(const CommonArguments &common) {
         seconds = meter.seconds();
     }
     if (common.json) {
-        print_json(as_json(rows));
+        print_json(as_json(rows, options.stock->version()));
     } else {
-        print_verdicts(stdout, as_text(rows, seconds));
+        print_verdicts(stdout, as_text(rows, options.stock->version(), seconds));
     }
     if (!common.junit.empty()) {
         write_file(common.junit, findings::as_junit("boundsmith audit", test_cases_of(rows), seconds));

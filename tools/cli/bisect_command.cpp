@@ -1,13 +1,13 @@
-#include "fuzz/bisect/installed_halide.h"
 #include "fuzz/campaign/standalone.h"
 #include "fuzz/oracle/built_pipeline.h"
 #include "tools/cli/bisect_report.h"
 #include "tools/cli/interposition.h"
 #include "tools/cli/output.h"
 #include "tools/cli/setup.h"
+#include "tools/cli/versions_command.h"
+#include "verifier/support/installed_halide.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 namespace boundsmith {
@@ -30,57 +30,6 @@ fs::path source_of(const fs::path &finding, const fs::path &work) {
     return work / "finding.cpp";
 }
 
-// "good", "bad" or "skipped", and why.
-std::pair<std::string, std::string> try_version(
-    const fs::path &folder, const fs::path &source, const fs::path &work, std::chrono::seconds limit) try {
-    if (const std::string errors = InstalledHalide::in(folder).build(source, work / "finding");
-        !errors.empty()) {
-        return {"skipped", "it does not build:\n" + errors};
-    }
-    const Ending ending = run_within({work / "finding"}, limit, Streams::captured);
-    std::string said = ending.output.substr(0, ending.output.find_last_not_of('\n') + 1);
-    said = said.substr(said.rfind('\n') + 1).substr(0, 300);
-    // That is how a finding's program says that Halide rejected its run.
-    constexpr int rejected = 2;
-    return {
-        ending.status == 0 ? "good"
-        : ending.status == rejected
-            ? "skipped"
-            : "bad",
-        ending.has_timed_out  ? "it ran past the time limit"
-        : ending.status > 128 ? "it " + describe_status(ending.status)
-                              : said};
-} catch (const std::invalid_argument &error) {
-    return {"skipped", error.what()};
-}
-
-ExitCode across_versions(const CommonArguments &common, const BisectArguments &arguments) {
-    const TemporaryFolder work;
-    const fs::path source = source_of(arguments.words.front(), work.path());
-    Json versions = Json::array();
-    Json first_bad;
-    bool has_good = false;
-    for (const std::string &folder : arguments.halides) {
-        const auto [verdict, detail] =
-            try_version(folder, source, work.path(), std::chrono::seconds(arguments.timeout));
-        first_bad = first_bad.is_null() && verdict == "bad" ? Json(folder) : first_bad;
-        has_good |= verdict == "good";
-        versions.push_back({{"halide", folder}, {"verdict", verdict}, {"detail", detail}});
-        if (!common.json) {
-            fmt::print("{:<7} {}: {}\n", verdict, folder, detail);
-            std::fflush(stdout);
-        }
-    }
-    if (common.json) {
-        print_json({{"format", 1}, {"versions", versions}, {"first_bad", first_bad}});
-    } else if (!first_bad.is_null()) {
-        fmt::print("The first bad one is {}\n", first_bad.get<std::string>());
-    }
-    return !first_bad.is_null() ? ExitCode::finding
-           : has_good           ? ExitCode::all_holds
-                                : ExitCode::cannot_be_built;
-}
-
 BisectionOptions options_of(const BisectArguments &arguments) {
     BisectionOptions options{.repeat = arguments.repeat, .limit = std::chrono::seconds(arguments.timeout)};
     try {
@@ -101,13 +50,13 @@ ExitCode run_bisect(const CommonArguments &common, const BisectArguments &argume
     if (!arguments.is_command && arguments.words.size() > 1) {
         throw BadInput("bisect takes one finding, or a command after --");
     }
-    if (!arguments.halides.empty()) {
-        return arguments.is_command
-                   ? throw BadInput("--halide takes a finding, and not a command")
-                   : across_versions(common, arguments);
-    }
     const BisectionOptions options = options_of(arguments);
     const TemporaryFolder work;
+    if (!arguments.halides.empty()) {
+        return run_across_versions(
+            common, arguments, options,
+            arguments.is_command ? std::nullopt : std::optional(source_of(arguments.words[0], work.path())));
+    }
     std::vector<std::string> command = arguments.words;
     if (!arguments.is_command) {
         command = {work.path() / "finding"};

@@ -20,6 +20,8 @@ struct CommonArguments {
     std::string type;
     // Empty for no such report.
     std::string junit;
+    // A Halide's folder. Empty for the one that this program runs on.
+    std::string halide;
 };
 
 struct ProveArguments {
@@ -118,7 +120,7 @@ struct ReportArguments {
 // Ends as the command did, unless the sanitizer has found a fault.
 ExitCode run_command(const CommonArguments &common, const RunArguments &arguments);
 ExitCode run_prove(const CommonArguments &common, const ProveArguments &arguments);
-ExitCode run_audit(const CommonArguments &common);
+ExitCode run_audit(const CommonArguments &common, const std::string &against);
 ExitCode run_audit_splits(const CommonArguments &common, const EngineArguments &engine);
 ExitCode run_bounds(const CommonArguments &common, const BoundsArguments &arguments);
 ExitCode run_fuzz(const CommonArguments &common, const FuzzArguments &arguments);

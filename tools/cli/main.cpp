@@ -2,7 +2,9 @@
 #include "fuzz/oracle/compile_only.h"
 #include "src/sanitizer/mode.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/halide_builds.h"
 #include "tools/findings/quantities.h"
+#include "verifier/support/installed_halide.h"
 
 #include <CLI/CLI.hpp>
 #include <Halide.h>
@@ -29,6 +31,7 @@ public:
         add_check();
         add_bisect();
         add_report();
+        add_setup();
     }
 
     ExitCode run(int argc, char **argv) {
@@ -44,6 +47,9 @@ public:
         // A subcommand comes after its parent.
         for (auto action = actions_.rbegin(); action != actions_.rend(); ++action) {
             if (action->first->parsed()) {
+                if (needs_its_own_build_.contains(action->first)) {
+                    hand_over(common_.halide, users_command(), {argv, static_cast<size_t>(argc)});
+                }
                 return action->second();
             }
         }
@@ -58,6 +64,24 @@ private:
         command.footer("Example: boundsmith " + example);
         actions_.emplace_back(&command, std::move(action));
         return command;
+    }
+
+    std::vector<std::string> users_command() const {
+        return bisect_.is_command && !bisect_.words.empty() ? bisect_.words
+               : check_.is_recorded || check_.command.empty()
+                   ? run_.command
+                   : check_.command;
+    }
+
+    CLI::Option *add_halide_folder(CLI::App &command, const char *about) {
+        return command.add_option("--halide", common_.halide, about)
+            ->envname(halide_variable)
+            ->type_name("DIR");
+    }
+
+    void add_halide(CLI::App &command) {
+        add_halide_folder(command, "Another Halide: a wheel's folder, or a build that `setup` has seen");
+        needs_its_own_build_.insert(&command);
     }
 
     void add_json(CLI::App &command) { command.add_flag("--json", common_.json, "Print the result as JSON"); }
@@ -162,6 +186,7 @@ private:
                 [this] { return run_prove(common_, prove_); });
         add_selection_options(prove);
         add_junit(prove, common_.junit);
+        add_halide(prove);
         prove.add_option("--export", prove_.export_folder, "Write the queries as SMT-LIB")->type_name("DIR");
         prove.add_option("--recheck", prove_.recheck, "Have a second solver try the same queries")
             ->check(CLI::IsMember({"cvc5"}))
@@ -171,12 +196,15 @@ private:
     }
 
     void add_audit() {
-        CLI::App &audit =
-            add(app_, "audit", "Look for unsound rules in the installed Halide", "audit shift_left",
-                [this] { return run_audit(common_); });
+        CLI::App &audit = add(app_, "audit", "Look for unsound rules in Halide", "audit shift_left", [this] {
+            return run_audit(common_, against_);
+        });
         audit.require_subcommand(0, 1);
         add_selection_options(audit);
         add_junit(audit, common_.junit);
+        add_halide_folder(audit, "The Halide to audit (default: the installed one)");
+        audit.add_option("--against", against_, "Report only what differs from this earlier Halide")
+            ->type_name("DIR");
 
         CLI::App &splits =
             add(audit, "splits", "Prove or refute how the installed Halide splits, fuses and renames loops",
@@ -188,6 +216,7 @@ private:
         add_jobs(splits);
         add_solver_options(splits);
         add_junit(splits, common_.junit);
+        add_halide(splits);
     }
 
     void add_bounds() {
@@ -205,6 +234,7 @@ private:
             ->allow_extra_args(false)
             ->type_name("VAR");
         add_solver_options(bounds);
+        add_halide(bounds);
     }
 
     void add_run() {
@@ -221,6 +251,7 @@ private:
             ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
         wrap.add_flag("--json", common_.json, "Print the sanitizer's faults as JSON");
         add_engine_options(wrap, run_.engine);
+        add_halide(wrap);
     }
 
     void add_case_options(CLI::App &command, const char *count, uint64_t most) {
@@ -258,6 +289,7 @@ private:
             "--no-shrink", fuzz_.no_shrink, "Leave findings as they are, for a later run to shrink");
         add_json(fuzz);
         add_junit(fuzz, common_.junit);
+        add_halide(fuzz);
 
         CLI::App &bundle =
             add(fuzz, "export", "Compile pipelines into a bundle for a machine that has no Halide",
@@ -266,6 +298,7 @@ private:
         bundle.add_option("--out", fuzz_.folder, "A new folder")->required()->type_name("DIR");
         add_case_options(bundle, "How many pipelines, up to 5000 (default: 200)", 5000);
         add_engine_options(bundle, fuzz_.engine);
+        add_halide(bundle);
 
         CLI::App &merge = add(
             fuzz, "merge", "Gather campaigns, shards and bundles that have been run",
@@ -290,6 +323,7 @@ private:
             ->type_name("DIR");
         add_timeout(verifier, fuzz_.timeout);
         add_json(verifier);
+        add_halide(verifier);
 
         CLI::App &worker = add(fuzz, "worker", "For the fuzzer's own use", "fuzz", [this] {
             fuzz::serve(fuzz_.target, fuzz_.optimize);
@@ -313,6 +347,7 @@ private:
                         "Shrink a failure into this file, with a C++ program beside it")
             ->type_name("FILE");
         add_json(replay);
+        add_halide(replay);
     }
 
     void add_check() {
@@ -358,12 +393,20 @@ private:
         add_timeout(check, check_.timeout, "the program");
         add_jobs(check);
         add_solver_options(check);
+        add_halide(check);
     }
 
     void add_bisect() {
         CLI::App &bisect =
             add(app_, "bisect", "Find the bound that makes a program fail with one engine and not the other",
                 "bisect -- ./my_test", [this] { return run_bisect(common_, bisect_); });
+        // Its own --halide means something else.
+        bisect.final_callback([this, &bisect] {
+            if (const char *chosen = std::getenv(halide_variable); bisect_.halides.empty()) {
+                common_.halide = chosen != nullptr ? chosen : "";
+                needs_its_own_build_.insert(&bisect);
+            }
+        });
         bisect
             .add_option("CMD", bisect_.words,
                         "A program and its arguments after --, or a finding's .json or .cpp file")
@@ -382,7 +425,7 @@ private:
             ->type_name("DIR");
         bisect
             .add_option("--halide", bisect_.halides,
-                        "Try a finding on these Halides, oldest first; 125 if none can build it")
+                        "Try it on each of these Halides, oldest first; 125 if none can run it")
             ->type_name("DIR");
         add_engine_settings(bisect, bisect_.engine);
         add_jobs(bisect);
@@ -399,9 +442,19 @@ private:
         report.add_option("--out", report_.file, "The page (default: report.html)")->type_name("FILE");
     }
 
+    void add_setup() {
+        CLI::App &setup =
+            add(app_, "setup", "Build and keep what is needed for another Halide",
+                "setup --halide ~/Halide/build", [this] { return run_setup(common_.halide, common_.jobs); });
+        add_halide_folder(setup, "Its installation or its build folder")->required();
+        add_jobs(setup);
+    }
+
     CLI::App app_{"A verification workbench for Halide's bounds rules.", "boundsmith"};
     std::vector<std::pair<const CLI::App *, std::function<ExitCode()>>> actions_;
     CommonArguments common_{.jobs = std::max(std::thread::hardware_concurrency(), 1U)};
+    std::set<const CLI::App *> needs_its_own_build_;
+    std::string against_;
     ProveArguments prove_;
     BoundsArguments bounds_;
     EngineArguments splits_{.engine = "stock"};

@@ -1,166 +1,24 @@
 #include "verifier/audit/audit.h"
 
-#include "verifier/audit/questions.h"
-#include "verifier/eval/shrink.h"
-#include "verifier/prove/prover.h"
-
-#include <climits>
+#include "verifier/audit/row_audit.h"
 
 namespace boundsmith {
-namespace {
-
-// Constant shapes differ only in their numbers, so Z3 is given many at once.
-constexpr size_t constant_shapes_to_a_query = 30;
-
-class RowAudit {
-public:
-    RowAudit(AuditRow &row, AnswerCache &cache, unsigned resources)
-        : row_(row), cache_(cache), resources_(resources) {}
-
-    void run(const std::vector<const Question *> &questions) {
-        // Constant shapes make the plainest witnesses. A finding inside Halide's contract is worth more than
-        // one outside it, so the search goes on after that.
-        for (const bool symbolic : {false, true}) {
-            for (const Question *question : questions) {
-                const Shapes shapes = question->shapes();
-                try_shapes(*question, symbolic ? shapes.symbolic : shapes.constant,
-                           symbolic ? 1 : constant_shapes_to_a_query);
-            }
-        }
-    }
-
-private:
-    bool is_done_with(const Question &question) const {
-        return row_.counterexample && (!row_.outside_contract || question.is_outside_contract);
-    }
-
-    void try_shapes(const Question &question, std::span<const Shape> all, size_t batch_size) {
-        for (size_t first = 0; first < all.size() && !is_done_with(question); first += batch_size) {
-            std::vector<Shape> shapes;
-            std::vector<Claim> claims;
-            for (const Shape &shape : all.subspan(first, std::min(batch_size, all.size() - first))) {
-                row_.shapes++;
-                try {
-                    claims.push_back(question.ask(shape).claim);
-                    shapes.push_back(shape);
-                } catch (const Halide::Error &error) {
-                    note(error);
-                }
-            }
-            decide(question, shapes, claims);
-        }
-    }
-
-    void note(const Halide::Error &error) {
-        if (row_.errors++ == 0) {
-            row_.error = gist_of(error);
-        }
-    }
-
-    void decide(const Question &question, std::span<const Shape> shapes, std::span<const Claim> claims) {
-        Search found;
-        try {
-            found = find_escape(claims, cache_, resources_);
-            if (found.answer == Answer::unknown && claims.size() == 1) {
-                constexpr unsigned last_try = 8;
-                found = find_escape(claims, cache_, std::min(resources_, UINT_MAX / last_try) * last_try);
-            }
-        } catch (const HasNoMeaning &) {
-            found.answer = Answer::unknown;
-        }
-        if (found.answer == Answer::unsat ||
-            (found.answer == Answer::sat && confirm(question, shapes, claims, found.model))) {
-            return;
-        }
-        if (claims.size() == 1) {
-            row_.undecided++;
-            return;
-        }
-        for (size_t i = 0; i < claims.size() && !is_done_with(question); i++) {
-            decide(question, shapes.subspan(i, 1), claims.subspan(i, 1));
-        }
-    }
-
-    bool confirm(const Question &question, std::span<const Shape> shapes, std::span<const Claim> claims,
-                 Model values) {
-        const auto escaped = std::find_if(claims.begin(), claims.end(), [&](const Claim &claim) {
-            return claim.is_escaped_at(values);
-        });
-        Shape shape = shapes[static_cast<size_t>(escaped - claims.begin())];
-        std::vector<Num *> numbers = escaped->problem.entries_in(values);
-        for (OperandShape &operand : shape) {
-            for (BoundShape *bound : {&operand.lo, &operand.hi}) {
-                if (bound->kind == BoundShape::Kind::constant) {
-                    numbers.push_back(&bound->constant);
-                }
-            }
-        }
-        try {
-            // Halide is asked again about each smaller shape.
-            shrink_numbers(numbers, [&] { return question.ask(shape).claim.is_escaped_at(values); });
-            const Answered smallest = question.ask(shape);
-            if (std::optional<Counterexample> executed = smallest.claim.execute(values)) {
-                executed->failure =
-                    smallest.statement.empty()
-                        ? executed->failure
-                        : smallest.statement + ", and this shows it false";
-                row_.counterexample = std::move(executed);
-                row_.outside_contract = question.is_outside_contract;
-                return true;
-            }
-        } catch (const Halide::Error &error) {
-            note(error);
-        }
-        return false;
-    }
-
-    AuditRow &row_;
-    AnswerCache &cache_;
-    unsigned resources_;
-};
-
-std::vector<Question> all_questions(bool stock) {
-    std::vector<Question> all = range_questions(stock);
-    for (const Probe &probe : std::span(probes()).first(stock ? probes().size() : 0)) {
-        all.push_back(question_about(probe, "", [&probe](const Shape &shape) {
-            return Answered{stock_claim(probe, shape)};
-        }));
-    }
-    return all;
-}
-
-} // namespace
 
 std::vector<AuditRow> audit(const AuditOptions &options, AnswerCache &cache) {
-    const std::vector<Question> questions = all_questions(options.stock);
-    std::set<std::string> known;
-    for (const Question &question : questions) {
-        known.insert(question.name);
-    }
-    const std::set<std::string> names = options.selection.names_among(known);
-    std::map<std::pair<std::string, size_t>, std::vector<const Question *>> by_row;
-    for (const Question &question : questions) {
-        const bool is_wanted =
-            !question.has_a_half || (options.selection.type && options.selection.type->is_half());
-        if (is_wanted && names.contains(question.name) && options.selection.includes(question.type)) {
-            by_row[{question.name, column_of(question.type)}].push_back(&question);
-        }
-    }
-    if (by_row.empty()) {
-        options.selection.reject_type();
-    }
-    std::vector<AuditRow> rows;
-    rows.reserve(by_row.size());
-    for (const auto &[key, its_questions] : by_row) {
-        rows.push_back({.op = key.first, .type = its_questions.front()->type});
-    }
+    const std::vector<RowQuestions> questions = rows_to_audit(options.stock, options.selection);
+    std::vector<AuditRow> rows(questions.size());
     std::atomic<size_t> done = 0;
     in_parallel(rows.size(), options.jobs, [&](size_t i) {
-        RowAudit(rows[i], cache, options.resources).run(by_row.at({rows[i].op, column_of(rows[i].type)}));
+        rows[i] = audit_row(questions[i], cache, options.resources);
         if (options.progress) {
             options.progress(++done, rows.size());
         }
     });
+    std::erase_if(rows, [](const AuditRow &row) { return row.is_absent; });
+    if (rows.empty()) {
+        throw std::invalid_argument(
+            "Halide " + options.stock->version() + " has no " + questions.front().front().name);
+    }
     return rows;
 }
 

@@ -1,6 +1,7 @@
-// Turns the prover on the installed Halide's own bounds function, and on its other analyses of ranges.
+// Turns the prover on a Halide's own bounds function, and on its other analyses of ranges.
 #pragma once
 
+#include "verifier/audit/stock.h"
 #include "verifier/eval/counterexample.h"
 #include "verifier/prove/selection.h"
 #include "verifier/smt/answer_cache.h"
@@ -22,6 +23,8 @@ struct AuditRow {
     std::optional<Counterexample> counterexample;
     // Halide's maintainers hold that a cast to int32 or int64 must not overflow.
     bool outside_contract = false;
+    // Whether that Halide lacks the operator or the analysis.
+    bool is_absent = false;
 };
 
 struct AuditOptions {
@@ -29,8 +32,8 @@ struct AuditOptions {
     unsigned jobs = 1;
     unsigned resources = 4'000'000;
     Progress progress{};
-    // If not, the questions go to the engine's other analyses. Its bounds have `prove`.
-    bool stock = true;
+    // If it is null, the questions go to the engine's other analyses. Its bounds have `prove`.
+    const Stock *stock = &Stock::own();
 };
 
 // By operator, then by type.

@@ -1,6 +1,7 @@
 #include "verifier/audit/probes.h"
 
 #include "rules/operators.h"
+#include "src/ir/halide_version.h"
 #include "verifier/prove/inputs.h"
 
 namespace boundsmith {
@@ -68,7 +69,9 @@ std::vector<Probe> make_probes() {
     std::vector<Probe> all;
     for (const Operator *op : Operator::all()) {
         const Operator::Definition &definition = op->definition;
-        if (definition.syntax.form == Syntax::Form::none) {
+        if (definition.syntax.form == Syntax::Form::none ||
+            (definition.syntax.form == Syntax::Form::intrinsic &&
+             !halide_has_intrinsic(definition.syntax.name))) {
             continue;
         }
         for (const Signature &signature : definition.signatures) {

@@ -20,7 +20,7 @@ struct Probe {
     Expr on_variables() const;
 };
 
-// For every operator in the registry, at every signature.
+// For every operator in the registry that this Halide has, at every signature.
 const std::vector<Probe> &probes();
 
 } // namespace boundsmith

@@ -17,6 +17,7 @@ namespace {
 
 namespace ir = Halide::Internal;
 namespace claims = range_claims;
+using stock_answers::from_pair;
 using Operands = std::vector<Expr>;
 
 Answered
@@ -108,38 +109,43 @@ ModulusRemainder residue_in(const OperandShape &shape) {
 
 const std::string stepped = "x";
 
-Answered ask_slope(bool stock, const Probe &probe, const Shape &shape) {
+Answered ask_slope(const Stock *stock, const Probe &probe, const Shape &shape) {
     const Scoped<ConstantInterval> query(probe, shape, "moves by", ends_of);
     const ConstantInterval answer =
-        stock ? ir::derivative_bounds(query.expr, stepped, query.scope)
-              : slope_of(query.expr, stepped, query.scope);
+        stock != nullptr
+            ? from_pair<ConstantInterval>(stock->ask("derivative_bounds", query.expr, stepped, query.scope))
+            : slope_of(query.expr, stepped, query.scope);
     return answered("derivative_bounds", query.expr, query.given,
                     claims::slope(answer, query.expr, stepped, query.scope));
 }
 
-Answered ask_direction(bool stock, const Probe &probe, const Shape &shape) {
+Answered ask_direction(const Stock *stock, const Probe &probe, const Shape &shape) {
     const Scoped<ir::Monotonic> query(probe, shape, "is", direction_in);
     const auto slopes = slopes_towards(query.scope);
     const ir::Monotonic answer =
-        stock ? ir::is_monotonic(query.expr, stepped, query.scope)
-              : direction_of(slope_of(query.expr, stepped, slopes));
+        stock != nullptr
+            ? from_pair<ir::Monotonic>(stock->ask("is_monotonic", query.expr, stepped, query.scope))
+            : direction_of(slope_of(query.expr, stepped, slopes));
     return answered(
         "is_monotonic", query.expr, query.given, claims::direction(answer, query.expr, stepped, slopes));
 }
 
-Answered ask_constants(bool stock, const Probe &probe, const Shape &shape) {
+Answered ask_constants(const Stock *stock, const Probe &probe, const Shape &shape) {
     const Scoped<ConstantInterval> query(probe, shape, "is in", ends_of);
     const ConstantInterval answer =
-        stock ? ir::constant_integer_bounds(query.expr, query.scope)
-              : ConstantRanges(query.scope).interval_of(query.expr);
+        stock != nullptr
+            ? from_pair<ConstantInterval>(stock->ask("constant_integer_bounds", query.expr, "", query.scope))
+            : ConstantRanges(query.scope).interval_of(query.expr);
     return answered("constant_integer_bounds", query.expr, query.given,
                     claims::constants(answer, query.expr, query.scope));
 }
 
-Answered ask_residue(bool stock, const Probe &probe, const Shape &shape) {
+Answered ask_residue(const Stock *stock, const Probe &probe, const Shape &shape) {
     const Scoped<ModulusRemainder> query(probe, shape, "has the modulus and remainder", residue_in);
     const ModulusRemainder answer =
-        stock ? ir::modulus_remainder(query.expr, query.scope) : residue_of(query.expr, query.scope);
+        stock != nullptr
+            ? from_pair<ModulusRemainder>(stock->ask("modulus_remainder", query.expr, "", query.scope))
+            : residue_of(query.expr, query.scope);
     RangeClaim claim = claims::residue(answer, query.expr, query.scope);
     // Z3 decides the remainder of a product or a quotient of two unknowns only if they are small.
     if (probe.name == "mul" || probe.name == "div" || probe.name == "mod") {
@@ -153,7 +159,7 @@ Answered ask_residue(bool stock, const Probe &probe, const Shape &shape) {
 }
 
 template <bool is_for_all>
-Answered ask_over_domain(bool stock, const Probe &probe, const Shape &shape) {
+Answered ask_over_domain(const Stock *stock, const Probe &probe, const Shape &shape) {
     ir::Scope<HalideInterval> scope;
     Operands operands;
     for (const NamedType &operand : probe.operands()) {
@@ -168,12 +174,14 @@ Answered ask_over_domain(bool stock, const Probe &probe, const Shape &shape) {
     const Expr condition = probe.build(operands);
     if constexpr (is_for_all) {
         const Expr answer =
-            stock ? ir::and_condition_over_domain(condition, scope) : condition_for_all(condition, scope);
+            stock != nullptr ? stock->ask("and_condition_over_domain", condition, "", scope).min
+                             : condition_for_all(condition, scope);
         return answered(
             "and_condition_over_domain", condition, "", claims::for_all(answer, condition, scope));
     }
     const Expr answer =
-        stock ? ir::or_condition_over_domain(condition, scope) : condition_for_any(condition, scope);
+        stock != nullptr ? stock->ask("or_condition_over_domain", condition, "", scope).min
+                         : condition_for_any(condition, scope);
     return answered("or_condition_over_domain", condition, "", claims::for_any(answer, condition, scope));
 }
 
@@ -207,20 +215,21 @@ Shapes few_shapes(const Signature &signature, bool is_small) {
     return {shapes, {}};
 }
 
-void add_operator_questions(bool stock, std::vector<Question> &all) {
+void add_operator_questions(const Stock *stock, std::vector<Question> &all) {
     // Of any other operator, these analyses say nothing unless its operands stand still.
     const std::set<std::string> arithmetic{
         "add", "sub",    "mul",  "div",        "mod",         "min",
         "max", "select", "cast", "shift_left", "shift_right", "saturating_cast"};
     const std::set<std::string> tests{"lt", "le", "gt", "ge", "eq", "ne", "and", "or", "not"};
     for (const Probe &probe : probes()) {
-        const auto add = [&](const char *analysis, Answered (*ask)(bool, const Probe &, const Shape &),
-                             bool is_small = true) {
-            all.push_back(question_about(probe, analysis, [=, &probe](const Shape &shape) {
-                return ask(stock, probe, shape);
-            }));
-            all.back().shapes = [&probe, is_small] { return few_shapes(probe.signature, is_small); };
-        };
+        const auto add =
+            [&](const char *analysis, Answered (*ask)(const Stock *, const Probe &, const Shape &),
+                bool is_small = true) {
+                all.push_back(question_about(probe, analysis, [=, &probe](const Shape &shape) {
+                    return ask(stock, probe, shape);
+                }));
+                all.back().shapes = [&probe, is_small] { return few_shapes(probe.signature, is_small); };
+            };
         if (!probe.is_plain || !has_only_integers(probe)) {
             continue;
         }
@@ -311,49 +320,50 @@ class Wrapping : public ir::IRMutator {
 const std::string solved_for = "a";
 
 template <bool wraps>
-Answered ask_rearranged(bool stock, const Expr &condition) {
+Answered ask_rearranged(const Stock *stock, const Expr &condition) {
     const auto &none = ir::Scope<Expr>::empty_scope();
     const Expr answer =
-        (stock ? ir::solve_expression(condition, solved_for) : solve_for(condition, solved_for, none)).result;
+        stock != nullptr ? stock->ask("solve_expression", condition, solved_for).min
+                         : solve_for(condition, solved_for, none).result;
     RangeClaim claim = claims::rearranged(wraps ? mutated(Wrapping(), answer) : answer, condition, none);
     claim.answer = to_string(answer) + (wraps ? ", which may overflow" : "");
     return answered("solve_expression", condition, "", claim);
 }
 
-Answered ask_inner(bool stock, const Expr &condition) {
+Answered ask_inner(const Stock *stock, const Expr &condition) {
     const HalideInterval answer =
-        stock ? ir::solve_for_inner_interval(condition, solved_for)
-              : interval_where(condition, solved_for, Fit::inner);
+        stock != nullptr ? stock->ask("solve_for_inner_interval", condition, solved_for)
+                         : interval_where(condition, solved_for, Fit::inner);
     return answered(
         "solve_for_inner_interval", condition, "", claims::inner_interval(answer, condition, solved_for));
 }
 
-Answered ask_outer(bool stock, const Expr &condition) {
+Answered ask_outer(const Stock *stock, const Expr &condition) {
     const HalideInterval answer =
-        stock ? ir::solve_for_outer_interval(condition, solved_for)
-              : interval_where(condition, solved_for, Fit::outer);
+        stock != nullptr ? stock->ask("solve_for_outer_interval", condition, solved_for)
+                         : interval_where(condition, solved_for, Fit::outer);
     return answered(
         "solve_for_outer_interval", condition, "", claims::outer_interval(answer, condition, solved_for));
 }
 
-void add_solving_questions(bool stock, std::vector<Question> &all) {
+void add_solving_questions(const Stock *stock, std::vector<Question> &all) {
     using Build = std::function<Expr(const Operands &)>;
-    const auto add =
-        [&](const std::string &name, Type type, const Build &build, Answered (*ask)(bool, const Expr &)) {
-            all.push_back(
-                {.name = name,
-                 .type = type,
-                 .shapes = [=] { return solving_shapes(type); },
-                 .ask =
-                     [=](const Shape &shape) {
-                         Operands operands;
-                         for (const OperandShape &operand : shape) {
-                             operands.push_back(
-                                 operand_of(operand, {static_cast<char>('a' + operands.size())}, type));
-                         }
-                         return ask(stock, build(operands));
-                     }});
-        };
+    const auto add = [&](const std::string &name, Type type, const Build &build,
+                         Answered (*ask)(const Stock *, const Expr &)) {
+        all.push_back(
+            {.name = name,
+             .type = type,
+             .shapes = [=] { return solving_shapes(type); },
+             .ask =
+                 [=](const Shape &shape) {
+                     Operands operands;
+                     for (const OperandShape &operand : shape) {
+                         operands.push_back(
+                             operand_of(operand, {static_cast<char>('a' + operands.size())}, type));
+                     }
+                     return ask(stock, build(operands));
+                 }});
+    };
     const auto add_intervals = [&](const std::string &name, const Build &build) {
         add("solve_for_inner_interval." + name, types::int32, build, ask_inner);
         add("solve_for_outer_interval." + name, types::int32, build, ask_outer);
@@ -390,7 +400,7 @@ question_about(const Probe &probe, const std::string &analysis, std::function<An
             std::move(ask)};
 }
 
-std::vector<Question> range_questions(bool stock) {
+std::vector<Question> range_questions(const Stock *stock) {
     std::vector<Question> all;
     add_operator_questions(stock, all);
     add_solving_questions(stock, all);

@@ -103,7 +103,7 @@ Shapes shapes_for(const Signature &signature) {
     return shapes;
 }
 
-Claim stock_claim(const Probe &probe, const Shape &shape) {
+Claim stock_claim(const Stock &stock, const Probe &probe, const Shape &shape) {
     Problem problem;
     ir::Scope<ir::Interval> scope;
     std::vector<Expr> operands;
@@ -124,7 +124,7 @@ Claim stock_claim(const Probe &probe, const Shape &shape) {
         operands.push_back(ir::Variable::make(to_halide(operand.type), operand.name));
     }
     problem.expr = probe.build(operands);
-    return {problem, ir::bounds_of_expr_in_scope(problem.expr, scope)};
+    return {problem, stock.ask("bounds_of_expr_in_scope", problem.expr, "", scope)};
 }
 
 } // namespace boundsmith

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "verifier/audit/probes.h"
+#include "verifier/audit/stock.h"
 #include "verifier/eval/claim.h"
 
 namespace boundsmith {
@@ -36,7 +37,7 @@ struct Shapes {
 // The same on every run.
 Shapes shapes_for(const Signature &signature);
 
-// What the installed Halide says of a probe on operands of this shape. Throws what Halide throws.
-Claim stock_claim(const Probe &probe, const Shape &shape);
+// What a Halide says of a probe on operands of this shape. Throws what Halide throws.
+Claim stock_claim(const Stock &stock, const Probe &probe, const Shape &shape);
 
 } // namespace boundsmith

@@ -156,6 +156,12 @@ private:
             std::move(trace)};
     }
 
+    Expr extent_of_loop(const std::string &name) const {
+        return loops_hold_their_last
+                   ? variable(name + loop_max_suffix) - variable(name + loop_min_suffix) + 1
+                   : variable(name + loop_extent_suffix);
+    }
+
     // The bounds of every loop are in scope, as Halide works them out, and then `lets`.
     std::vector<Num>
     values_of(const std::vector<Expr> &exprs, const std::vector<std::pair<std::string, Expr>> &lets = {}) {
@@ -200,8 +206,7 @@ private:
                 // The last result is the first point of the tile.
                 let(split.inner, variable(split.old_var) - results.back().value);
             } else if (split.split_type == Split::FuseVars) {
-                let(split.old_var,
-                    offset(split.inner) + offset(split.outer) * variable(split.inner + loop_extent_suffix));
+                let(split.old_var, offset(split.inner) + offset(split.outer) * extent_of_loop(split.inner));
             } else {
                 let(split.outer, variable(split.old_var));
             }
@@ -241,7 +246,7 @@ private:
     // Two identities, which give the solver the products that lie between the loop's and the allowance's.
     void distribute(const Split &split, const Allowance &outer) {
         const std::vector<Num> values =
-            values_of({variable(split.outer + loop_extent_suffix), outer.below, outer.above, split.factor});
+            values_of({extent_of_loop(split.outer), outer.below, outer.above, split.factor});
         const Num &factor = values[3];
         assume((values[0] + values[2]) * factor == values[0] * factor + values[2] * factor &&
                (0 - values[1]) * factor == 0 - values[1] * factor);
@@ -252,7 +257,7 @@ private:
         for (auto split = nest_.splits.rbegin(); split != nest_.splits.rend(); ++split) {
             if (split->split_type == Split::SplitVar) {
                 allowed[split->old_var] = allowance_of(
-                    *split, visit, variable(split->old_var + loop_extent_suffix), allowed[split->outer],
+                    *split, visit, extent_of_loop(split->old_var), allowed[split->outer],
                     allowed[split->inner]);
                 distribute(*split, allowed[split->outer]);
             } else if (split->split_type == Split::FuseVars) {

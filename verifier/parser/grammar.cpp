@@ -25,6 +25,20 @@ namespace {
                               type_name(type)));
 }
 
+// Halide's main prints (uint8)3 as 3_u8.
+std::optional<Type> take_type_suffix(std::string_view &digits) {
+    for (const int bits : {8, 16, 32, 64}) {
+        for (const Type type : {Halide::Int(bits), Halide::UInt(bits)}) {
+            if (const std::string suffix = fmt::format("_{}{}", type.is_int() ? 'i' : 'u', bits);
+                digits.ends_with(suffix)) {
+                digits.remove_suffix(suffix.size());
+                return type;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
 Operand string_or_boolean(const Token &token) {
     if (token.kind == TokenKind::String) {
         return {Halide::Internal::StringImm::make(string_value(token)), token.position};
@@ -147,7 +161,11 @@ Operand Grammar::prefixed(Type prefix, size_t position) {
 }
 
 Operand Grammar::typed_number(Type type, size_t position) {
-    const Expr scalar = number().number().value().as(type.element_of());
+    const Operand literal = number();
+    if (!literal.number()) {
+        fail(position, "a number has either a prefix or a suffix for its type, and not both");
+    }
+    const Expr scalar = literal.number().value().as(type.element_of());
     return {type.is_vector() ? Halide::Internal::Broadcast::make(scalar, type.lanes()) : scalar, position};
 }
 
@@ -161,7 +179,11 @@ Operand Grammar::number() {
     }
     const size_t position = tokens_.peek().position;
     const bool negative = tokens_.accept("-");
-    const Number literal(tokens_.take(), negative, position);
+    Token digits = tokens_.take();
+    if (const std::optional<Type> type = take_type_suffix(digits.text)) {
+        return {Number(digits, negative, position).as(*type), position};
+    }
+    const Number literal(digits, negative, position);
     return {literal, literal.default_type(defaults_), position};
 }
 

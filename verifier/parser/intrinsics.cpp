@@ -1,5 +1,6 @@
 // The signature of each of Halide's intrinsics. Its passes index arguments unchecked, so a call
 // that breaks its signature must not get out of the parser.
+#include "src/ir/halide_version.h"
 #include "verifier/parser/calls.h"
 #include "verifier/parser/type_syntax.h"
 
@@ -259,6 +260,9 @@ std::map<std::string_view, Signature> all_signatures() {
     add({"strict_add", "strict_sub", "strict_mul", "strict_div", "strict_min", "strict_max"},
         {2, 2, uniform<Domain::Floats>});
     add({"strict_eq", "strict_le", "strict_lt"}, {2, 2, float_comparison});
+    add({strict_float_tag}, {1, 1, uniform<Domain::Floats>});
+    add({strict_cast}, {1, 1, as_prefixed});
+    add({"strict_fma"}, {3, 3, uniform<Domain::Floats>});
     add({"scatter_gather"}, {1, any_number, uniform<Domain::Any>, impure});
     add({"abs"}, {1, 1, magnitude});
     add({"absd"}, {2, 2, magnitude});
@@ -310,7 +314,7 @@ Expr make_intrinsic(std::string_view name, CallSite &site) {
     const Signature &signature = found->second;
     site.require_arity(signature.fewest, signature.most);
     const Type type = signature.rule(site);
-    return Call::make(type, std::string(name), site.exprs(), signature.call_type);
+    return in_this_halide(type, std::string(name), site.exprs(), signature.call_type);
 }
 
 } // namespace boundsmith::parser

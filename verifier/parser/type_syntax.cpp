@@ -1,5 +1,6 @@
 #include "verifier/parser/type_syntax.h"
 
+#include "src/ir/halide_version.h"
 #include "verifier/parser/parser.h"
 
 #include <fmt/format.h>
@@ -66,7 +67,7 @@ Type intern_handle(const halide_cplusplus_type_name &pointee, const std::vector<
     static std::map<std::pair<halide_cplusplus_type_name, std::vector<uint8_t>>, HandleInfo> interned;
     const std::scoped_lock lock(mutex);
     const auto entry = interned.try_emplace({pointee, modifiers}, HandleInfo(pointee, {}, {}, modifiers));
-    return Halide::Handle(1, &entry.first->second);
+    return pointer_to(&entry.first->second);
 }
 
 uint8_t modifier_named_by(const Token &token) {

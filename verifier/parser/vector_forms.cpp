@@ -117,6 +117,22 @@ Expr make_interleave(CallSite &site) {
     return inputs.shuffled();
 }
 
+// Its lanes are rows of the given length, and come out column by column.
+Expr make_transpose(CallSite &site) {
+    site.require_arity(2, any_number);
+    const size_t count = site.args.size() - 1;
+    ShuffleInputs inputs(site, count);
+    const int64_t columns = literal_integer(site.args[count], site.name);
+    if (columns < 1 || inputs.lanes() % columns != 0) {
+        site.fail_at(count, fmt::format("needs a length that divides its {} lanes", inputs.lanes()));
+    }
+    const int64_t rows = inputs.lanes() / columns;
+    for (int64_t lane = 0; lane < inputs.lanes(); lane++) {
+        inputs.pick(lane % rows * columns + lane / rows, 0);
+    }
+    return inputs.shuffled();
+}
+
 Expr make_slice(CallSite &site) {
     site.require_arity(4, any_number);
     const size_t count = site.args.size() - 3;
@@ -179,6 +195,7 @@ Expr make_vector_form(CallSite &site) {
         {"concat_vectors", make_concat},
         {"interleave_vectors", make_interleave},
         {"slice_vectors", make_slice},
+        {"transpose_vector", make_transpose},
         {"extract_element", make_extract},
         {"shuffle", make_shuffle},
     };

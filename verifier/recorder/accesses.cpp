@@ -40,6 +40,9 @@ private:
         around_.push_back({Role::let, name, {}, written});
     }
 
+    // Those who rely on every access being found look for these first.
+    void meet_unknown(const std::string & /*what*/) override {}
+
     void leave_let(const std::string & /*name*/) override { around_.pop_back(); }
 
     NoValue read(const ir::Call &call, const std::vector<NoValue> & /*site*/) override {
@@ -74,13 +77,14 @@ private:
     }
 
     void run_loop(const ir::For &loop) override {
-        values_of({loop.min, extent_of(loop)});
+        values_of({loop.min, far_limit_of(loop)});
         const auto kept = [&](const std::string &name, const Expr &otherwise) {
-            const bool is_kept = std::ranges::count(around_, name, &Enclosure::name) > 0;
+            const bool is_kept =
+                !loops_hold_their_last && std::ranges::count(around_, name, &Enclosure::name) > 0;
             return is_kept ? ir::Variable::make(Halide::Int(32), name) : otherwise;
         };
         within({Role::ranged, loop.name, kept(loop.name + loop_min_suffix, loop.min),
-                kept(loop.name + loop_max_suffix, loop.min + (extent_of(loop) - 1))},
+                kept(loop.name + loop_max_suffix, last_of(loop))},
                [&] { run(loop.body); });
     }
 

@@ -3,6 +3,7 @@
 #include "src/ir/children.h"
 #include "src/ir/halide_version.h"
 #include "src/ir/text.h"
+#include "src/ir/unknown.h"
 
 namespace boundsmith {
 namespace {
@@ -158,6 +159,9 @@ void Comparison::boxes(const ir::Stmt &stmt, const Scope &scope, AccessKinds kin
     }
     if (opens.empty()) {
         return;
+    }
+    if (const std::string unknown = first_unknown_in(stmt); !unknown.empty()) {
+        record_.obstacle = "it has " + unknown + ", which this release of Boundsmith does not know";
     }
     for_each_access(
         stmt, given(scope, stmt), kinds,

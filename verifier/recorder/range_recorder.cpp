@@ -43,9 +43,11 @@ RangeClaim claim_of(std::string_view kind, const Expr &answer, const Expr &condi
     return (kind == "and_condition_over_domain" ? claims::for_all : claims::for_any)(
         answer, condition, scope);
 }
-RangeClaim claim_of(std::string_view /*kind*/, const ConstantInterval &answer, const Expr &expr,
-                    Constants scope, ir::ConstantsCache /*cache*/) {
-    return claims::constants(answer, expr, scope);
+RangeClaim
+claim_of(std::string_view /*kind*/, const ConstantInterval &answer, const Expr &expr, Constants scope,
+         ir::ConstantsCache /*cache*/, const ir::FuncValueBounds *funcs = nullptr) {
+    // An answer that rests on the values of Funcs claims nothing of the expression alone.
+    return claims::constants(funcs != nullptr ? ConstantInterval::everything() : answer, expr, scope);
 }
 RangeClaim
 claim_of(std::string_view /*kind*/, const ir::ModulusRemainder &answer, const Expr &expr,

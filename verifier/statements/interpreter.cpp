@@ -123,8 +123,12 @@ private:
         }
     }
 
-    // No stored value comes of it.
-    void run_expr(const Expr & /*expr*/) override {}
+    // No stored value comes of one that is known.
+    void run_expr(const Expr &expr) override {
+        if (!is_known(expr)) {
+            evaluate(expr);
+        }
+    }
 
     bool enters(const Stmt &stmt) override {
         if (const auto *stage = stmt.as<ir::ProducerConsumer>();

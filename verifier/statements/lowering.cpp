@@ -2,6 +2,7 @@
 
 #include "src/ir/halide_version.h"
 #include "verifier/statements/marks.h"
+#include "verifier/statements/region_lets.h"
 
 namespace boundsmith {
 namespace {
@@ -21,8 +22,7 @@ class Detacher : public ir::IRMutator {
         return make_load(load->type, load->name, mutate(load->index), mutate(load->predicate));
     }
     Stmt visit(const ir::Store *store) override {
-        return ir::Store::make(
-            store->name, mutate(store->value), mutate(store->index), {}, mutate(store->predicate), {});
+        return make_store(store->name, mutate(store->value), mutate(store->index), mutate(store->predicate));
     }
     Stmt visit(const ir::Prefetch *prefetch) override { return mutate(prefetch->body); }
     Expr visit(const ir::Call *call) override {
@@ -69,11 +69,13 @@ void LoweringRecorder::saw(const PassRun &run) {
         seen_.inferred = marks::with_reduction_bounds(run.before, run.funcs);
         seen_.slid = run.after;
         seen_.places = Places::of(run.funcs);
+        run.after = with_regions_in_use(run.after);
     } else if (run.pass == WatchedPass::add_image_checks) {
         // Only the engine keeps notes, under negative indices.
         const bool is_stock =
             std::ranges::none_of(*run.values, [](const auto &entry) { return entry.first.second < 0; });
         values_ = is_stock ? *run.values : ir::FuncValueBounds();
+        run.after = with_regions_as_lets(run.after);
     } else {
         seen_.checked = run.before;
         const Stmt folded = values_.empty() ? run.after : marks::with_unsound_producers(run.after, run.funcs);

@@ -30,6 +30,9 @@ private:
     }
     void leave_let(const std::string &name) final { scope_.pop(name); }
     Value computed(const Expr &expr) final;
+    void meet_unknown(const std::string &what) final {
+        throw HasNoMeaning("it has " + what + ", which this release of Boundsmith does not know");
+    }
 
     Halide::Internal::Scope<Value> scope_;
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/ir/operation.h"
+#include "src/ir/unknown.h"
 
 #include <vector>
 
@@ -15,6 +16,9 @@ public:
 
     virtual Value value_of(const Expr &expr) {
         namespace ir = Halide::Internal;
+        if (!is_known(expr)) {
+            meet_unknown(name_of_unknown(expr));
+        }
         if (const auto *let = expr.as<ir::Let>()) {
             Value value;
             under_lets(let, [&](const Expr &body) { value = value_of(body); });
@@ -34,6 +38,9 @@ public:
         namespace ir = Halide::Internal;
         if (!stmt.defined() || !enters(stmt)) {
             return;
+        }
+        if (!is_known(stmt)) {
+            meet_unknown(name_of_unknown(stmt));
         }
         if (const auto *let = stmt.as<ir::LetStmt>()) {
             under_lets(let, [&](const ir::Stmt &body) { run(body); });
@@ -60,6 +67,9 @@ protected:
     virtual Value branch(const Halide::Internal::Call &call) = 0;
     // Any other node. Its children are not yet walked.
     virtual Value computed(const Expr &expr) = 0;
+
+    // If this returns, the node's parts are walked.
+    virtual void meet_unknown(const std::string &what) = 0;
 
     virtual bool enters(const Halide::Internal::Stmt & /*stmt*/) { return true; }
     virtual void run_loop(const Halide::Internal::For &loop) = 0;

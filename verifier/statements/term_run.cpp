@@ -153,8 +153,8 @@ Value TermRun::opaque(const Expr &expr, const std::vector<Value> &operands) {
 
 void TermRun::run_loop(const ir::For &loop) {
     const Value min = evaluate(loop.min);
-    const Value extent = evaluate(extent_of(loop));
-    const Range range{scalar(min), scalar(min) + scalar(extent) - 1};
+    const Value limit = evaluate(far_limit_of(loop));
+    const Range range{scalar(min), loops_hold_their_last ? scalar(limit) : scalar(min) + scalar(limit) - 1};
     const TermId first_own = unknowns_.next_term();
     const auto pinned = options_.pinned.find(loop.name);
     const Num at =
@@ -166,7 +166,7 @@ void TermRun::run_loop(const ir::For &loop) {
     loops_.push_back({loop.name, at, range.lo, range.hi, is_ordered, first_own, path_});
     const ir::ScopedBinding<Value> bound(scope(), loop.name, {{at}});
     note_a_store();
-    under({range.contains(at), min.defined && extent.defined}, [&] { run(loop.body); });
+    under({range.contains(at), min.defined && limit.defined}, [&] { run(loop.body); });
     note_a_store();
     open_loops_.pop_back();
 }

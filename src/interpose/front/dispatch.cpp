@@ -28,14 +28,6 @@ Dl_info about(void *function) {
     return info;
 }
 
-// Taken on loading, since a path may be relative to a folder that the program then leaves.
-const std::filesystem::path &engine_path() {
-    static const auto *const path = new std::filesystem::path(
-        std::filesystem::weakly_canonical(about(reinterpret_cast<void *>(&about)).dli_fname)
-            .replace_filename(BOUNDSMITH_ENGINE_LIBRARY));
-    return *path;
-}
-
 Libraries load() {
     const std::optional<std::string> path = checked_halide();
     if (!path) {
@@ -57,20 +49,18 @@ Libraries load() {
         return loaded;
     }
     const auto beside_the_engine = [&](const char *name) {
-        void *library = dlopen(std::filesystem::path(engine_path()).replace_filename(name).c_str(), RTLD_NOW);
+        void *library = dlopen((engine_folder() / name).c_str(), RTLD_NOW);
         if (library == nullptr) {
-            refuse("cannot load the engine for " + *path + ": " + dlerror());
+            refuse_to_fit(*path, std::string("cannot load the engine: ") + dlerror());
         }
         return library;
     };
     loaded.engine = beside_the_engine(BOUNDSMITH_ENGINE_LIBRARY);
     loaded.recorder = is_recorded ? beside_the_engine(BOUNDSMITH_RECORDER_LIBRARY) : nullptr;
     if (!reinterpret_cast<bool (*)()>(dlsym(loaded.engine, "boundsmith_fits_halide"))()) {
-        refuse(*path + " differs from the release of Halide that the engine was built for.");
+        refuse_to_fit(*path, "differs from the release of Halide that the engine was built for");
     }
-    loaded.locator =
-        dlopen(std::filesystem::path(engine_path()).replace_filename(BOUNDSMITH_LOCATOR_LIBRARY).c_str(),
-               RTLD_NOW | RTLD_GLOBAL);
+    loaded.locator = dlopen((engine_folder() / BOUNDSMITH_LOCATOR_LIBRARY).c_str(), RTLD_NOW | RTLD_GLOBAL);
     return loaded;
 }
 
@@ -90,7 +80,7 @@ void *find(void *library, const char *symbol) {
 std::atomic<bool> is_steered_to_stock = false;
 
 [[gnu::constructor]] void check_on_start() {
-    engine_path();
+    engine_folder();
     if (!checked_halide()) {
         check_not_static();
     }

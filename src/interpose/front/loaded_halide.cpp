@@ -10,7 +10,9 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <span>
+#include <sstream>
 #include <vector>
 
 namespace boundsmith {
@@ -35,19 +37,6 @@ std::span<const ElfW(Phdr)> segments_of(const dl_phdr_info &object) {
 template <class T>
 const T *at(ElfW(Addr) address) {
     return reinterpret_cast<const T *>(address); // NOLINT(performance-no-int-to-ptr)
-}
-
-std::string version_in(const char *header) {
-    std::string version;
-    for (const char *part : version_lines) {
-        const char *line = header == nullptr ? nullptr : std::strstr(header, part);
-        if (line == nullptr) {
-            return "of an unknown version";
-        }
-        const char *number = line + std::strlen(part);
-        version.append(version.empty() ? "" : ".").append(number, std::strspn(number, "0123456789"));
-    }
-    return version;
 }
 
 // A library that was linked with -Bsymbolic or LTO binds its own calls, and has no relocation for them. This
@@ -91,6 +80,20 @@ bool comes_first() {
            dladdr(reinterpret_cast<void *>(&comes_first), &self) != 0 && winner.dli_fbase == self.dli_fbase;
 }
 
+std::filesystem::path prefix_of(const std::string &library) {
+    return std::filesystem::weakly_canonical(library).parent_path().parent_path();
+}
+
+// Commits of main share a version, so an engine for one of them has its header beside it.
+bool has_another_header(const std::string &library) {
+    const auto text_of = [](const std::filesystem::path &file) {
+        return (std::ostringstream() << std::ifstream(file).rdbuf()).str();
+    };
+    const std::string ours = text_of(engine_folder() / "Halide.h");
+    const std::string theirs = ours.empty() ? "" : text_of(prefix_of(library) / "include/Halide.h");
+    return !theirs.empty() && theirs != ours;
+}
+
 void check(const dl_phdr_info &halide) {
     const std::string path = halide.dlpi_name;
     const std::string ours = halide_version();
@@ -98,7 +101,11 @@ void check(const dl_phdr_info &halide) {
     const std::string theirs = version_in(
         library == nullptr ? nullptr : static_cast<const char *>(dlsym(library, runtime_header_symbol)));
     if (theirs != ours) {
-        refuse(path + " is Halide " + theirs + ", but the engine was built for Halide " + ours + ".");
+        refuse_to_fit(path, "is Halide " + theirs + ", but the engine was built for Halide " + ours);
+    }
+    if (has_another_header(path)) {
+        refuse_to_fit(
+            path, "has another Halide.h than the build of Halide " + ours + " that the engine was built for");
     }
     void *const *const slot = slot_for(halide, replaced_symbol);
     if (slot == nullptr) {
@@ -122,6 +129,22 @@ void refuse(const std::string &reason) {
     std::fprintf(stderr, "boundsmith: %s\n", reason.c_str());
     std::fflush(nullptr);
     _exit(2);
+}
+
+void refuse_to_fit(const std::string &library, const std::string &difference) {
+    const std::string option = "--halide " + prefix_of(library).string();
+    refuse(library + " " + difference + ". Run `boundsmith setup " + option + "`, and then give `" + option +
+           "` to each command.");
+}
+
+// Taken on loading, since a path may be relative to a folder that the program then leaves.
+const std::filesystem::path &engine_folder() {
+    static const auto *const folder = [] {
+        Dl_info self{};
+        dladdr(reinterpret_cast<void *>(&comes_first), &self);
+        return new std::filesystem::path(std::filesystem::weakly_canonical(self.dli_fname).parent_path());
+    }();
+    return *folder;
 }
 
 std::optional<std::string> checked_halide() {

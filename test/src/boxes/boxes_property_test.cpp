@@ -1,6 +1,7 @@
 // The walk over statements is not proved, so random ones are run, and each access must lie in its box.
 #include "src/boxes/box_walker.h"
 #include "src/ir/children.h"
+#include "src/ir/halide_version.h"
 #include "verifier/eval/evaluator.h"
 
 #include <gtest/gtest.h>
@@ -139,7 +140,7 @@ void run(const Expr &reading, const Values &values, std::set<int> &sites) {
 void run(const Stmt &stmt, Values values, std::set<int> &sites) {
     if (const auto *loop = stmt.as<ir::For>()) {
         const int min = value_of(loop->min, values);
-        const int extent = value_of(loop->extent, values);
+        const int extent = value_of(extent_of(*loop), values);
         for (int i = min; i < min + extent; i++) {
             values[loop->name] = i;
             run(loop->body, values, sites);

@@ -131,7 +131,9 @@ TEST(Pipelines, CompileAlikeOnSeveralThreads) {
 }
 
 TEST(Pipelines, TheSelfTestAndThePrinterAreTheEngines) {
+#if BOUNDSMITH_HAS_BOUNDS_TEST
     EXPECT_NO_THROW(Internal::bounds_test());
+#endif
     Internal::Box box({{0, 1}, {x, y}});
     box.used = x < y;
     EXPECT_EQ(testing::PrintToString(box), "{[0, 1], [x, y]} if (x < y)");

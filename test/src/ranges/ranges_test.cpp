@@ -183,7 +183,7 @@ TEST(Ranges, NoRearrangementOverflowsWhereTheOriginalDidNot) {
 
 TEST(Ranges, TheAuditRefutesNoneOfTheEnginesAnswers) {
     AnswerCache cache;
-    for (const AuditRow &row : audit({.jobs = 2, .stock = false}, cache)) {
+    for (const AuditRow &row : audit({.jobs = 2, .stock = nullptr}, cache)) {
         EXPECT_FALSE(row.counterexample)
             << row.op << ": " << row.counterexample.value_or(Counterexample()).failure;
         EXPECT_EQ(row.undecided + row.errors, 0U) << row.op << " at " << row.type.name() << ": " << row.error;

@@ -1,5 +1,7 @@
 #include "verifier/recorder/obligation_writer.h"
 
+#include "src/ir/halide_version.h"
+
 #include <gtest/gtest.h>
 
 namespace boundsmith {
@@ -13,7 +15,7 @@ Expr variable(const char *name) {
 }
 
 Expr load(const char *buffer, const Expr &index) {
-    return ir::Load::make(Halide::Int(32), buffer, index, {}, {}, ir::const_true(), {});
+    return make_load(Halide::Int(32), buffer, index, ir::const_true());
 }
 
 // The claim that r >= `limit`, where the query's scope starts r at f[a + b].
