@@ -52,6 +52,14 @@ need_wheels() {
     cp "$root/requirements.txt" "$deps/installed.txt"
 }
 
+# The tests set it beside the release in requirements.txt.
+need_halide_19() {
+    [[ -d $deps/halide-19/halide ]] && return 0
+    echo "Installing Halide 19 into $deps" >&2
+    "$deps/venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-deps --target "$deps/halide-19" \
+        halide==19.0.0 >&2 || fail "could not install Halide 19"
+}
+
 wheel_folder() {
     echo "$deps"/venv/lib/python3*/site-packages
 }
@@ -68,6 +76,7 @@ configure() {
     fi
     local options=(--preset "$preset" -S "$root" -B "$build" --log-level=WARNING
         "-DCMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache)"
+        "-DCMAKE_BUILD_TYPE=${BOUNDSMITH_BUILD_TYPE:-Release}"
         "-DBOUNDSMITH_WERROR=${BOUNDSMITH_WERROR:-OFF}" "-DBOUNDSMITH_UNITY=${BOUNDSMITH_UNITY:-ON}"
         "-DHalide_ROOT=$(halide_root)" "-DZ3_ROOT=${Z3_ROOT:-$(wheel_folder)/z3}")
     [[ -f $build/build.ninja && $(cat "$build/options.txt" 2>/dev/null) == "${options[*]}" ]] && return 0
@@ -84,6 +93,7 @@ set_up() {
         need_packages "${build_packages[@]}"
         [[ $2 == OFF ]] || need_packages libgmock-dev libgtest-dev
         need_wheels
+        [[ $2 == OFF ]] || need_halide_19
         configure "$2"
         # With nothing to do it says nothing.
         ninja -C "$build" -j "$(nproc)" "$1" 2>&1 |

@@ -9,7 +9,7 @@ set(slow_tests Audit.RefutesHalide21* Prove.ProvesEvery* Prove.EveryMutant* Prov
     FuzzCommand.FindsNothing* FuzzCommand.ABundle* FuzzCommand.CasesDoNot* FuzzCommand.GoesOn*
     ReplayCommand.WhatWasMended* ReplayCommand.ShrinksTo* ReplayCommand.AtomicHistograms*
     ReportCommand.Shows* ReportCommand.Draws* ReportCommand.NeverShows* ReportCommand.IsTheSame*
-    SanitizedKernel.* StandInDriver.* SanitizeCommand.TheFuzzer* SanitizeCommand.Objects*)
+    OtherHalides.AnAudit* OtherHalides.AHalideAnswers* SanitizedKernel.* StandInDriver.* SanitizeCommand.TheFuzzer* SanitizeCommand.Objects*)
 list(JOIN slow_tests ":" slow_tests)
 function(boundsmith_discover program)
     set(options DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1200 LABELS)
@@ -45,15 +45,20 @@ add_dependencies(boundsmith_tests boundsmith boundsmith_with_drafts)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 target_compile_definitions(boundsmith_tests PRIVATE BOUNDSMITH_PYTHON="${Python3_EXECUTABLE}" BOUNDSMITH_CMAKE="${CMAKE_COMMAND}"
                            BOUNDSMITH_TESTS="${CMAKE_CURRENT_SOURCE_DIR}" BOUNDSMITH_HALIDE="$<TARGET_FILE:Halide::Halide>")
+# test/run installs both of Halide's wheels.
+file(GLOB wheel_21 "${PROJECT_SOURCE_DIR}/.deps/venv/lib/python3*/site-packages/halide")
+target_compile_definitions(boundsmith_tests PRIVATE BOUNDSMITH_HALIDE_21="${wheel_21}"
+                           BOUNDSMITH_HALIDE_19="${PROJECT_SOURCE_DIR}/.deps/halide-19/halide")
 boundsmith_quick_test(Faults.StillApply Python3::Interpreter -B "${PROJECT_SOURCE_DIR}/bench/faults/plant.py" --build . --check)
 
 # Halides that the engine must refuse.
 add_library(mock_older SHARED src/interpose/mock_halide.cpp)
 add_library(mock_symbolic SHARED src/interpose/mock_halide.cpp)
 add_executable(mock_static src/interpose/mock_halide.cpp)
-target_compile_definitions(mock_older PRIVATE MOCK_MAJOR="19")
-target_compile_definitions(mock_symbolic PRIVATE MOCK_MAJOR="21")
-target_compile_definitions(mock_static PRIVATE MOCK_MAJOR="21")
+target_compile_definitions(mock_older PRIVATE MOCK_MAJOR="18")
+string(REGEX MATCH "^[0-9]+" major "${boundsmith_halide_version}")
+target_compile_definitions(mock_symbolic PRIVATE MOCK_MAJOR="${major}")
+target_compile_definitions(mock_static PRIVATE MOCK_MAJOR="${major}")
 target_link_options(mock_symbolic PRIVATE LINKER:-Bsymbolic-functions)
 foreach(mock IN ITEMS older symbolic)
     set_target_properties(mock_${mock} PROPERTIES OUTPUT_NAME Halide LIBRARY_OUTPUT_DIRECTORY ${mock})

@@ -47,7 +47,7 @@ public:
                     ? ir::Interval(least->at(i), most->at(i))
                     : ir::Interval::everything());
         }
-        const Expr real = case_.strict_float ? ir::strictify_float(built_.real(expr)) : built_.real(expr);
+        const Expr real = case_.strict_float ? Halide::strict_float(built_.real(expr)) : built_.real(expr);
         const ir::Interval claimed = ir::bounds_of_expr_in_scope(real, scope, values_);
         const std::optional<Num> lo =
             claimed.has_lower_bound() ? value_of(claimed.min, symbols) : std::nullopt;

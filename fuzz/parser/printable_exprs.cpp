@@ -252,14 +252,13 @@ private:
         case 3:
             return spread(one_of<Unary>({fast_inverse, fast_inverse_sqrt})(of(Float(32))));
         case 4:
-            return pure(
+            return in_this_halide(
                 t,
-                one_of({Call::strict_add, Call::strict_sub, Call::strict_mul, Call::strict_div,
-                        Call::strict_min, Call::strict_max}),
-                {of(t), of(t)});
+                one_of({"strict_add", "strict_sub", "strict_mul", "strict_div", "strict_min", "strict_max"}),
+                {of(t), of(t)}, Call::PureIntrinsic);
         case 5:
-            return pure(
-                Bool(t.lanes()), one_of({Call::strict_eq, Call::strict_le, Call::strict_lt}), {of(t), of(t)});
+            return in_this_halide(Bool(t.lanes()), one_of({"strict_eq", "strict_le", "strict_lt"}),
+                                  {of(t), of(t)}, Call::PureIntrinsic);
         default:
             return lerp(of(t), of(t), of(one_of({t, UInt(8, t.lanes())})));
         }

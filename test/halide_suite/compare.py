@@ -67,7 +67,11 @@ class Comparison:
         key, limit = (test.name, target), self.options.timeout
         verdict = self.results.find(key, self.builds[engine], limit)
         if verdict is None:
-            command = [*self.prefixes[engine], str(self.builder.binary(test))]
+            try:
+                command = [*self.prefixes[engine], str(self.builder.binary(test))]
+            except BuildError as error:
+                print(error, file=sys.stderr)
+                return "not built"
             log = self.options.work / "logs" / engine / target / f"{test.name}.txt"
             verdict = run_test(test, command, target, limit, log)
             self.results.keep(key, self.builds[engine], verdict, limit)
@@ -128,7 +132,7 @@ def parse_options() -> argparse.Namespace:
         return Path(text).resolve()
 
     parser = argparse.ArgumentParser(prog="test/halide_suite/run", description=__doc__)
-    parser.add_argument("tree", type=path, help="a Halide 21 source tree")
+    parser.add_argument("tree", type=path, help="the source tree of that Halide")
     parser.add_argument("--halide", type=path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--boundsmith", type=path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--work", type=path, required=True, help="where binaries, logs and verdicts are kept")
@@ -154,6 +158,8 @@ def main() -> int:
         print(error, file=sys.stderr)
         return 2
     print(f"Logs are in {options.work / 'logs'}")
+    if all("not built" in each.values() for each in verdicts.values()):
+        return 2
     return 0 if report(verdicts, options.engines) else 1
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-Verdict = Literal["passed", "skipped", "failed", "reported", "timed out"]
+Verdict = Literal["passed", "skipped", "failed", "reported", "timed out", "not built"]
 GROUPS = ("correctness", "error")
 
 

@@ -1,3 +1,4 @@
+#include "src/ir/halide_version.h"
 #include "test/tools/program.h"
 #include "verifier/support/files.h"
 
@@ -117,7 +118,8 @@ TEST_F(BoundsCommand, HasColourOnlyOnATerminalAndWithoutNoColor) {
 
 TEST_F(BoundsCommand, EveryCommandHasHelpWithAnExampleAndTheVersionNamesAllFour) {
     EXPECT_THAT(run({"--version"}).out,
-                testing::MatchesRegex("boundsmith [0-9.]+ .Halide 21[0-9.]+, Z3 [0-9.]+, LLVM [0-9.]+.\n"));
+                testing::MatchesRegex(
+                    "boundsmith [0-9.]+ .Halide " + halide_version() + ", Z3 [0-9.]+, LLVM [0-9.]+.\n"));
     const std::function<size_t(std::vector<std::string>)> count_helps = [&](std::vector<std::string> words) {
         words.emplace_back("--help");
         const std::string help = run(words).out;

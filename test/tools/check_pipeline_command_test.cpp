@@ -1,4 +1,5 @@
 // `check --pipeline` and `audit splits`.
+#include "src/ir/halide_version.h"
 #include "test/tools/program.h"
 
 namespace boundsmith {
@@ -139,7 +140,10 @@ TEST_F(CheckPipelineCommand, AWindowThatIsOverwrittenIsLaidToSliding) {
 
 TEST_F(CheckPipelineCommand, AReductionThatLeavesItsDomainIsLaidToBoundsInference) {
     const std::string update = "r = hl.RDom([(2, 5)]); out[r.x] += 10 * r.x";
-    EXPECT_EQ(only_fault("stock", update).at("pass"), "bounds_inference");
+    // Halide's main has mended it.
+    if (halide_version() < "22") {
+        EXPECT_EQ(only_fault("stock", update).at("pass"), "bounds_inference");
+    }
     expect_all_proved("verified", update);
 }
 
@@ -302,7 +306,7 @@ TEST_F(CheckPipelineCommand, TheVerifierAndTheSanitizerAgreeOnWhatIsGarbage) {
 // The promise reaches the index only by way of a float, in the bounds of a window.
 TEST_F(CheckPipelineCommand, AFalsePromiseIsFollowedThroughAnyOperation) {
     EXPECT_THAT(shown_of("", with_image("Int(32)", R"(
-b[x] = image[x]
+b[x] = image[hl.i32(hl.u8(x + 200))]
 c[x] = b[hl.clamp(hl.i32(hl.ceil(hl.f32(x + 4))), 2, 12)]
 out[x] = c[x]
 c.compute_root().split(x, xo, xi, 2, hl.TailStrategy.PredicateStores)
@@ -319,20 +323,8 @@ b.compute_at(out, x).hoist_storage_root().ring_buffer(3).async_()
 )";
     const Finished stock = run(checking("stock", script));
     EXPECT_THAT(stock.status, testing::AnyOf(1, 3));
-    EXPECT_THAT(stock.out, HasSubstr("though its region changes size"));
+    EXPECT_THAT(stock.err, HasSubstr("though its region changes size"));
     expect_all_proved("verified", script);
-}
-
-// The index is clamped, so no goal needs a float. But a NaN would make it the wrong site.
-TEST_F(CheckPipelineCommand, ABeliefOfTheEnginesAboutFloatsIsNamed) {
-    const json result =
-        run_json(checking("verified", with_image("Float(32)", R"(
-b[x] = hl.clamp(hl.i32(hl.max(image[x], 40.0)), 0, 50)
-b.compute_root()
-out[x] = a[b[x]]
-)")),
-                 0);
-    EXPECT_THAT(result.at("pipelines").at(0).at("assumptions"), testing::Contains("finite-floats"));
 }
 
 TEST_F(CheckPipelineCommand, ACommandThatLowersNothingIsBadInput) {

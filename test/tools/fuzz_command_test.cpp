@@ -82,8 +82,8 @@ TEST_F(FuzzCommand, ATargetWithNoDeviceIsAnError) {
 
 TEST_F(FuzzCommand, StocksFaultsAreShrunkAndReplay) {
     const json result = expressions("stock", {"--engine", "stock", "--cases", "6000"});
-    EXPECT_THAT(
-        each(result, "cause"), testing::IsSupersetOf({"stock/cast", "stock/shift_left", "stock/mod"}));
+    EXPECT_THAT(each(result, "cause"), testing::IsSupersetOf({"stock/cast", "stock/mod"}));
+    EXPECT_THAT(each(result, "cause"), Contains(testing::EndsWith("shift_left")));
     for (const json &finding : result["findings"]) {
         if (finding["cause"] == "stock/shift_left") {
             EXPECT_THAT(finding["detail"].get<std::string>(),

@@ -1,4 +1,5 @@
 // `boundsmith run`, on Python programs, shell scripts, and Halides that it must refuse.
+#include "src/ir/halide_version.h"
 #include "test/tools/program.h"
 
 #include <csignal>
@@ -152,7 +153,7 @@ TEST_F(RunCommand, RefusesAHalideThatItCannotStandInFrontOf) {
             reason);
         expect_bad_input({"run", "--", BOUNDSMITH_PYTHON, "-c", load, library}, reason);
     };
-    expect_refused("older", "is Halide 19.0.0, but the engine was built for Halide 21.0.0");
+    expect_refused("older", "is Halide 18.0.0, but the engine was built for Halide " + halide_version());
     expect_refused("symbolic", "cannot be interposed");
     expect_bad_input({"run", "--", build / "mock_static"}, "linked in statically");
 }

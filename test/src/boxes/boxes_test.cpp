@@ -2,6 +2,7 @@
 #include "src/bounds/constant_bounds.h"
 #include "src/boxes/box_algebra.h"
 #include "src/boxes/box_walker.h"
+#include "src/ir/halide_version.h"
 #include "test/src/bounds/bounds_helpers.h"
 
 #include <gmock/gmock.h>
@@ -25,8 +26,8 @@ Stmt write(const std::string &index, const std::string &predicate = "0 < 1") {
 }
 
 Stmt loop(const std::string &name, const std::string &min, const std::string &extent, const Stmt &body) {
-    return ir::For::make(name, of(min), of(extent), ir::ForType::Serial, Halide::Partition::Auto,
-                         Halide::DeviceAPI::None, body);
+    return make_loop(name, of(min), of(extent), ir::ForType::Serial, Halide::Partition::Auto,
+                     Halide::DeviceAPI::None, body);
 }
 
 Stmt let(const std::string &name, const std::string &value, const Stmt &body) {
@@ -70,7 +71,8 @@ TEST(Boxes, FollowLoopsAndLets) {
     EXPECT_EQ(box_of_f(loop("x", "a", "n", let("y", "x*2", read("f(y - 1) + f(y + 1)")))),
               "[((a*2) + -1), (((a + n)*2) + -1)]");
     EXPECT_EQ(box_of_f(over_ten(loop("y", "x", "10 - x", read("f(y)")))), "[0, 18]");
-    EXPECT_EQ(box_of_f(over_ten(let("y.loop_max", "9", loop("y", "x", "10 - x", read("f(y)"))))), "[0, 9]");
+    EXPECT_EQ(box_of_f(over_ten(let("y.loop_max", "9", loop("y", "x", "10 - x", read("f(y)"))))),
+              loops_hold_their_last ? "[0, 18]" : "[0, 9]");
     EXPECT_EQ(box_of_f(loop("x", "g(0)", "4", read("f(x, 1)"))), "[-inf, inf][1, 1]");
     EXPECT_EQ(box_of_f(loop("x", "5", "0", read("f(x)"))), "[5, 4]");
 }

@@ -127,7 +127,7 @@ TEST(Enforced, ALoadedIndexIsClampedUnderEveryScheduleThatIsNotKnown) {
         out(x) = stage(x)(index(x));
         index.compute_root();
         schedule(index, out);
-        return lowered(out).find(", 96)") != std::string::npos;
+        return lowered(out).find(", 96), 0)") != std::string::npos;
     };
     EXPECT_FALSE(is_clamped([](Func &, Func &) {}));
     EXPECT_TRUE(is_clamped([](Func &index, Func &) { index.memoize(); }));

@@ -9,13 +9,22 @@ using testing::ContainsRegex;
 
 int stores = 0;
 
+template <class Event>
+int lanes_of(const Event &event) {
+    if constexpr (requires { event.lanes; }) {
+        return event.lanes;
+    } else {
+        return event.type.lanes;
+    }
+}
+
 // Checks every pixel, across the place where the choice wraps round. Gives the weights staged for each.
 double weights_per_pixel(FilterBank &filters, int tile, int width = 8256) {
     constexpr int height = 8;
     stores = 0;
     filters.staged.trace_stores();
     filters.out.jit_handlers().custom_trace = [](JITUserContext *, const halide_trace_event_t *event) {
-        stores += event->event == halide_trace_store ? event->type.lanes : 0;
+        stores += event->event == halide_trace_store ? lanes_of(*event) : 0;
         return 0;
     };
     const std::vector<int> pixels = run(filters.out, {width, height});
@@ -98,7 +107,8 @@ TEST(FilterBank, TakesOneFilterOfGpuSharedMemory) {
     } shared;
     filters.out.add_custom_lowering_pass(&shared, nullptr);
     filters.out.compile_to_module({}, "f", get_host_target().with_feature(Target::OpenCL));
-    EXPECT_EQ(shared.text, "100 bytes");
+    // Halide's main rounds it up to 16.
+    EXPECT_THAT(shared.text, testing::AnyOf("100 bytes", "112 bytes"));
 }
 
 TEST(FilterBank, ADimensionThatIsSplitKeepsItsWholePeriod) {

@@ -1,6 +1,8 @@
 #include "fuzz/parser/parser_fault.h"
 #include "fuzz/parser/printable_exprs.h"
+#include "src/ir/halide_version.h"
 #include "src/ir/text.h"
+#include "src/ir/unknown.h"
 #include "verifier/parser/parser.h"
 
 #include <gtest/gtest.h>
@@ -57,7 +59,10 @@ TEST(ParserProperty, PrintedTreesComeBackEqual) {
         const Expr original = *printable_exprs();
         const Expr parsed = parse_expr(to_string(original));
         RC_ASSERT(to_string(parsed) == to_string(original));
-        RC_ASSERT(equal(parsed, original));
+        // Halide's main orders types of pointer by the addresses of their descriptions.
+        const bool is_comparable =
+            halide_version() < "22" || to_string(original).find('*') == std::string::npos;
+        RC_ASSERT(!is_comparable || equal(parsed, original));
         RC_ASSERT(calls_in(parsed) == calls_in(original));
     }));
 }
@@ -71,7 +76,10 @@ TEST(ParserProperty, GeneratorReachesEveryNodeKindAndIntrinsic) {
     const std::map<std::string, Call::CallType> seen(census.calls.begin(), census.calls.end());
     for (int op = 0; op < Call::IntrinsicOpCount; op++) {
         const char *name = Call::get_intrinsic_name(static_cast<Call::IntrinsicOp>(op));
-        EXPECT_TRUE(seen.contains(name)) << name;
+        // The parser treats alike all that have no rule, and some of those are not in every Halide.
+        EXPECT_TRUE(seen.contains(name) ||
+                    std::ranges::count(intrinsics_without_a_rule(), std::string_view(name)) > 0)
+            << name;
     }
 }
 
