@@ -1,5 +1,5 @@
-# The layers, from the bottom up. A file may include its own folder and those before it. As a script, this
-# checks the tree in the working folder, and every build runs it first.
+# The layers, from the bottom up. A file may include its own folder and those before it, and the header for
+# Halide's versions. As a script, this checks the tree in the working folder, and every build runs it first.
 set(boundsmith_layers
     rules/core rules
     src src/ir src/bounds src/ranges src/boxes src/func_value_bounds src/repairs src/sliding_window
@@ -43,7 +43,7 @@ function(check_include file layer line)
     list(FIND boundsmith_layers "${folder}" other)
     if(other EQUAL -1)
         refuse("${file}" "includes ${included}, which is not a path from the root to a layer.")
-    elseif(other GREATER layer)
+    elseif(other GREATER layer AND NOT included STREQUAL version_header)
         refuse("${file}" "includes ${included}, which is in a higher layer.")
     endif()
 endfunction()

@@ -4,7 +4,7 @@ set(CMAKE_CXX_STANDARD 17)
 
 # Halide's wheel has its CMake files under lib64, where Debian does not look.
 set_property(GLOBAL PROPERTY FIND_LIBRARY_USE_LIB64_PATHS ON)
-find_package(Halide 21 REQUIRED)
+find_package(Halide REQUIRED)
 
 # An installed Boundsmith, or else one that is fetched from the git URL in BOUNDSMITH_URL.
 if(BOUNDSMITH_URL)

@@ -12,6 +12,7 @@
 #include "fuzz/oracle/verifier_oracle.h"
 #include "fuzz/oracle/witness_run.h"
 #include "src/interpose/front/steering.h"
+#include "src/ir/halide_version.h"
 
 #include <poll.h>
 #include <sys/resource.h>
@@ -29,7 +30,7 @@ public:
         : device_(std::move(device)), target_(portable_target(device_)),
           is_quick_(!optimize && !target_.has_gpu_feature() && target_.arch == Halide::Target::X86) {
         if (is_quick_) {
-            setenv("HL_LLVM_ARGS", quick_llvm_options, 0);
+            setenv("HL_LLVM_ARGS", quick_llvm_options(), 0);
         }
         if (steer_ == nullptr) {
             throw std::invalid_argument("a worker is for `boundsmith fuzz` to start");

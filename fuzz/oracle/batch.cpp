@@ -22,8 +22,6 @@ namespace {
 
 namespace ir = Halide::Internal;
 
-constexpr const char *dropped_functions = "HL_RUNTIME_DROP_FUNCS";
-
 // The JIT gives out one function of a module, so that one calls any of the others.
 ir::LoweredFunc dispatcher(const std::vector<Halide::Module> &modules) {
     const Halide::Expr which = ir::Variable::make(Halide::Int(32), "which");
@@ -47,14 +45,19 @@ ir::LoweredFunc dispatcher(const std::vector<Halide::Module> &modules) {
 } // namespace
 
 WithoutOptimizer::WithoutOptimizer() {
+    if (dropped_functions_variable() == nullptr) {
+        return;
+    }
     skips_optimizer = true;
     // The optimizer would have dropped these, which x86 cannot compile.
-    setenv(dropped_functions, "inf_f32nx4,neg_inf_f32nx4,nan_f32nx4,inf_f64nx2,neg_inf_f64nx2,nan_f64nx2", 1);
+    setenv(dropped_functions_variable(),
+           "inf_f32nx4,neg_inf_f32nx4,nan_f32nx4,inf_f64nx2,neg_inf_f64nx2,nan_f64nx2", 1);
 }
 
 WithoutOptimizer::~WithoutOptimizer() {
-    skips_optimizer = false;
-    unsetenv(dropped_functions);
+    if (std::exchange(skips_optimizer, false)) {
+        unsetenv(dropped_functions_variable());
+    }
 }
 
 void prepare_runtime(const Halide::Target &target) {

@@ -7,14 +7,10 @@
 
 namespace boundsmith::fuzz {
 
-// What to put in HL_LLVM_ARGS for a process that compiles quickly.
-inline constexpr const char *quick_llvm_options =
-    "-opt-bisect-limit=0 -opt-bisect-verbose=false -optimize-regalloc=false";
-
 // Compiles Halide's runtime and hands it to the harness. To be called once, first.
 void prepare_runtime(const Halide::Target &target);
 
-// While one exists, LLVM's optimizer is left out.
+// While one exists, LLVM's optimizer is left out, if this Halide can do without it.
 class WithoutOptimizer {
 public:
     WithoutOptimizer();

@@ -32,7 +32,7 @@ Halide::VarOrRVar loop_named(const std::string &name) {
 } // namespace
 
 Target portable_target(const std::string &name) {
-    const Target host = Halide::get_host_target();
+    const Target host = host_target();
     Target base(host.os, host.arch, host.bits);
     if (name == "cuda") {
         base.set_features({Target::CUDA, Target::CUDACapability61});

@@ -1,5 +1,7 @@
 #include "rules/core/syntax.h"
 
+#include "src/ir/halide_version.h"
+
 namespace boundsmith {
 namespace {
 
@@ -116,7 +118,7 @@ Expr Syntax::make(Halide::Type result, const std::vector<Expr> &operands) const 
         return make_node(node_type, result, operands);
     }
     const auto call_type = form == Form::intrinsic ? ir::Call::PureIntrinsic : ir::Call::PureExtern;
-    return ir::Call::make(result, call_name(from_halide(result)), operands, call_type);
+    return in_this_halide(result, call_name(from_halide(result)), operands, call_type);
 }
 
 } // namespace boundsmith

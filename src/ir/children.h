@@ -1,7 +1,7 @@
 // The shape of an expression, whatever its operators mean.
 #pragma once
 
-#include <Halide.h>
+#include "src/ir/halide_version.h"
 
 namespace boundsmith {
 
@@ -78,6 +78,9 @@ void for_each_child(const Expr &expr, Visit visit) {
         visit(expr.as<ir::Let>()->value);
         return visit(expr.as<ir::Let>()->body);
     case ir::IRNodeType::Call:
+        if (tags_strict_floats && tagged_step_in(expr) != nullptr) {
+            return for_each_child(expr.as<ir::Call>()->args[0], visit);
+        }
         return each(expr.as<ir::Call>()->args);
     case ir::IRNodeType::Shuffle:
         return each(expr.as<ir::Shuffle>()->vectors);

@@ -179,6 +179,32 @@ Halide::Expr make_read(const Halide::Internal::Function &func, const std::vector
     }
 }
 
+// Compiling for the host.
+
+// Halide 19 takes some of AMD's processors for Intel's, and then uses float16 instructions that they lack.
+inline Halide::Target host_target() {
+    Halide::Target host = Halide::get_host_target();
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512fp16") == 0) {
+        host.set_feature(Halide::Target::AVX512_SapphireRapids, false);
+    }
+#endif
+    return host;
+}
+
+// What to put in HL_LLVM_ARGS for a process that compiles quickly. An older LLVM would list each pass that it
+// skips.
+inline const char *quick_llvm_options() {
+    return Halide::Internal::get_llvm_version() >= 210
+               ? "-opt-bisect-limit=0 -opt-bisect-verbose=false -optimize-regalloc=false"
+               : "-optimize-regalloc=false";
+}
+
+// The variable that names functions for Halide to leave out of its runtime. Null for 19, which has none.
+inline const char *dropped_functions_variable() {
+    return HALIDE_VERSION_MAJOR > 19 ? "HL_RUNTIME_DROP_FUNCS" : nullptr;
+}
+
 // Types.
 
 template <class Type>
@@ -207,16 +233,44 @@ inline bool halide_has_intrinsic(std::string_view name) {
     return false;
 }
 
+struct StrictStep {
+    const char *intrinsic;
+    Halide::Internal::IRNodeType node;
+    Halide::Expr (*make)(Halide::Expr, Halide::Expr);
+};
+
+template <class Node>
+constexpr StrictStep strict_step(const char *intrinsic) {
+    return {intrinsic, Node::_node_type, Node::make};
+}
+
+inline constexpr std::array strict_steps{
+    strict_step<Halide::Internal::Add>("strict_add"), strict_step<Halide::Internal::Sub>("strict_sub"),
+    strict_step<Halide::Internal::Mul>("strict_mul"), strict_step<Halide::Internal::Div>("strict_div"),
+    strict_step<Halide::Internal::Min>("strict_min"), strict_step<Halide::Internal::Max>("strict_max"),
+    strict_step<Halide::Internal::LT>("strict_lt"),   strict_step<Halide::Internal::LE>("strict_le"),
+    strict_step<Halide::Internal::EQ>("strict_eq")};
+
+inline bool is_strict_float_tag(const Halide::Expr &expr) {
+    const auto *call = tags_strict_floats ? expr.as<Halide::Internal::Call>() : nullptr;
+    return call != nullptr && call->is_intrinsic() && call->name == strict_float_tag;
+}
+
+// Null unless it is a tag around such a step. The two then count as one node, which is that step's intrinsic.
+inline const StrictStep *tagged_step_in(const Halide::Expr &expr) {
+    if (!is_strict_float_tag(expr) || !expr.type().is_float()) {
+        return nullptr;
+    }
+    const auto *const step = std::ranges::find(
+        strict_steps, expr.as<Halide::Internal::Call>()->args[0].node_type(), &StrictStep::node);
+    return step != strict_steps.end() ? step : nullptr;
+}
+
 // An intrinsic of any version. One for strict floats that this Halide lacks is spelled in its own way.
 inline Halide::Expr
 in_this_halide(Halide::Type type, const std::string &name, const std::vector<Halide::Expr> &operands,
                Halide::Internal::Call::CallType kind) {
     namespace ir = Halide::Internal;
-    using Step = Halide::Expr (*)(Halide::Expr, Halide::Expr);
-    static const std::map<std::string, Step> steps{
-        {"strict_add", ir::Add::make}, {"strict_sub", ir::Sub::make}, {"strict_mul", ir::Mul::make},
-        {"strict_div", ir::Div::make}, {"strict_min", ir::Min::make}, {"strict_max", ir::Max::make},
-        {"strict_lt", ir::LT::make},   {"strict_le", ir::LE::make},   {"strict_eq", ir::EQ::make}};
     if (!name.starts_with("strict_") || halide_has_intrinsic(name)) {
         return ir::Call::make(type, name, operands, kind);
     }
@@ -226,11 +280,12 @@ in_this_halide(Halide::Type type, const std::string &name, const std::vector<Hal
     if (name == strict_cast) {
         return ir::Cast::make(type, operands.at(0));
     }
-    if (!steps.contains(name)) {
+    const auto *const known = std::ranges::find(strict_steps, name, &StrictStep::intrinsic);
+    if (known == strict_steps.end()) {
         return ir::Call::make(type, name, operands, kind);
     }
     const Halide::Expr step =
-        steps.at(name)(Halide::strict_float(operands.at(0)), Halide::strict_float(operands.at(1)));
+        known->make(Halide::strict_float(operands.at(0)), Halide::strict_float(operands.at(1)));
     return type.is_float() ? Halide::strict_float(step) : step;
 }
 

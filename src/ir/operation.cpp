@@ -45,6 +45,9 @@ const Operator *operator_of(const Expr &expr) {
     if (call == nullptr) {
         return lookup(spellings.nodes, expr.node_type());
     }
+    if (const StrictStep *step = tagged_step_in(expr)) {
+        return spellings.intrinsics.at(step->intrinsic);
+    }
     if (call->is_intrinsic()) {
         return lookup(spellings.intrinsics, call->name);
     }
@@ -80,7 +83,7 @@ std::optional<Operation> as_operation(const Expr &expr) {
 
 const Expr *passed_through(const ir::Call &call) {
     if (call.is_intrinsic({ir::Call::likely, ir::Call::likely_if_innermost, ir::Call::memoize_expr}) ||
-        (tags_strict_floats && call.is_intrinsic() && call.name == strict_float_tag)) {
+        (is_strict_float_tag(&call) && tagged_step_in(&call) == nullptr)) {
         return &call.args.at(0);
     }
     return call.is_intrinsic({ir::Call::return_second, ir::Call::require}) ? &call.args.at(1) : nullptr;
@@ -88,6 +91,9 @@ const Expr *passed_through(const ir::Call &call) {
 
 Expr with_children(const Expr &expr, const std::vector<Expr> &children, int lanes) {
     const Halide::Type type = expr.type().with_lanes(lanes);
+    if (const StrictStep *step = children.size() == 2 ? tagged_step_in(expr) : nullptr) {
+        return Halide::strict_float(step->make(children[0], children[1]));
+    }
     if (const auto *call = expr.as<ir::Call>()) {
         return ir::Call::make(type, call->name, children, call->call_type, call->func, call->value_index,
                               call->image, call->param);

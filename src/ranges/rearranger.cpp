@@ -76,7 +76,9 @@ Expr Rearranger::visit(const ir::Let *let) {
 }
 
 Expr Rearranger::visit(const ir::Call *call) {
-    return ir::Call::as_tag(call) != nullptr ? mutate(call->args[0]) : IRMutator::visit(call);
+    return ir::Call::as_tag(call) != nullptr && !is_strict_float_tag(call)
+               ? mutate(call->args[0])
+               : IRMutator::visit(call);
 }
 
 int Rearranger::uses(const Expr &expr) {

@@ -96,7 +96,8 @@ TEST(Rules, WideningOperatorsHaveTheBoundsOfTheirCasts) {
 TEST(Rules, StrictFloatsRound) {
     EXPECT_EQ(bounds("strict_sub(strict_add(x, 16777216.0f), 16777216.0f)", {"x:float32=[1,3]"}), "[0, 4]");
     EXPECT_EQ(bounds("strict_add(x, 1.0f)", {"x:float32=[a,b]"}),
-              "[(float32)strict_add((float32)a, 1.000000f), (float32)strict_add((float32)b, 1.000000f)]");
+              "[" + to_string(parse_expr("strict_add((float32)a, 1.0f)")) + ", " +
+                  to_string(parse_expr("strict_add((float32)b, 1.0f)")) + "]");
 }
 
 TEST(Rules, AFloatEndThatWouldBeInfiniteIsMissing) {

@@ -140,6 +140,9 @@ TEST_F(CheckPipelineCommand, AWindowThatIsOverwrittenIsLaidToSliding) {
 
 TEST_F(CheckPipelineCommand, AReductionThatLeavesItsDomainIsLaidToBoundsInference) {
     const std::string update = "r = hl.RDom([(2, 5)]); out[r.x] += 10 * r.x";
+    if (halide_version() == "19.0.0") {
+        GTEST_SKIP() << "Halide 19 refuses an update of a Func that has no definition";
+    }
     // Halide's main has mended it.
     if (halide_version() < "22") {
         EXPECT_EQ(only_fault("stock", update).at("pass"), "bounds_inference");

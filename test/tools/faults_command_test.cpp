@@ -1,4 +1,5 @@
 // Each reproducer in docs/halide-faults.md and docs/open-faults.md still shows its fault.
+#include "src/ir/halide_version.h"
 #include "test/tools/program.h"
 #include "verifier/support/files.h"
 
@@ -13,7 +14,11 @@ protected:
     static std::vector<std::string> listed(const std::string &heading, const char *pattern) {
         const std::string page = read_file(docs + "halide-faults.md") + read_file(docs + "open-faults.md");
         const size_t start = page.find("\n## " + heading);
-        const std::string part = page.substr(start, page.find("\n#", start + 1) - start);
+        // A row may end with the versions that have its fault.
+        const std::string own = halide_version() < "22" ? halide_version().substr(0, 2) : "main";
+        const std::string part = std::regex_replace(
+            page.substr(start, page.find("\n#", start + 1) - start),
+            std::regex(R"(\n\|.*\| (?!.*)" + own + R"()(19|21|main)(, 21)?(, main)? \|(?=\n))"), "");
         const std::regex wanted(pattern);
         std::vector<std::string> found(std::sregex_token_iterator(part.begin(), part.end(), wanted, 1), {});
         EXPECT_GE(found.size(), 3);

@@ -108,7 +108,7 @@ TEST_F(Findings, QuotesAndMarkupStayTextInJunitAndSarif) {
 }
 
 TEST_F(Findings, AuditAndFuzzWriteJunit) {
-    EXPECT_EQ(run({"audit", "saturating_sub", "--type", "uint8", "--junit", "junit.xml"}).status, 1);
+    EXPECT_EQ(run({"audit", "widening_shift_left", "--type", "int16", "--junit", "junit.xml"}).status, 1);
     EXPECT_EQ(junit_suite().attribute("failures").as_int(), 1);
     EXPECT_EQ(
         run({"fuzz", "--only", "expressions", "--cases", "16", "--out", "night", "--junit", "junit.xml"})

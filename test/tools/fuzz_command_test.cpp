@@ -177,7 +177,7 @@ TEST_F(FuzzCommand, AMergeNeedsNoLockThatARunningShardHolds) {
 }
 
 TEST_F(FuzzCommand, ACaseCanComeFromAPipe) {
-    const std::string file = BOUNDSMITH_TESTS "/cases/halide/saturating_sub.json";
+    const std::string file = BOUNDSMITH_TESTS "/cases/halide/garbage_index.json";
     for (const char *name : {"-", "/dev/stdin"}) {
         const Finished finished = shell("cat '" + file + "' | \"$0\" replay --engine stock " + name);
         EXPECT_EQ(finished.status, 1) << finished.err;

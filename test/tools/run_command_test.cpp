@@ -132,7 +132,7 @@ TEST_F(RunCommand, KnowsAHalideWithAVersionInItsName) {
         expect_bad_input(
             {"run", "--", BOUNDSMITH_PYTHON, "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[1])",
              folder / name},
-            "is Halide 19.0.0");
+            "is Halide 18.0.0");
     }
 }
 

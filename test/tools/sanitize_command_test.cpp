@@ -67,10 +67,10 @@ TEST_F(SanitizeCommand, FindsAValueOutsideTheBoundsThatStockClampsItTo) {
     const json result =
         run_json(running({"--sanitize", "--engine", "stock"}, R"(
 import halide as hl
-x, p = hl.Var("x"), hl.Param(hl.UInt(8), "p", 3)
+x, p = hl.Var("x"), hl.Param(hl.Int(32), "p", -1)
 black, level, curve, out = (hl.Func(name) for name in ("black", "level", "curve", "out"))
-black[x] = p
-level[x] = hl.i32(hl.saturating_sub(black[x], hl.u8(10))) + x % 2
+black[x] = hl.clamp(p, -1, 3)
+level[x] = black[x] << (x % 2)
 curve[x] = x
 out[x] = curve[level[x]]
 for func in (black, level, curve): func.compute_root()

@@ -84,6 +84,14 @@ TEST_F(OtherHalides, BisectRunsAnyCommandOnEach) {
         ElementsAre("bad", "good"));
 }
 
+TEST_F(OtherHalides, AnAuditCanBeWhatIsBisected) {
+    EXPECT_THAT(
+        each(tried_on_both({program, "audit", "saturating_sub", "--type", "uint8"}, 1),
+             {"verdict", "detail"}),
+        ElementsAre(testing::StartsWith("good Halide 19.0.0: 0 operators refuted"),
+                    testing::StartsWith("bad Halide 21.0.0: 1 operator refuted")));
+}
+
 TEST_F(OtherHalides, BisectSkipsACommandThatAsksForItOrLoadsAnotherHalide) {
     EXPECT_THAT(
         each(tried_on_both({"sh", "-c", "exit 125"}, 125), {"verdict"}), ElementsAre("skipped", "skipped"));

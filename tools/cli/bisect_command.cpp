@@ -47,7 +47,7 @@ BisectionOptions options_of(const BisectArguments &arguments) {
 } // namespace
 
 ExitCode run_bisect(const CommonArguments &common, const BisectArguments &arguments) {
-    if (!arguments.is_command && arguments.words.size() > 1) {
+    if (arguments.words.empty() || (!arguments.is_command && arguments.words.size() > 1)) {
         throw BadInput("bisect takes one finding, or a command after --");
     }
     const BisectionOptions options = options_of(arguments);

@@ -35,14 +35,20 @@ public:
     }
 
     ExitCode run(int argc, char **argv) {
-        bisect_.is_command = std::find(argv, argv + argc, std::string_view("--")) != argv + argc;
+        // The parser would take bisect's -- for the end of its Halides, and go on to read the command's
+        // options.
+        char **const mark = std::find(argv, argv + argc, std::string_view("--"));
+        bisect_.is_command = mark != argv + argc && argv[1] == std::string_view("bisect");
         try {
-            app_.parse(argc, argv);
+            app_.parse(bisect_.is_command ? static_cast<int>(mark - argv) : argc, argv);
         } catch (const CLI::Success &request) {
             app_.exit(request);
             return ExitCode::all_holds;
         } catch (const CLI::ParseError &error) {
             throw BadInput(error.what() + std::string(" (see --help)"));
+        }
+        if (bisect_.is_command) {
+            bisect_.words.insert(bisect_.words.end(), mark + 1, argv + argc);
         }
         // A subcommand comes after its parent.
         for (auto action = actions_.rbegin(); action != actions_.rend(); ++action) {
@@ -407,10 +413,8 @@ private:
                 needs_its_own_build_.insert(&bisect);
             }
         });
-        bisect
-            .add_option("CMD", bisect_.words,
-                        "A program and its arguments after --, or a finding's .json or .cpp file")
-            ->required();
+        bisect.add_option(
+            "CMD", bisect_.words, "A program and its arguments after --, or a finding's .json or .cpp file");
         bisect
             .add_option("--fails-if", bisect_.fails_if,
                         "A run fails when a line of its output matches, and only then")

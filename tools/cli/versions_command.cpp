@@ -70,7 +70,11 @@ VersionTrial try_command(const InstalledHalide &halide, const std::vector<std::s
     constexpr int cannot_run = 126;
     constexpr int not_found = 127;
     const TemporaryFolder logs;
-    std::vector<std::string> command = halide.environment();
+    // Our own program must start on its own Halide, and then finds the build for this one.
+    std::vector<std::string> command =
+        fs::path(words.front()).filename() == "boundsmith"
+            ? std::vector{halide_variable + ("=" + halide.folder().string())}
+            : halide.environment();
     command.insert(
         command.begin(), {"env", "LD_DEBUG=libs", "LD_DEBUG_OUTPUT=" + (logs.path() / "loader").string()});
     // env would take a program with = in its name for a setting.

@@ -1,6 +1,7 @@
 #include "verifier/eval/jit.h"
 
 #include "rules/core/syntax.h"
+#include "src/ir/halide_version.h"
 
 #include <bit>
 
@@ -62,7 +63,7 @@ Kernel::Kernel(const std::vector<Expr> &outputs, const std::vector<NamedType> &v
         values.push_back(Halide::Internal::substitute(loads, output));
     }
     func_(row) = Halide::Tuple(values);
-    func_.compile_jit(Halide::get_host_target());
+    func_.compile_jit(host_target());
 }
 
 Kernel::Columns Kernel::run(const Columns &inputs, size_t rows) {
@@ -74,7 +75,7 @@ Kernel::Columns Kernel::run(const Columns &inputs, size_t rows) {
         }
         inputs_[i].set(buffer);
     }
-    const Halide::Realization results = func_.realize({static_cast<int>(rows)}, Halide::get_host_target());
+    const Halide::Realization results = func_.realize({static_cast<int>(rows)}, host_target());
     Columns outputs(results.size());
     for (size_t i = 0; i < results.size(); i++) {
         const Type type = from_halide(results[i].type());

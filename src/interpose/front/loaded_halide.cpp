@@ -132,7 +132,11 @@ void refuse(const std::string &reason) {
 }
 
 void refuse_to_fit(const std::string &library, const std::string &difference) {
-    const std::string option = "--halide " + prefix_of(library).string();
+    const std::string option =
+        "--halide " +
+        (std::filesystem::exists(prefix_of(library) / "include/Halide.h")
+             ? prefix_of(library).string()
+             : "PREFIX");
     refuse(library + " " + difference + ". Run `boundsmith setup " + option + "`, and then give `" + option +
            "` to each command.");
 }
