@@ -46,11 +46,14 @@ std::unordered_set<std::string_view> known_intrinsics() {
 template <class Node>
 std::string as_printed(const char *sort, const Node &node) {
     constexpr size_t most_letters = 40;
-    std::ostringstream text;
-    text << node;
-    return std::string("the ") + sort + " '" +
-           text.str().substr(0, std::min(text.str().find('\n'), most_letters)) + "' (kind " +
-           std::to_string(static_cast<int>(node.node_type())) + ")";
+    std::stringstream whole;
+    whole << node;
+    std::string line;
+    std::getline(whole, line);
+    line.resize(std::min(line.size(), most_letters));
+    std::ostringstream name;
+    name << "the " << sort << " '" << line << "' (kind " << static_cast<int>(node.node_type()) << ')';
+    return name.str();
 }
 
 class Search : public ir::IRGraphVisitor {

@@ -21,5 +21,7 @@ def main() -> NoReturn:
     if os.environ.get("Halide_ROOT", "") == os.environ.get("BOUNDSMITH_HALIDE"):  # noqa: SIM112
         os.environ["LD_LIBRARY_PATH"] = os.environ.get("LD_LIBRARY_PATH", "").partition(":")[2]
     if sys.argv[1:2] == ["setup"]:
-        os.environ.setdefault("BOUNDSMITH_CMAKE", str(metadata.distribution("cmake").locate_file("cmake/data/bin/cmake")))
+        os.environ.setdefault(
+            "BOUNDSMITH_CMAKE", str(metadata.distribution("cmake").locate_file("cmake/data/bin/cmake"))
+        )
     os.execv(_HOME / "boundsmith", ["boundsmith", *sys.argv[1:]])
