@@ -102,7 +102,7 @@ def run_test(test: Test, command: list[str], target: str, limit: float, log: Pat
     printed = log.read_bytes()
     if b"boundsmith: the sanitizer found" in printed:
         return "reported"
-    if b"[SKIP]" in printed:
+    if b"[SKIP" in printed:
         return "skipped"
     succeeded = b"Success!" in printed
     passed = status == 1 and not succeeded if test.must_fail else status == 0 and succeeded
