@@ -67,7 +67,7 @@ private:
 
     Halide::Internal::Interval answer(const stock_answers::Query &query) const override {
         std::string reply = reply_to(stock_answers::to_line(query));
-        if (reply == "-") {
+        if (reply.starts_with('-')) {
             throw stock_answers::Absent();
         }
         std::ranges::replace(reply, '\r', '\n');
