@@ -20,6 +20,7 @@ protected:
     // NOLINTBEGIN(readability-identifier-naming): these are read as algebra.
     const Expr u = Rewrite::wildcard(Role::varying, 'u');
     const Expr v = Rewrite::wildcard(Role::varying, 'v');
+    const Expr w = Rewrite::wildcard(Role::varying, 'w');
     const Expr a = Rewrite::wildcard(Role::invariant, 'a');
     const Expr b = Rewrite::wildcard(Role::invariant, 'b');
     const Expr j = Rewrite::wildcard(Role::literal, 'j');
@@ -139,6 +140,21 @@ public:
         rule("ge.min_of_two", min(u, v) >= b, u >= b && v >= b);
         rule("eq.as_orders", u == a, u <= a && u >= a);
         rule("ne.as_orders", u != a, u < a || u > a);
+        differences("", a);
+        differences("_of_two", v);
+    }
+
+private:
+    // These come of a comparison whose sides both vary, such as a lane's guard against the end of its tile.
+    void differences(const std::string &suffix, const Expr &other) {
+        rule("le.max_minus" + suffix, max(u, other) - w <= b, u - w <= b && other - w <= b);
+        rule("le.min_minus" + suffix, min(u, other) - w <= b, u - w <= b || other - w <= b);
+        rule("ge.max_minus" + suffix, max(u, other) - w >= b, u - w >= b || other - w >= b);
+        rule("ge.min_minus" + suffix, min(u, other) - w >= b, u - w >= b && other - w >= b);
+        rule("le.minus_max" + suffix, w - max(u, other) <= b, w - u <= b || w - other <= b);
+        rule("le.minus_min" + suffix, w - min(u, other) <= b, w - u <= b && w - other <= b);
+        rule("ge.minus_max" + suffix, w - max(u, other) >= b, w - u >= b && w - other >= b);
+        rule("ge.minus_min" + suffix, w - min(u, other) >= b, w - u >= b || w - other >= b);
     }
 };
 

@@ -10,7 +10,8 @@ namespace boundsmith::solving {
 // The first that matches is taken. Each leaves the variable in no more places than it had.
 const std::list<Rewrite> &rearrangements();
 
-// For a comparison that those leave with a min or a max on its left: conditions on the operands of that.
+// For a comparison that those leave with a min or a max on its left, alone or in a difference: conditions on
+// the operands of that.
 const std::list<Rewrite> &case_splits();
 
 } // namespace boundsmith::solving

@@ -53,7 +53,71 @@ WitnessRun reading_of(const std::string &error, const std::string &func, Sought 
     if (sought == Sought::failed_check && !error.empty()) {
         return {true, "the pipeline stops: " + error.substr(0, error.find('\n'))};
     }
-    return {true, harness::memory.complaint};
+    const bool is_too_large = error.starts_with("Out of memory") && harness::memory.complaint.empty();
+    return {!is_too_large, harness::memory.complaint};
+}
+
+// A witness's buffers, with no memory yet, and its Params.
+class Arguments {
+public:
+    Arguments(const Halide::Internal::LoweredFunc &entry, const nlohmann::json &symbols) {
+        const auto symbol = [&](const std::string &name, Halide::Type type, const char *otherwise) {
+            return bits_in(symbols.value(name, otherwise), type);
+        };
+        for (const Halide::Internal::LoweredArgument &argument : entry.args) {
+            if (!argument.is_buffer()) {
+                pointers_.push_back(&scalars_.emplace_back(symbol(argument.name, argument.type, "0")));
+                continue;
+            }
+            harness::Region region;
+            for (size_t i = 0; i < argument.dimensions; i++) {
+                region.push_back(
+                    {static_cast<int>(symbol(field_name(argument.name, "min", i), Halide::Int(32), "0")),
+                     static_cast<int>(symbol(field_name(argument.name, "extent", i), Halide::Int(32), "1"))});
+            }
+            halide_buffer_t &buffer = owned_.emplace_back(as_runtime_type(argument.type), region).raw;
+            buffers_.emplace_back(argument, buffer);
+            pointers_.push_back(&buffer);
+        }
+    }
+
+    const auto &buffers() const { return buffers_; }
+    // False if it touched a guard page.
+    bool pass_to(const harness::Pipeline &compiled) {
+        return harness::Trap::call(compiled, pointers_.data());
+    }
+
+private:
+    std::deque<harness::Buffer> owned_;
+    std::deque<uint64_t> scalars_;
+    std::vector<std::pair<const Halide::Internal::LoweredArgument &, halide_buffer_t &>> buffers_;
+    std::vector<void *> pointers_;
+};
+
+// The fields that must change for each input to hold what a bounds query asks for. Z3 cannot know what an
+// extern stage will ask.
+Model inputs_enlarged(const harness::Pipeline &compiled, const Halide::Internal::LoweredFunc &entry,
+                      const nlohmann::json &symbols) {
+    const harness::Session session(0, compiled.alignment);
+    harness::last_error.clear();
+    const Arguments given(entry, symbols);
+    Arguments asked(entry, symbols);
+    Model changed;
+    if (!asked.pass_to(compiled) || !harness::last_error.empty()) {
+        return changed;
+    }
+    for (size_t place = 0; place < given.buffers().size(); place++) {
+        const auto &[argument, buffer] = given.buffers()[place];
+        for (size_t i = 0; argument.is_input() && i < argument.dimensions; i++) {
+            const halide_dimension_t &has = buffer.dim[i];
+            const halide_dimension_t &needs = asked.buffers()[place].second.dim[i];
+            if (needs.min < has.min || int64_t{needs.min} + needs.extent > int64_t{has.min} + has.extent) {
+                changed[field_name(argument.name, "min", i)] = needs.min;
+                changed[field_name(argument.name, "extent", i)] = needs.extent;
+            }
+        }
+    }
+    return changed;
 }
 
 // A dimension whose stride the witness does not give lies outside the others. False if it is too large.
@@ -95,56 +159,38 @@ bool allocate(halide_buffer_t &buffer, const std::string &name, const nlohmann::
 // `outputs`.
 WitnessRun run_once(const harness::Pipeline &compiled, const Halide::Internal::LoweredFunc &entry,
                     const nlohmann::json &witness, uint32_t seed, std::string &outputs) {
-    const auto symbol = [&](const std::string &name, Halide::Type type, const char *otherwise) {
-        return bits_in(witness["symbols"].value(name, otherwise), type);
-    };
     const harness::Session session(seed, compiled.alignment);
     harness::last_error.clear();
-    std::deque<harness::Buffer> buffers;
-    std::deque<uint64_t> scalars;
-    std::vector<void *> arguments;
-    std::vector<const harness::Buffer *> suspects;
-    for (const Halide::Internal::LoweredArgument &argument : entry.args) {
-        if (!argument.is_buffer()) {
-            arguments.push_back(&scalars.emplace_back(symbol(argument.name, argument.type, "0")));
-            continue;
-        }
-        harness::Region region;
-        for (size_t i = 0; i < argument.dimensions; i++) {
-            region.push_back(
-                {static_cast<int>(symbol(field_name(argument.name, "min", i), Halide::Int(32), "0")),
-                 static_cast<int>(symbol(field_name(argument.name, "extent", i), Halide::Int(32), "1"))});
-        }
-        harness::Buffer &buffer = buffers.emplace_back(as_runtime_type(argument.type), region);
+    Arguments arguments(entry, witness["symbols"]);
+    std::vector<const halide_buffer_t *> suspects;
+    for (const auto &[argument, buffer] : arguments.buffers()) {
         // An input may have to be aligned, and then its end cannot touch a guard page.
-        if (!allocate(buffer.raw, argument.name, witness["symbols"], argument.is_output() || seed >= 2)) {
+        if (!allocate(buffer, argument.name, witness["symbols"], argument.is_output() || seed >= 2)) {
             return {};
         }
         const bool is_suspect =
             argument.is_output() && witness["sought"] == Sought::uncomputed_value &&
             argument.name.starts_with(witness["func"].get<std::string>());
-        Halide::Runtime::Buffer<>(buffer.raw).for_each_element([&](const int *site) {
-            std::memset(buffer.raw.address_of(site), is_suspect ? static_cast<int>(seed) : 0,
+        Halide::Runtime::Buffer<>(buffer).for_each_element([&](const int *site) {
+            std::memset(buffer.address_of(site), is_suspect ? static_cast<int>(seed) : 0,
                         static_cast<size_t>(argument.type.bytes()));
         });
         if (is_suspect) {
             suspects.push_back(&buffer);
         }
-        write_contents(witness, argument.name, buffer.raw);
-        arguments.push_back(&buffer.raw);
+        write_contents(witness, argument.name, buffer);
     }
-    if (!harness::Trap::call(compiled, arguments.data())) {
+    if (!arguments.pass_to(compiled)) {
         return {true, harness::memory.describe(harness::Trap::fault_address)};
     }
-    for (const harness::Buffer *suspect : harness::last_error.empty() ? suspects : decltype(suspects)()) {
-        Halide::Runtime::Buffer<>(suspect->raw).for_each_element([&](const int *site) {
-            outputs.append(reinterpret_cast<const char *>(suspect->raw.address_of(site)),
-                           static_cast<size_t>(suspect->raw.type.bytes()));
+    for (const halide_buffer_t *suspect : harness::last_error.empty() ? suspects : decltype(suspects)()) {
+        Halide::Runtime::Buffer<>(*suspect).for_each_element([&](const int *site) {
+            outputs.append(reinterpret_cast<const char *>(suspect->address_of(site)),
+                           static_cast<size_t>(suspect->type.bytes()));
         });
     }
-    for (const harness::Buffer &buffer : buffers) {
-        harness::memory.give_back(
-            buffer.raw.number_of_elements() == 0 ? buffer.raw.host : buffer.raw.begin());
+    for (const auto &[argument, buffer] : arguments.buffers()) {
+        harness::memory.give_back(buffer.number_of_elements() == 0 ? buffer.host : buffer.begin());
     }
     return reading_of(harness::last_error, witness["func"], witness["sought"]);
 }
@@ -181,27 +227,45 @@ void expose(Halide::Internal::Function func, Sought sought) {
     }
 }
 
-WitnessRun run_in_each_mode(const Lowerer &lower, const nlohmann::json &values) {
-    WitnessRun run;
-    for (const char *mode : modes_for(values["sought"])) {
-        const Halide::Module module = lower("witness", mode);
-        for (const Halide::Buffer<> &embedded : module.buffers()) {
-            write_contents(values, embedded.name(), *embedded.raw_buffer());
-        }
-        const Batch batch({module}, true);
-        std::array<std::string, 4> outputs;
-        for (uint32_t seed = 0; seed < outputs.size(); seed++) {
-            run = run_once(
-                batch.pipeline(0), module.get_function_by_name("witness"), values, seed, outputs.at(seed));
-            if (!run.has_run || !run.shown.empty()) {
-                return run;
-            }
-        }
-        if (outputs[2] != outputs[3]) {
-            return {true, "a part of the output depends on what its buffer held before"};
+WitnessRun run_with_each_seed(const harness::Pipeline &compiled, const Halide::Internal::LoweredFunc &entry,
+                              const nlohmann::json &witness) {
+    std::array<std::string, 4> outputs;
+    for (uint32_t seed = 0; seed < outputs.size(); seed++) {
+        if (WitnessRun run = run_once(compiled, entry, witness, seed, outputs.at(seed));
+            !run.has_run || !run.shown.empty()) {
+            return run;
         }
     }
-    return run;
+    return {true,
+            outputs[2] != outputs[3] ? "a part of the output depends on what its buffer held before" : ""};
+}
+
+WitnessRun run_in_each_mode(const Lowerer &lower, nlohmann::json witness) {
+    Model enlarged;
+    for (const char *mode : modes_for(witness["sought"])) {
+        const Halide::Module module = lower("witness", mode);
+        for (const Halide::Buffer<> &embedded : module.buffers()) {
+            write_contents(witness, embedded.name(), *embedded.raw_buffer());
+        }
+        const Batch batch({module}, true);
+        const Halide::Internal::LoweredFunc entry = module.get_function_by_name("witness");
+        WitnessRun run = run_with_each_seed(batch.pipeline(0), entry, witness);
+        if (run.shown.empty() && enlarged.empty() && harness::last_error.starts_with("Input buffer")) {
+            enlarged = inputs_enlarged(batch.pipeline(0), entry, witness["symbols"]);
+            for (const auto &[field, value] : enlarged) {
+                witness["symbols"][field] = value.to_string();
+            }
+            run = run_with_each_seed(batch.pipeline(0), entry, witness);
+        }
+        if (!run.shown.empty()) {
+            return {true, run.shown, enlarged};
+        }
+        // The witness as it was given has been refused, so it must not count as exact.
+        if (!run.has_run) {
+            return {!enlarged.empty()};
+        }
+    }
+    return {true};
 }
 
 } // namespace
@@ -227,11 +291,24 @@ std::string witness_to_text(const PipelineWitness &witness, const std::string &f
 }
 
 std::string to_text(const WitnessRun &run) {
-    return (run.has_run ? "+" : "-") + run.shown;
+    nlohmann::json whole{
+        {"has_run", run.has_run}, {"shown", run.shown}, {"enlarged", nlohmann::json::object()}};
+    for (const auto &[field, value] : run.enlarged) {
+        whole["enlarged"][field] = value.to_string();
+    }
+    return whole.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 WitnessRun witness_run_from(const std::string &text) {
-    return {text.starts_with('+'), text.empty() ? "" : text.substr(1)};
+    if (text.empty()) {
+        return {};
+    }
+    const nlohmann::json whole = nlohmann::json::parse(text);
+    WitnessRun run{whole["has_run"], whole["shown"]};
+    for (const auto &[field, value] : whole["enlarged"].items()) {
+        run.enlarged[field] = Wide::parse(value.get<std::string>()).value_or(0);
+    }
+    return run;
 }
 
 WitnessRun run_at_witness(const Lowerer &lower, const std::string &witness) {

@@ -306,6 +306,19 @@ TEST_F(CheckPipelineCommand, TheVerifierAndTheSanitizerAgreeOnWhatIsGarbage) {
     }
 }
 
+// An extern stage asks for more input than Z3's witness has. In the last, a run needs too much memory.
+TEST_F(CheckPipelineCommand, AWitnessThatCannotBeRunAsItIsStillRefutes) {
+    for (const auto &[number, runs] : {std::pair("359", 1), {"387", 1}, {"318", 0}}) {
+        const json groups =
+            json::parse(
+                run({"fuzz", "verifier", "--seed", "19", "--first", number, "--cases", "1", "--json"}).out)
+                .at("groups");
+        const json &group = groups.at(std::stoul(number) % 4);
+        EXPECT_EQ(group.at("refuted"), 1) << number;
+        EXPECT_EQ(group.at("runs"), runs) << number;
+    }
+}
+
 // The promise reaches the index only by way of a float, in the bounds of a window.
 TEST_F(CheckPipelineCommand, AFalsePromiseIsFollowedThroughAnyOperation) {
     EXPECT_THAT(shown_of("", with_image("Int(32)", R"(

@@ -240,6 +240,13 @@ PipelineFault Goals::judged(const Suspicion &suspicion) {
         has_run = has_run || run.has_run;
         fault.confirmed = run.shown;
         fault.is_refuted = !run.shown.empty();
+        if (witness && !run.enlarged.empty()) {
+            for (const auto &[field, value] : run.enlarged) {
+                witness->symbols[field] = value;
+            }
+            // They were worked out for the other sizes.
+            witness->values.clear();
+        }
         if (fault.is_refuted || (!fault.witness && &goal == suspicion.goals.data())) {
             fault.witness = std::move(witness);
         }

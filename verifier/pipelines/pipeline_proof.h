@@ -119,6 +119,8 @@ struct WitnessRun {
     bool has_run = false;
     // What went wrong, or nothing.
     std::string shown{};
+    // The fields of inputs that had to differ from the witness's, or the pipeline would have refused them.
+    Model enlarged{};
 };
 
 struct PipelineOptions {

@@ -181,6 +181,23 @@ TEST(Ranges, NoRearrangementOverflowsWhereTheOriginalDidNot) {
     EXPECT_TRUE((end_at_the_least(inner.max) < end_at_the_least(inner.min)).is_true());
 }
 
+// Loop partitioning needs this to take a lane's guard out of the steady state.
+TEST(Ranges, ALanesGuardIsSolvedOnEitherSideOfAMinOrAMax) {
+    const Expr lane = named("x") * 16 + 3;
+    const Expr end = Halide::min(named("x") * 16 + 16, named("y"));
+    const Expr start = Halide::max(named("x") * 16, named("y"));
+    for (const Expr &guard : {lane <= end, end >= lane, !(lane > end), !(end < lane)}) {
+        const ir::Interval inner = interval_where(guard, "x", Fit::inner);
+        ASSERT_TRUE(inner.has_upper_bound() && !inner.is_empty()) << guard;
+        EXPECT_EQ(index_at(inner.max, 0, 40).to_string(), "2") << guard;
+    }
+    for (const Expr &guard : {lane >= start, start <= lane}) {
+        const ir::Interval inner = interval_where(guard, "x", Fit::inner);
+        ASSERT_TRUE(inner.has_lower_bound() && !inner.is_empty()) << guard;
+        EXPECT_EQ(index_at(inner.min, 0, 40).to_string(), "3") << guard;
+    }
+}
+
 TEST(Ranges, TheAuditRefutesNoneOfTheEnginesAnswers) {
     AnswerCache cache;
     for (const AuditRow &row : audit({.jobs = 2, .stock = nullptr}, cache)) {
