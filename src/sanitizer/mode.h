@@ -10,6 +10,8 @@ namespace boundsmith::sanitizer {
 inline constexpr const char *mode_variable = "BOUNDSMITH_SANITIZE";
 // Names a file, which must exist. A sanitized pipeline adds a line to it for each fault.
 inline constexpr const char *faults_variable = "BOUNDSMITH_FAULTS";
+// The kind of a line there that is no fault, and tells of a pipeline that could not be sanitized.
+inline constexpr const char *unchecked_kind = "unchecked";
 
 // Bounds are always checked.
 struct Mode {

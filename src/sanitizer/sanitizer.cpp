@@ -9,6 +9,8 @@
 #include "src/sanitizer/kernel_records.h"
 #include "src/sanitizer/no_asserts.h"
 
+#include <fstream>
+
 namespace boundsmith::sanitizer {
 namespace {
 
@@ -22,6 +24,16 @@ class PurePromises : public ir::IRMutator {
                    : IRMutator::visit(call);
     }
 };
+
+// The program may catch the error, so `run` is told as well.
+[[noreturn]] void refuse(std::string reason) {
+    std::ranges::replace(reason, '\t', ' ');
+    const std::string faults = ir::get_env_variable(faults_variable);
+    if (ir::file_exists(faults)) {
+        std::ofstream(faults, std::ios::app) << reason + "\tformat=1\tkind=" + unchecked_kind + "\n";
+    }
+    throw Halide::CompileError("boundsmith: " + reason + "\n");
+}
 
 } // namespace
 
@@ -69,8 +81,7 @@ Stmt Sanitizer::keep_promises(const Stmt &stmt) {
 Stmt Sanitizer::flatten(const Stmt &stmt, const std::vector<ir::Function> &outputs, FuncsByName funcs,
                         const std::function<Stmt(const Stmt &, const FuncsByName &)> &pass) {
     if (const std::string unknown = first_unknown_in(stmt); !unknown.empty()) {
-        throw Halide::CompileError(
-            "boundsmith: the sanitizer cannot check " + unknown + ", which this release does not know\n");
+        refuse("the sanitizer cannot check " + unknown + ", which this release does not know");
     }
     const auto as_asked = [&](const Stmt &some) { return has_asserts_ ? some : without_asserts(some); };
     checks_.places = mode().is_terse ? Places() : Places::of(funcs);

@@ -132,6 +132,15 @@ TEST_F(SanitizeCommand, ARecordThatIsCutShortIsStillAFault) {
     EXPECT_EQ(result.at("faults").at(0).at("kind"), "unknown");
 }
 
+TEST_F(SanitizeCommand, APipelineThatCannotBeCheckedIsUndecidedThoughTheProgramSucceeds) {
+    const json result = run_json(
+        {"run", "--sanitize", "--", "sh", "-c",
+         R"(printf 'it has spin_bits\tformat=1\tkind=unchecked\n' >> "$BOUNDSMITH_FAULTS")"},
+        3);
+    EXPECT_EQ(result.at("faults"), json::array());
+    EXPECT_EQ(result.at("unchecked"), json::array({"it has spin_bits"}));
+}
+
 // The pixels are right, and no guard page is touched.
 TEST_F(SanitizeCommand, TheFuzzerSeesAStrayReadThatDoesNoHarm) {
     const auto symptom = [&](const std::string &target, bool is_sanitized, int status) {

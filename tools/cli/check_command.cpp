@@ -106,9 +106,12 @@ public:
     ExitCode of_a_folder(const std::filesystem::path &folder) {
         interpose(arguments_.engine);
         const ExitCode code = give(of_pipelines(recorded_lowerings(folder)));
-        const Json faults = read_faults(folder / "faults");
+        const auto [faults, unchecked] = read_faults(folder / "faults");
         std::cerr << (faults.empty() ? "" : describe_faults(faults));
-        return faults.empty() ? code : ExitCode::finding;
+        print_unchecked(unchecked);
+        return faults.empty() && (unchecked.empty() || code != ExitCode::all_holds)
+                   ? code
+                   : exit_code(!faults.empty(), true);
     }
 
 private:

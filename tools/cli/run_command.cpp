@@ -47,14 +47,21 @@ std::string sanitizer_mode(const std::string &flag) {
     return mode;
 }
 
-// Gives its status, and the faults.
-std::pair<int, Json> run_sanitized(const std::vector<std::string> &command, bool prints_json) {
+struct RunOutcome {
+    int status;
+    Json faults = Json::array();
+    // Why each pipeline that was not sanitized could not be.
+    std::set<std::string> unchecked{};
+};
+
+RunOutcome run_sanitized(const std::vector<std::string> &command, bool prints_json) {
     const TemporaryFolder folder;
     const std::filesystem::path file = std::filesystem::absolute(folder.path() / "faults");
     write_file(file, "");
     setenv(sanitizer::faults_variable, file.c_str(), 1);
-    const int status = run_in_foreground(command, prints_json);
-    return {status, read_faults(file)};
+    RunOutcome ending{run_in_foreground(command, prints_json)};
+    std::tie(ending.faults, ending.unchecked) = read_faults(file);
+    return ending;
 }
 
 // A pipeline that is compiled again has the same ones again.
@@ -79,8 +86,8 @@ ExitCode run_command(const CommonArguments &common, const RunArguments &argument
         throw BadInput("--json prints the sanitizer's faults, so it needs --sanitize");
     }
     const Tally &tally = interpose(arguments.engine);
-    const auto [status, faults] =
-        mode.empty() ? std::pair(run_in_foreground(arguments.command), Json::array())
+    const auto [status, faults, unchecked] =
+        mode.empty() ? RunOutcome{run_in_foreground(arguments.command)}
                      : run_sanitized(arguments.command, common.json);
     if (arguments.stats) {
         fmt::print(stderr, "boundsmith: {} answered {} queries in {:.6f} s\n",
@@ -98,17 +105,19 @@ ExitCode run_command(const CommonArguments &common, const RunArguments &argument
              {"sanitize", mode},
              {"command", {{"status", as_a_shell_does(status)}, {"timed_out", false}}},
              {"queries", tally.queries.load()},
-             {"faults", faults}});
+             {"faults", faults},
+             {"unchecked", unchecked}});
         if (!(std::cout << std::flush)) {
             throw BadInput("cannot write to standard output");
         }
     } else if (!faults.empty()) {
         std::cerr << describe_faults(faults);
     }
-    if (faults.empty()) {
+    print_unchecked(unchecked);
+    if (faults.empty() && unchecked.empty()) {
         end_as(status);
     }
-    return ExitCode::finding;
+    return exit_code(!faults.empty(), true);
 }
 
 } // namespace boundsmith

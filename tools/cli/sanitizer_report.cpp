@@ -1,6 +1,7 @@
 #include "tools/cli/sanitizer_report.h"
 
 #include "src/ir/places.h"
+#include "src/sanitizer/mode.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -60,12 +61,17 @@ Json fault_in(const std::string &line) {
 
 } // namespace
 
-Json read_faults(const std::filesystem::path &file) {
+std::pair<Json, std::set<std::string>> read_faults(const std::filesystem::path &file) {
     Json faults = Json::array();
+    std::set<std::string> unchecked;
     std::map<Json, size_t> places;
     std::ifstream lines(file);
     for (std::string line; std::getline(lines, line);) {
         Json fault = fault_in(line);
+        if (fault.at("kind") == sanitizer::unchecked_kind) {
+            unchecked.insert(fault.at("message"));
+            continue;
+        }
         Json key = Json::array();
         for (const char *name : {"kind", "func", "stage", "buffer", "origin"}) {
             key.push_back(fault.value(name, Json()));
@@ -76,7 +82,13 @@ Json read_faults(const std::filesystem::path &file) {
         }
         faults[place]["count"] = faults[place].value("count", size_t{0}) + 1;
     }
-    return faults;
+    return {faults, unchecked};
+}
+
+void print_unchecked(const std::set<std::string> &reasons) {
+    for (const std::string &reason : reasons) {
+        fmt::print(stderr, "boundsmith: undecided: {}\n", reason);
+    }
 }
 
 std::string describe_faults(const Json &faults) {

@@ -1,6 +1,8 @@
 // Accesses outside a buffer, and indices that are not what they claim.
 #include "test/src/sanitizer/sanitized.h"
 
+#include <fstream>
+
 namespace boundsmith {
 namespace {
 
@@ -165,6 +167,20 @@ TEST_F(SanitizedIndex, OfAStencilNeedsNoCheckInItsLoop) {
     ASSERT_NE(work, std::string::npos);
     EXPECT_EQ(code.find("report_fault(", work), std::string::npos) << code;
     EXPECT_THAT(code, Not(HasSubstr("vector_reduce")));
+}
+
+TEST_F(Sanitized, AnUnknownIntrinsicIsRefusedAndWrittenDown) {
+    const Halide::Internal::TemporaryFile faults("faults", "");
+    std::ofstream(faults.pathname()).flush();
+    setenv("BOUNDSMITH_FAULTS", faults.pathname().c_str(), 1);
+    const Expr unknown =
+        Halide::Internal::Call::make(Int(32), "spin_bits", {x}, Halide::Internal::Call::PureIntrinsic);
+    EXPECT_THAT(refusal_of(clamp(unknown, 0, 3)), HasSubstr("cannot check the intrinsic spin_bits"));
+    unsetenv("BOUNDSMITH_FAULTS");
+    std::string line;
+    std::getline(std::ifstream(faults.pathname()), line);
+    EXPECT_THAT(
+        line, testing::AllOf(HasSubstr("spin_bits"), testing::EndsWith("\tformat=1\tkind=unchecked")));
 }
 
 TEST_F(Sanitized, NonsenseIsRefused) {
