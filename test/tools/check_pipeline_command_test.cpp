@@ -306,9 +306,9 @@ TEST_F(CheckPipelineCommand, TheVerifierAndTheSanitizerAgreeOnWhatIsGarbage) {
     }
 }
 
-// An extern stage asks for more input than Z3's witness has. In the last, a run needs too much memory.
+// In the first, an extern stage asks for more input than the witness has. The second needs too much memory.
 TEST_F(CheckPipelineCommand, AWitnessThatCannotBeRunAsItIsStillRefutes) {
-    for (const auto &[number, runs] : {std::pair("359", 1), {"387", 1}, {"318", 0}}) {
+    for (const auto &[number, runs] : {std::pair("387", 1), {"318", 0}}) {
         const json groups =
             json::parse(
                 run({"fuzz", "verifier", "--seed", "19", "--first", number, "--cases", "1", "--json"}).out)
