@@ -185,7 +185,7 @@ Halide::Expr make_read(const Halide::Internal::Function &func, const std::vector
 inline Halide::Target host_target() {
     Halide::Target host = Halide::get_host_target();
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512fp16") == 0) {
+    if (__builtin_cpu_supports("avx512fp16") == 0) { // NOLINT(readability-implicit-bool-conversion)
         host.set_feature(Halide::Target::AVX512_SapphireRapids, false);
     }
 #endif
