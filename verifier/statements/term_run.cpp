@@ -137,6 +137,17 @@ Value TermRun::opaque(const Expr &expr, const std::vector<Value> &operands) {
                      ? answer.hi
                      : answer.hi - answer.lo + 1}};
     }
+    // Halide 19's Python bindings write conditions with these.
+    if (expr.type().is_bool() &&
+        ir::Call::as_intrinsic(expr, {ir::Call::bitwise_and, ir::Call::bitwise_or, ir::Call::bitwise_xor}) !=
+            nullptr) {
+        const Num &a = about.site.at(0);
+        const Num &b = about.site.at(1);
+        return {{call->is_intrinsic(ir::Call::bitwise_and) ? min(a, b)
+                 : call->is_intrinsic(ir::Call::bitwise_or)
+                     ? max(a, b)
+                     : max(a, b) - min(a, b)}};
+    }
     if (call->is_pure() && !expr.type().is_handle()) {
         about.kind = Unknown::Kind::pure_call;
         return {{unknowns_.named(" " + call->name + " " + about.type.name(), about)}};

@@ -216,6 +216,25 @@ TEST_F(ProvedPipelines, AScanFromUndefIsProvedIfItHasAStart) {
     EXPECT_EQ(scan(false).size(), 1);
 }
 
+TEST_F(ProvedPipelines, AConditionOfBitOperatorsOnBoolsChoosesItsArm) {
+    const auto faults_with = [&](const Expr &is_outside) {
+        const Halide::RDom r(0, 10);
+        Func tens("tens");
+        Func copy("copy");
+        tens(x) = Halide::undef<int>();
+        tens(r) = r;
+        copy(x) = select(is_outside, -1, tens(x));
+        tens.compute_root();
+        return proof_of(lowered(copy)).faults.size();
+    };
+    for (const int last : {9, 10}) {
+        for (const Expr &is_outside :
+             {!((x >= 0) & (x <= last)), (x < 0) | (x > last), (x >= 0) ^ (x <= last)}) {
+            EXPECT_EQ(faults_with(is_outside), last - 9) << is_outside;
+        }
+    }
+}
+
 TEST_F(ProvedPipelines, AnIndexThatUpdatesChooseIsProvedByInduction) {
     const Halide::RDom r(0, 10);
     f(x) = 0;
