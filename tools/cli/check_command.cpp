@@ -109,9 +109,10 @@ public:
         const auto [faults, unchecked] = read_faults(folder / "faults");
         std::cerr << (faults.empty() ? "" : describe_faults(faults));
         print_unchecked(unchecked);
-        return faults.empty() && (unchecked.empty() || code != ExitCode::all_holds)
-                   ? code
-                   : exit_code(!faults.empty(), true);
+        if (!faults.empty()) {
+            return ExitCode::finding;
+        }
+        return code == ExitCode::all_holds ? exit_code(false, !unchecked.empty()) : code;
     }
 
 private:
